@@ -1,0 +1,580 @@
+//! The typed view of a syntax tree: what each construct means, without its punctuation.
+//!
+//! Every span counts bytes from the start of its declaration, so a declaration compares equal to
+//! itself wherever it moves in the file. Text that failed to parse shows up as an empty [`Name`],
+//! [`ExprKind::Missing`] or [`Type::Missing`], and has a syntax error of its own.
+
+/// A range of bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end.max(self.end) }
+    }
+
+    pub fn shifted(self, offset: u32) -> Span {
+        Span { start: self.start + offset, end: self.end + offset }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A word, empty when it is missing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// `speed.walk`, or in a modifier `speed.*`. Has at least one name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    pub names: Vec<Name>,
+    pub wildcard: bool,
+    pub span: Span,
+}
+
+/// One top-level construct.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    /// The source text that the spans index, from the first keyword to the last token.
+    pub text: String,
+    /// The `///` lines above it, without their slashes.
+    pub docs: String,
+    /// Whether a syntax error lies inside, so that parts may be absent.
+    pub broken: bool,
+    pub kind: DeclarationKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DeclarationKind {
+    /// `use lancer`
+    Use(Name),
+    /// `grid hex`
+    Grid(Name),
+    /// `side town "The Town"`, then `, neutral` or `, allied with heroes and guild`
+    Side { name: Name, label: Option<String>, neutral: bool, allies: Vec<Name> },
+    /// `category magic, curse`
+    Category(Vec<Name>),
+    /// `bonus morale, luck`
+    Bonus(Vec<Name>),
+    /// `enum Ability { str, dex }`; commas or lines separate the variants
+    Enum { name: Name, variants: Vec<Name> },
+    /// `record Mark(by: Token, strength: Int = 1)`
+    Record { name: Name, fields: Vec<Parameter> },
+    /// `const reach: Int = 3`
+    Const(Binding),
+    /// `token var grudge: Token? = none`
+    TokenVar(Binding),
+    /// `scene var alarm = 0`
+    SceneVar(Binding),
+    Stat(Stat),
+    Pool(Pool),
+    Function(Function),
+    Event(Event),
+    Class(Class),
+    /// `activation ...`, or `scene activation ...`
+    Activation { scene: bool, activation: Activation },
+    /// `test "Shield turns a hit into a miss" { ... }`
+    Test { label: String, label_span: Span, body: Block },
+    /// `scene ambush "Ambush at the ford" { ... }`
+    Scene { name: Name, label: Option<String>, body: Block },
+}
+
+/// `name: Type = value`, where the type is optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub value: Expr,
+}
+
+/// `var amount: Int = 0`, where `var` and the default are optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub mutable: bool,
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Missing,
+    /// `Token`
+    Named(Name),
+    /// `[Token]`
+    List(Box<Type>),
+    /// `Token?`
+    Optional(Box<Type>),
+}
+
+/// `[Ability]` or `[a: Ability]`, after the name of a stat or a pool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Family {
+    pub binder: Option<Name>,
+    pub index: Name,
+}
+
+/// `stat save.bonus[a: Ability]: Dice = mod[a]`, where the family and the type are optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stat {
+    pub path: Path,
+    pub family: Option<Family>,
+    pub ty: Option<Type>,
+    pub formula: Expr,
+}
+
+/// `pool heat[Family] from 0 up to heat_cap, starts at 0, refills on turn_start or rest`.
+/// All but the name is optional; `starts` and `refills` come in either order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pool {
+    pub name: Name,
+    pub family: Option<Family>,
+    pub minimum: Option<Expr>,
+    pub maximum: Option<Expr>,
+    pub start: Option<Expr>,
+    pub refills: Vec<Name>,
+}
+
+/// `fn bloodied(t: Token) -> Bool { ... }`
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    pub kind: FunctionKind,
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub returns: Option<Type>,
+    /// Only a `host fn` may leave it out.
+    pub body: Option<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Plain,
+    /// `host fn can_see(viewer: Token, other: Token) -> Bool`
+    Host,
+    /// `filter provoked(self: Token, source: Token) after costs { ... }`, where `after` is optional
+    Filter {
+        after: Option<Name>,
+    },
+}
+
+/// `event damage(target: Token, var amount: Int) stages bonuses, armour { ... }`.
+/// All but the name is optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub name: Name,
+    pub fields: Vec<Parameter>,
+    pub stages: Vec<Name>,
+    pub body: Option<Block>,
+}
+
+/// `item rifle(scope: Int = 0) "Rifle" is Weapon(range: 10) { ... }`: something that a token can
+/// bear. All but the keyword and the name is optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Class {
+    pub sort: Sort,
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub label: Option<String>,
+    pub parent: Option<(Name, Vec<Argument>)>,
+    pub members: Vec<Member>,
+}
+
+/// The keyword that opens a [`Class`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    Kind,
+    Item,
+    Buff,
+    Condition,
+    Duration,
+    Template,
+}
+
+/// One line, or block, inside a [`Class`] or an [`Apply`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    pub span: Span,
+    pub docs: String,
+    pub kind: MemberKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MemberKind {
+    /// `var loaded = true`
+    Var(Binding),
+    Activation(Activation),
+    /// `works when not destroyed`
+    Works(Expr),
+    /// `usable when uses > 0`
+    Usable(Expr),
+    /// `on start { ... }`, `on end { ... }`, `on use { ... }`
+    Handler(Name, Block),
+    /// `positive` or `negative`, then any categories: `positive magic, blessing`
+    Positivity { positive: bool, categories: Vec<Name> },
+    /// `category magic, curse`
+    Category(Vec<Name>),
+    /// `link "https://example.com/haste"`
+    Link(String),
+    /// `stacks strongest`, then optionally `per source`
+    Stacks { policy: Stacking, per_source: bool },
+    /// `lasts 1 minute`, `lasts until end of bearer's next turn, while bearer is prone`.
+    /// A bare expression stands for [`Lifetime::For`].
+    Lasts(Vec<Lifetime>),
+    Modifier(Modifier),
+    /// `grant prone, slowed when bearer.hp < 5`
+    Grant { conditions: Vec<Name>, when: Option<Expr> },
+    /// `immune to prone, poison when ...`
+    Immune { to: Vec<Name>, when: Option<Expr> },
+    /// `suppress magic, haste`
+    Suppress(Vec<Name>),
+    /// `charges 3`
+    Charges(Expr),
+    /// `spent on hit by self when event.critical`
+    Spent(Occasion),
+    /// `at end of bearer's turn`, or with `everyone`, `at start of each turn`
+    At { edge: Edge, everyone: bool },
+    /// `ends if save(bearer) >= 15`
+    EndsIf(Expr),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stacking {
+    /// `stacks freely`
+    Freely,
+    /// `stacks strongest`, or `stacks strongest by level`
+    Strongest(Option<Expr>),
+    /// `stacks refresh`
+    Refresh,
+    /// `stacks up to 3`
+    UpTo(Expr),
+}
+
+/// `add 2 to ac as morale against foe when foe is prone`. The last three parts are optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Modifier {
+    pub operation: Operation,
+    pub target: Path,
+    pub value: Expr,
+    pub bonus: Option<Name>,
+    pub other: Option<OtherParty>,
+    pub when: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// `set TARGET to VALUE`
+    Set,
+    /// `add VALUE to TARGET`
+    Add,
+    /// `multiply TARGET by VALUE`
+    Multiply,
+    /// `floor TARGET at VALUE`
+    Floor,
+    /// `cap TARGET at VALUE`
+    Cap,
+}
+
+/// Names the other party of a roll, for the modifier's value and `when`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum OtherParty {
+    /// `against foe`: the bearer's stat, when read against another token
+    Against(Name),
+    /// `of attacker`: another token's stat, when read against the bearer
+    Of(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    Start,
+    End,
+}
+
+/// `activation hold_on "Hold on" { ... }`, where the name and the label are optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Activation {
+    pub keyword: Span,
+    pub name: Option<Name>,
+    pub label: Option<String>,
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    pub span: Span,
+    pub kind: ClauseKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClauseKind {
+    /// `before`, `on` or `after`, then the trigger
+    Trigger(Phase, Trigger),
+    /// `when distance <= 3`
+    When(Expr),
+    /// `needs reaction, 2 focus`
+    Needs(Vec<Cost>),
+    /// `costs reaction, 2 focus, slots.first`
+    Costs(Vec<Cost>),
+    /// `once per round`, or `at most 2 per turn`; then optionally `for each source`
+    Limit { times: Option<Expr>, period: Name, each: Option<Expr> },
+    /// `offer "Keep {source} at 1 HP?"`
+    Offer(Expr),
+    /// `ignores usage`
+    IgnoresUsage,
+    /// `reenters 2`
+    Reenters(Expr),
+    /// `do { ... }`
+    Do(Block),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Before,
+    On,
+    After,
+}
+
+/// `damage at armour by hostile against self or self using this, provoked, in combat`,
+/// or `max_hp changes by self`. All but the event is optional here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trigger {
+    pub span: Span,
+    pub event: Path,
+    pub changes: bool,
+    pub stage: Option<Name>,
+    /// Empty when there is no `by`.
+    pub roles: Vec<Role>,
+    /// The word after `using`.
+    pub using: Option<Name>,
+    pub in_combat: Option<Span>,
+    pub filters: Vec<Name>,
+}
+
+/// `hostile`, or `hostile against self`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Role {
+    pub by: Name,
+    pub against: Option<Name>,
+}
+
+/// A trigger and an optional `when`, on one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Occasion {
+    pub trigger: Trigger,
+    pub when: Option<Expr>,
+}
+
+/// `reaction`, `2 focus`, `(level + 1) focus`, `slots.first` or `slots[level]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cost {
+    pub span: Span,
+    pub amount: Option<Expr>,
+    pub pool: Path,
+    pub index: Option<Expr>,
+}
+
+/// `{ ... }`, with one statement a line. Its value is that of a last [`StatementKind::Expr`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub span: Span,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StatementKind {
+    /// `let x = 1`, or when `mutable`, `var x = 1`
+    Let { mutable: bool, binding: Binding },
+    /// `place = value`, or with an operator `+=`, `-=`, `*=`, `/=`
+    Assign { place: Expr, operator: Option<Operator>, value: Expr },
+    /// `for ally in allies { ... }`
+    For { name: Name, list: Expr, body: Block },
+    /// `say "The bells ring."`
+    Say(Expr),
+    /// `cancel`, or `cancel because "Too heavy."`
+    Cancel(Option<Expr>),
+    /// `end effect`
+    End(Expr),
+    /// `start combat`, or `start combat orc, mage`
+    StartCombat(Vec<Expr>),
+    /// `start turn mage`
+    StartTurn(Expr),
+    /// `end turn`
+    EndTurn,
+    /// `end combat`
+    EndCombat,
+    /// `expect mage.hp == 10`
+    Expect(Expr),
+    /// `next rolls 11, 4`
+    NextRolls(Vec<Expr>),
+    /// `mage accepts shield`, or `mage declines shield`
+    Reply { who: Expr, accepts: bool, offer: Name },
+    /// `mage answers true`
+    Answer { who: Expr, value: Expr },
+    Expr(Expr),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    Missing,
+    /// Saturates: the checker knows the range of a number.
+    Int(u64),
+    Bool(bool),
+    /// `none`
+    None,
+    /// `d20`, `2d6`, `4d6kh3`, `2d20kl1`
+    Dice { count: u64, sides: u64, keep: Option<Keep> },
+    /// `"Keep {source} at 1 HP?"`, with the escapes `\"`, `\\`, `\{`, `\}` and `\n`
+    Text(Vec<Piece>),
+    /// Includes `self`, `this`, `event` and `token`.
+    Name(Name),
+    /// `10 rounds`, `30 ft`: a number, then a function of one number
+    Unit(Box<Expr>, Name),
+    /// `50%`
+    Percent(Box<Expr>),
+    /// `[a, b]`
+    List(Vec<Expr>),
+    /// `(3, 4)`
+    Cell(Box<Expr>, Box<Expr>),
+    /// `a.b`
+    Member(Box<Expr>, Name),
+    /// `a[b]`
+    Index(Box<Expr>, Box<Expr>),
+    /// `f(a, name: b)`, `a.f(b)`
+    Call(Box<Expr>, Vec<Argument>),
+    /// `w => w.threat`, as an argument
+    Lambda(Name, Box<Expr>),
+    /// `-a`
+    Negate(Box<Expr>),
+    /// `not a`
+    Not(Box<Expr>),
+    Binary(Box<Expr>, Operator, Box<Expr>),
+    /// `a is prone`, `a is not Weapon`
+    Is { value: Box<Expr>, negated: bool, what: Name },
+    /// `if a { ... } else if b { ... } else { ... }`
+    If { branches: Vec<(Expr, Block)>, otherwise: Option<Block> },
+    /// `match a { ... }`, with one arm a line
+    Match(Box<Expr>, Vec<Arm>),
+    /// `return`, `return 3`
+    Return(Option<Box<Expr>>),
+    /// `break`
+    Break,
+    /// `continue`
+    Continue,
+    /// `ask "Press on?"`, `ask target "Press on?"`
+    Ask { who: Option<Box<Expr>>, question: Box<Expr> },
+    /// `choose up to 3 of allies by target "Bless whom?"`. All but the list is optional.
+    Choose { up_to: Option<Box<Expr>>, options: Box<Expr>, who: Option<Box<Expr>>, question: Option<Box<Expr>> },
+    Apply(Box<Apply>),
+    Until(Box<Deadline>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Highest(u64),
+    Lowest(u64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// With its escapes resolved.
+    Literal(String),
+    Hole(Expr),
+}
+
+/// `value`, `name: value` or `ability.dex: value`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    pub name: Option<Path>,
+    pub value: Expr,
+}
+
+/// From loosest to tightest: `or`; `and`; `not`; comparisons, `is` and `has`; `+ -`; `* /`;
+/// `against`; a leading `-`; then `.`, calls, indexing and `%`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Has,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Against,
+}
+
+/// `fire, radiant => 2`, or with no patterns, `else => { ... }`. A lone statement is a block of one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Arm {
+    pub span: Span,
+    pub patterns: Vec<Expr>,
+    pub body: Block,
+}
+
+/// `apply blessed(2) to ally from cleric for 1 minute, while spell { ... }`.
+/// All after the bearer is optional, and so are the commas.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Apply {
+    pub what: Expr,
+    pub bearer: Expr,
+    pub source: Option<Expr>,
+    pub lifetimes: Vec<Lifetime>,
+    pub members: Option<Vec<Member>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// `for 1 minute`; also a bare [`Deadline`], as an [`ExprKind::Until`]
+    For(Expr),
+    /// `until damage by anyone against self when event.amount > 0`
+    UntilEvent(Occasion),
+    /// `while spell`, `while bearer is prone`
+    While(Expr),
+    /// `indefinitely`
+    Indefinitely(Span),
+}
+
+/// `until start of ...` or `until end of ...`
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deadline {
+    pub edge: Edge,
+    pub of: Moment,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// `target's next turn` (the 1st), `self's 2nd turn`. `whose` is absent in `next turn`, which
+    /// the checker refuses.
+    Turn { whose: Option<Expr>, nth: u64 },
+    /// `this turn`
+    ThisTurn,
+    /// `this event`
+    ThisEvent,
+    /// `combat`
+    Combat,
+}
