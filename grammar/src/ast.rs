@@ -60,15 +60,26 @@ pub enum DeclarationKind {
     /// `grid hex`
     Grid(Name),
     /// `side town "The Town"`, then `, neutral` or `, allied with heroes and guild`
-    Side { name: Name, label: Option<String>, neutral: bool, allies: Vec<Name> },
+    Side {
+        name: Name,
+        label: Option<String>,
+        neutral: bool,
+        allies: Vec<Name>,
+    },
     /// `category magic, curse`
     Category(Vec<Name>),
     /// `bonus morale, luck`
     Bonus(Vec<Name>),
     /// `enum Ability { str, dex }`; commas or lines separate the variants
-    Enum { name: Name, variants: Vec<Name> },
+    Enum {
+        name: Name,
+        variants: Vec<Name>,
+    },
     /// `record Mark(by: Token, strength: Int = 1)`
-    Record { name: Name, fields: Vec<Parameter> },
+    Record {
+        name: Name,
+        fields: Vec<Parameter>,
+    },
     /// `const reach: Int = 3`
     Const(Binding),
     /// `token var grudge: Token? = none`
@@ -81,11 +92,22 @@ pub enum DeclarationKind {
     Event(Event),
     Class(Class),
     /// `activation ...`, or `scene activation ...`
-    Activation { scene: bool, activation: Activation },
+    Activation {
+        scene: bool,
+        activation: Activation,
+    },
     /// `test "Shield turns a hit into a miss" { ... }`
-    Test { label: String, label_span: Span, body: Block },
+    Test {
+        label: String,
+        label_span: Span,
+        body: Block,
+    },
     /// `scene ambush "Ambush at the ford" { ... }`
-    Scene { name: Name, label: Option<String>, body: Block },
+    Scene {
+        name: Name,
+        label: Option<String>,
+        body: Block,
+    },
 }
 
 /// `name: Type = value`, where the type is optional.
@@ -219,21 +241,33 @@ pub enum MemberKind {
     /// `on start { ... }`, `on end { ... }`, `on use { ... }`
     Handler(Name, Block),
     /// `positive` or `negative`, then any categories: `positive magic, blessing`
-    Positivity { positive: bool, categories: Vec<Name> },
+    Positivity {
+        positive: bool,
+        categories: Vec<Name>,
+    },
     /// `category magic, curse`
     Category(Vec<Name>),
     /// `link "https://example.com/haste"`
     Link(String),
     /// `stacks strongest`, then optionally `per source`
-    Stacks { policy: Stacking, per_source: bool },
+    Stacks {
+        policy: Stacking,
+        per_source: bool,
+    },
     /// `lasts 1 minute`, `lasts until end of bearer's next turn, while bearer is prone`.
     /// A bare expression stands for [`Lifetime::For`].
     Lasts(Vec<Lifetime>),
     Modifier(Modifier),
     /// `grant prone, slowed when bearer.hp < 5`
-    Grant { conditions: Vec<Name>, when: Option<Expr> },
+    Grant {
+        conditions: Vec<Name>,
+        when: Option<Expr>,
+    },
     /// `immune to prone, poison when ...`
-    Immune { to: Vec<Name>, when: Option<Expr> },
+    Immune {
+        to: Vec<Name>,
+        when: Option<Expr>,
+    },
     /// `suppress magic, haste`
     Suppress(Vec<Name>),
     /// `charges 3`
@@ -241,7 +275,10 @@ pub enum MemberKind {
     /// `spent on hit by self when event.critical`
     Spent(Occasion),
     /// `at end of bearer's turn`, or with `everyone`, `at start of each turn`
-    At { edge: Edge, everyone: bool },
+    At {
+        edge: Edge,
+        everyone: bool,
+    },
     /// `ends if save(bearer) >= 15`
     EndsIf(Expr),
 }
@@ -397,11 +434,22 @@ pub struct Statement {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StatementKind {
     /// `let x = 1`, or when `mutable`, `var x = 1`
-    Let { mutable: bool, binding: Binding },
+    Let {
+        mutable: bool,
+        binding: Binding,
+    },
     /// `place = value`, or with an operator `+=`, `-=`, `*=`, `/=`
-    Assign { place: Expr, operator: Option<Operator>, value: Expr },
+    Assign {
+        place: Expr,
+        operator: Option<Operator>,
+        value: Expr,
+    },
     /// `for ally in allies { ... }`
-    For { name: Name, list: Expr, body: Block },
+    For {
+        name: Name,
+        list: Expr,
+        body: Block,
+    },
     /// `say "The bells ring."`
     Say(Expr),
     /// `cancel`, or `cancel because "Too heavy."`
@@ -421,9 +469,16 @@ pub enum StatementKind {
     /// `next rolls 11, 4`
     NextRolls(Vec<Expr>),
     /// `mage accepts shield`, or `mage declines shield`
-    Reply { who: Expr, accepts: bool, offer: Name },
+    Reply {
+        who: Expr,
+        accepts: bool,
+        offer: Name,
+    },
     /// `mage answers true`
-    Answer { who: Expr, value: Expr },
+    Answer {
+        who: Expr,
+        value: Expr,
+    },
     Expr(Expr),
 }
 
@@ -442,7 +497,11 @@ pub enum ExprKind {
     /// `none`
     None,
     /// `d20`, `2d6`, `4d6kh3`, `2d20kl1`
-    Dice { count: u64, sides: u64, keep: Option<Keep> },
+    Dice {
+        count: u64,
+        sides: u64,
+        keep: Option<Keep>,
+    },
     /// `"Keep {source} at 1 HP?"`, with the escapes `\"`, `\\`, `\{`, `\}` and `\n`
     Text(Vec<Piece>),
     /// Includes `self`, `this`, `event` and `token`.
@@ -469,9 +528,16 @@ pub enum ExprKind {
     Not(Box<Expr>),
     Binary(Box<Expr>, Operator, Box<Expr>),
     /// `a is prone`, `a is not Weapon`
-    Is { value: Box<Expr>, negated: bool, what: Name },
+    Is {
+        value: Box<Expr>,
+        negated: bool,
+        what: Name,
+    },
     /// `if a { ... } else if b { ... } else { ... }`
-    If { branches: Vec<(Expr, Block)>, otherwise: Option<Block> },
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
     /// `match a { ... }`, with one arm a line
     Match(Box<Expr>, Vec<Arm>),
     /// `return`, `return 3`
@@ -481,9 +547,17 @@ pub enum ExprKind {
     /// `continue`
     Continue,
     /// `ask "Press on?"`, `ask target "Press on?"`
-    Ask { who: Option<Box<Expr>>, question: Box<Expr> },
+    Ask {
+        who: Option<Box<Expr>>,
+        question: Box<Expr>,
+    },
     /// `choose up to 3 of allies by target "Bless whom?"`. All but the list is optional.
-    Choose { up_to: Option<Box<Expr>>, options: Box<Expr>, who: Option<Box<Expr>>, question: Option<Box<Expr>> },
+    Choose {
+        up_to: Option<Box<Expr>>,
+        options: Box<Expr>,
+        who: Option<Box<Expr>>,
+        question: Option<Box<Expr>>,
+    },
     Apply(Box<Apply>),
     Until(Box<Deadline>),
 }

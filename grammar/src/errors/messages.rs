@@ -1,0 +1,78 @@
+//! What the grammar's recovery rules mean, in words.
+
+use crate::tree::Rule;
+
+/// What a `missing_*` rule expected, and advice on writing it.
+pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
+    let (expected, help) = match rule {
+        Rule::missing_arrow => ("`=>`", "write each case like `fire => 2`"),
+        Rule::missing_at => ("`at`", ""),
+        Rule::missing_bearer => ("`bearer's turn` or `each turn`", ""),
+        Rule::missing_block => ("`{`", ""),
+        Rule::missing_by => ("`by`", "write it like `multiply speed by 2`"),
+        Rule::missing_colon => ("`:` and a type", "write it like `amount: Int`"),
+        Rule::missing_combat => ("`combat`", ""),
+        Rule::missing_each => ("`each`", "write it like `once per round for each source`"),
+        Rule::missing_edge => ("`start` or `end`", ""),
+        Rule::missing_equals => ("`=` and a value", ""),
+        Rule::missing_fn => ("`fn`", ""),
+        Rule::missing_if => ("`if`", ""),
+        Rule::missing_in => ("`in`", "write it like `for ally in allies { ... }`"),
+        Rule::missing_moment => {
+            ("a turn", "write `target's next turn`, `this turn`, `this event` or `combat`")
+        }
+        Rule::missing_most => ("`most`", "write it like `at most 2 per turn`"),
+        Rule::missing_name => ("a name", ""),
+        Rule::missing_of => ("`of`", ""),
+        Rule::missing_on => ("`on`", ""),
+        Rule::missing_ordinal => ("which turn", "write it like `target's next turn` or `target's 2nd turn`"),
+        Rule::missing_parameters => ("`(`", "write it like `(target: Token)`, or `()` for nothing"),
+        Rule::missing_per => ("`per`", "write it like `once per round`"),
+        Rule::missing_possessive => ("`'s`", "write it like `target's next turn`"),
+        Rule::missing_source => ("`source`", ""),
+        Rule::missing_stacking => ("`freely`, `strongest`, `refresh` or `up to`", ""),
+        Rule::missing_text => ("text in double quotes", ""),
+        Rule::missing_to => ("`to`", ""),
+        Rule::missing_turn => ("`turn`", ""),
+        Rule::missing_type => ("a type", "types look like `Int`, `Token?` and `[Token]`"),
+        Rule::missing_usage => ("`usage`", ""),
+        Rule::missing_value => ("a value", ""),
+        Rule::missing_var => ("`var`", "write it like `token var grudge = 0`"),
+        Rule::missing_when => ("`when`", ""),
+        Rule::missing_with => ("`with`", "write it like `allied with heroes`"),
+        _ => return None,
+    };
+    Some((expected, Some(help).filter(|help| !help.is_empty())))
+}
+
+/// The closer that an `unclosed_*` rule lacks.
+pub fn closer(rule: Rule) -> Option<char> {
+    match rule {
+        Rule::unclosed_brace | Rule::unclosed_hole => Some('}'),
+        Rule::unclosed_round => Some(')'),
+        Rule::unclosed_square => Some(']'),
+        Rule::unclosed_text => Some('"'),
+        _ => None,
+    }
+}
+
+/// Where an `unknown_*` line stands, and the words that it could have begun with.
+pub fn line_starts(rule: Rule) -> Option<(&'static str, &'static str)> {
+    match rule {
+        Rule::unknown_declaration => Some((
+            "a declaration",
+            "activation bonus buff category condition const duration enum event filter fn grid host item \
+             kind pool record scene side stat template test token use",
+        )),
+        Rule::unknown_member => Some((
+            "a line of an item or an effect",
+            "activation add at cap category charges ends floor grant immune lasts link multiply negative on \
+             positive set spent stacks suppress usable var works",
+        )),
+        Rule::unknown_clause => Some((
+            "a line of an activation",
+            "after at before costs do ignores needs offer on once reenters when",
+        )),
+        _ => None,
+    }
+}

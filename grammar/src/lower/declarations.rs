@@ -1,0 +1,148 @@
+//! Top-level declarations, with their parameters and types.
+
+use super::activations::activation;
+use super::expressions::{arguments, expr};
+use super::literals::label;
+use super::members::members;
+use super::statements::block;
+use super::{docs, name, names, path};
+use crate::ast::*;
+use crate::node::Node;
+use crate::tree::Rule;
+
+pub fn declaration(node: &Node, broken: bool) -> Declaration {
+    Declaration { text: node.text(), docs: docs(node), broken, kind: kind(&node.part(0)) }
+}
+
+fn kind(node: &Node) -> DeclarationKind {
+    use DeclarationKind as Kind;
+    match node.rule() {
+        Rule::use_pack => Kind::Use(name(node.part(0))),
+        Rule::grid => Kind::Grid(name(node.part(0))),
+        Rule::side => Kind::Side {
+            name: name(node.part(0)),
+            label: node.find(Rule::label).map(label),
+            neutral: node.has("neutral"),
+            allies: node.all(Rule::allies).flat_map(|allies| names(&allies)).collect(),
+        },
+        Rule::category => Kind::Category(names(node)),
+        Rule::bonus => Kind::Bonus(names(node)),
+        Rule::enumeration => Kind::Enum { name: name(node.part(0)), variants: names(&node.part(1)) },
+        Rule::record => Kind::Record { name: name(node.part(0)), fields: parameters(node) },
+        Rule::constant => Kind::Const(binding(node)),
+        Rule::token_var => Kind::TokenVar(binding(node)),
+        Rule::scene_var => Kind::SceneVar(binding(node)),
+        Rule::stat => Kind::Stat(stat(node)),
+        Rule::pool => Kind::Pool(pool(node)),
+        Rule::function => Kind::Function(function(node)),
+        Rule::event => Kind::Event(event(node)),
+        Rule::class => Kind::Class(class(node)),
+        Rule::activation => Kind::Activation { scene: false, activation: activation(node) },
+        Rule::scene_activation => Kind::Activation { scene: true, activation: activation(&node.part(0)) },
+        Rule::test => Kind::Test {
+            label: label(node.part(0)),
+            label_span: node.part(0).span(),
+            body: block(node.part(1)),
+        },
+        Rule::scene => Kind::Scene {
+            name: name(node.part(0)),
+            label: node.find(Rule::label).map(label),
+            body: block(node.last_part()),
+        },
+        rule => unreachable!("{rule:?} is not a declaration"),
+    }
+}
+
+pub fn binding(node: &Node) -> Binding {
+    Binding { name: name(node.part(0)), ty: node.after(":").map(ty), value: expr(node.last_part()) }
+}
+
+fn stat(node: &Node) -> Stat {
+    Stat {
+        path: path(node.part(0)),
+        family: node.find(Rule::family).map(family),
+        ty: node.after(":").map(ty),
+        formula: expr(node.last_part()),
+    }
+}
+
+fn family(node: Node) -> Family {
+    Family { binder: node.find(Rule::word).map(name), index: name(node.last_part()) }
+}
+
+fn pool(node: &Node) -> Pool {
+    Pool {
+        name: name(node.part(0)),
+        family: node.find(Rule::family).map(family),
+        minimum: node.after("from").map(expr),
+        maximum: node.after("up").map(expr),
+        start: node.find(Rule::starts).map(|starts| expr(starts.part(0))),
+        refills: node.find(Rule::refills).as_ref().map(names).unwrap_or_default(),
+    }
+}
+
+fn function(node: &Node) -> Function {
+    Function {
+        kind: match node.keyword().as_str() {
+            "host" => FunctionKind::Host,
+            "filter" => FunctionKind::Filter { after: node.after("after").map(name) },
+            _ => FunctionKind::Plain,
+        },
+        name: name(node.part(0)),
+        parameters: parameters(node),
+        returns: node.after("->").map(ty),
+        body: node.find(Rule::block).or_else(|| node.find(Rule::missing_block)).map(block),
+    }
+}
+
+fn event(node: &Node) -> Event {
+    Event {
+        name: name(node.part(0)),
+        fields: parameters(node),
+        stages: node.find(Rule::stages).as_ref().map(names).unwrap_or_default(),
+        body: node.find(Rule::block).map(block),
+    }
+}
+
+fn class(node: &Node) -> Class {
+    Class {
+        sort: match node.keyword().as_str() {
+            "kind" => Sort::Kind,
+            "item" => Sort::Item,
+            "buff" => Sort::Buff,
+            "condition" => Sort::Condition,
+            "duration" => Sort::Duration,
+            _ => Sort::Template,
+        },
+        name: name(node.part(0)),
+        parameters: parameters(node),
+        label: node.find(Rule::label).map(label),
+        parent: node.find(Rule::parent).map(|parent| {
+            (name(parent.part(0)), parent.find(Rule::arguments).map(arguments).unwrap_or_default())
+        }),
+        members: node.find(Rule::members).map(members).unwrap_or_default(),
+    }
+}
+
+fn parameters(owner: &Node) -> Vec<Parameter> {
+    owner.all(Rule::parameters).flat_map(|list| list.parts()).map(parameter).collect()
+}
+
+fn parameter(node: Node) -> Parameter {
+    Parameter {
+        mutable: node.has("var"),
+        name: name(node.part(0)),
+        ty: ty(node.part(1)),
+        default: node.after("=").map(expr),
+    }
+}
+
+fn ty(node: Node) -> Type {
+    match node.rule() {
+        Rule::ty if node.has("?") => Type::Optional(Box::new(ty(node.part(0)))),
+        Rule::ty => ty(node.part(0)),
+        Rule::list_type => Type::List(Box::new(ty(node.part(0)))),
+        Rule::name => Type::Named(name(node)),
+        _ => Type::Missing,
+    }
+}

@@ -1,0 +1,94 @@
+//! Expressions, apart from their operators and literals.
+
+use super::lifetimes::{apply, deadline};
+use super::statements::block;
+use super::{literals, name, operators, path};
+use crate::ast::*;
+use crate::node::Node;
+use crate::tree::Rule;
+
+pub fn expr(node: Node) -> Expr {
+    match node.rule() {
+        _ if node.is_too_deep() => Expr { span: node.span(), kind: ExprKind::Missing },
+        Rule::expr | Rule::subject | Rule::amount => operators::chain(&node),
+        Rule::term => node.parts().skip(1).fold(expr(node.part(0)), with_suffix),
+        _ => Expr { span: node.span(), kind: primary(node) },
+    }
+}
+
+fn boxed(node: Node) -> Box<Expr> {
+    Box::new(expr(node))
+}
+
+fn with_suffix(base: Expr, suffix: Node) -> Expr {
+    let span = base.span.to(suffix.span());
+    let base = Box::new(base);
+    let kind = match suffix.rule() {
+        Rule::field => ExprKind::Member(base, name(suffix.part(0))),
+        Rule::index => ExprKind::Index(base, boxed(suffix.part(0))),
+        Rule::arguments => ExprKind::Call(base, arguments(suffix)),
+        _ => ExprKind::Percent(base),
+    };
+    Expr { span, kind }
+}
+
+pub fn arguments(node: Node) -> Vec<Argument> {
+    let argument = |node: Node| Argument {
+        name: node.find(Rule::argument_name).map(path),
+        value: expr(node.last_part()),
+    };
+    node.parts().map(argument).collect()
+}
+
+fn primary(node: Node) -> ExprKind {
+    use ExprKind as Kind;
+    match node.rule() {
+        Rule::name => Kind::Name(name(node)),
+        Rule::number => Kind::Int(literals::number(&node.text())),
+        Rule::dice => literals::dice(&node.text()),
+        Rule::literal_word => literals::word(&node.text()),
+        Rule::text | Rule::curly_text | Rule::single_quoted => Kind::Text(literals::pieces(&node)),
+        Rule::quantity => Kind::Unit(boxed(node.part(0)), name(node.part(1))),
+        Rule::list => Kind::List(node.parts().map(expr).collect()),
+        Rule::parenthesised => match node.parts().nth(1) {
+            Some(second) => Kind::Cell(boxed(node.part(0)), boxed(second)),
+            None => expr(node.part(0)).kind,
+        },
+        Rule::lambda => Kind::Lambda(name(node.part(0)), boxed(node.part(1))),
+        Rule::if_chain => if_chain(&node),
+        Rule::match_on => Kind::Match(boxed(node.part(0)), node.part(1).parts().map(arm).collect()),
+        Rule::return_value => Kind::Return(node.parts().next().map(boxed)),
+        Rule::ask => match node.parts().nth(1) {
+            Some(question) => Kind::Ask { who: Some(boxed(node.part(0))), question: boxed(question) },
+            None => Kind::Ask { who: None, question: boxed(node.part(0)) },
+        },
+        Rule::choose => choose(&node),
+        Rule::apply => Kind::Apply(Box::new(apply(&node))),
+        Rule::deadline => deadline(&node).map(Box::new).map_or(Kind::Missing, Kind::Until),
+        _ => Kind::Missing,
+    }
+}
+
+fn if_chain(node: &Node) -> ExprKind {
+    ExprKind::If {
+        branches: node
+            .all(Rule::branch)
+            .map(|branch| (expr(branch.part(0)), block(branch.part(1))))
+            .collect(),
+        otherwise: node.parts().find(|part| part.rule() != Rule::branch).map(block),
+    }
+}
+
+fn arm(node: Node) -> Arm {
+    Arm { span: node.span(), patterns: node.part(0).parts().map(expr).collect(), body: block(node.part(1)) }
+}
+
+fn choose(node: &Node) -> ExprKind {
+    let up_to = node.find(Rule::how_many).map(|count| boxed(count.part(0)));
+    ExprKind::Choose {
+        options: boxed(node.part(usize::from(up_to.is_some()))),
+        up_to,
+        who: node.find(Rule::chooser).map(|chooser| boxed(chooser.part(0))),
+        question: node.find(Rule::term).map(boxed),
+    }
+}

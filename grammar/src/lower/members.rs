@@ -1,0 +1,71 @@
+//! The lines inside a class or an `apply`.
+
+use super::activations::{activation, occasion};
+use super::declarations::binding;
+use super::expressions::expr;
+use super::lifetimes::{edge, lifetime};
+use super::literals::label;
+use super::statements::block;
+use super::{docs, name, names, path};
+use crate::ast::*;
+use crate::node::Node;
+use crate::tree::Rule;
+
+pub fn members(node: Node) -> Vec<Member> {
+    node.parts().map(|part| Member { span: part.span(), docs: docs(&part), kind: kind(&part) }).collect()
+}
+
+fn kind(node: &Node) -> MemberKind {
+    use MemberKind as Kind;
+    match node.rule() {
+        Rule::variable => Kind::Var(binding(node)),
+        Rule::activation => Kind::Activation(activation(node)),
+        Rule::works => Kind::Works(expr(node.part(0))),
+        Rule::usable => Kind::Usable(expr(node.part(0))),
+        Rule::handler => Kind::Handler(name(node.part(0)), block(node.part(1))),
+        Rule::positivity => Kind::Positivity { positive: node.has("positive"), categories: names(node) },
+        Rule::category => Kind::Category(names(node)),
+        Rule::link => Kind::Link(label(node.part(0))),
+        Rule::stacks => Kind::Stacks { policy: stacking(node), per_source: node.has("per") },
+        Rule::lasts => Kind::Lasts(node.parts().map(lifetime).collect()),
+        Rule::modifier => Kind::Modifier(modifier(node)),
+        Rule::grant => Kind::Grant { conditions: names(node), when: node.after("when").map(expr) },
+        Rule::immune => Kind::Immune { to: names(node), when: node.after("when").map(expr) },
+        Rule::suppress => Kind::Suppress(names(node)),
+        Rule::charges => Kind::Charges(expr(node.part(0))),
+        Rule::spent => Kind::Spent(occasion(node.part(0))),
+        Rule::at_edge => Kind::At { edge: edge(node), everyone: node.has("each") },
+        Rule::ends_if => Kind::EndsIf(expr(node.part(0))),
+        rule => unreachable!("{rule:?} is not a member"),
+    }
+}
+
+fn stacking(node: &Node) -> Stacking {
+    if node.has("strongest") {
+        Stacking::Strongest(node.after("by").map(expr))
+    } else if node.has("refresh") {
+        Stacking::Refresh
+    } else {
+        node.after("up").map(expr).map_or(Stacking::Freely, Stacking::UpTo)
+    }
+}
+
+fn modifier(node: &Node) -> Modifier {
+    let operation = match node.keyword().as_str() {
+        "set" => Operation::Set,
+        "add" => Operation::Add,
+        "multiply" => Operation::Multiply,
+        "floor" => Operation::Floor,
+        _ => Operation::Cap,
+    };
+    let (target, value) = if operation == Operation::Add { (1, 0) } else { (0, 1) };
+    let against = node.after("against").map(name).map(OtherParty::Against);
+    Modifier {
+        operation,
+        target: path(node.part(target)),
+        value: expr(node.part(value)),
+        bonus: node.after("as").map(name),
+        other: against.or_else(|| node.after("of").map(name).map(OtherParty::Of)),
+        when: node.after("when").map(expr),
+    }
+}
