@@ -114,7 +114,7 @@ fn is_part(rule: Rule) -> bool {
     use Rule::*;
     match rule {
         missing_name | missing_value | missing_type | missing_block | missing_text => true,
-        keyword | punctuation | semicolon | too_deep => false,
+        keyword | punctuation | semicolon | reserved_name | too_deep => false,
         junk | list_junk | hole_junk | unknown_member | unknown_clause => false,
         _ => !rule.is_trivia() && !crate::errors::marks_absence(rule),
     }

@@ -40,7 +40,7 @@ impl Rule {
             || matches!(self, number | dice | decimal | bad_number)
             || matches!(self, characters | curly_quote | escape | bad_escape | single_quoted)
             || matches!(self, prefix | infix | assign | percent | semicolon)
-            || matches!(self, stray | junk_text | hole_junk | too_deep)
+            || matches!(self, stray | reserved_name | junk_text | hole_junk | too_deep)
     }
 }
 

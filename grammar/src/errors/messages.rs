@@ -33,6 +33,7 @@ pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
         Rule::missing_stacking => ("`freely`, `strongest`, `refresh` or `up to`", ""),
         Rule::missing_text => ("text in double quotes", ""),
         Rule::missing_to => ("`to`", ""),
+        Rule::missing_to_stat => ("`to` and a stat", "write it like `add 2 to ac`"),
         Rule::missing_turn => ("`turn`", ""),
         Rule::missing_type => ("a type", "types look like `Int`, `Token?` and `[Token]`"),
         Rule::missing_usage => ("`usage`", ""),

@@ -106,11 +106,11 @@ impl Finder<'_> {
     }
 
     fn report(&mut self, error: SyntaxError, node: &Node) {
-        let Span { start, end } = node.file_span();
-        let from = if node.rule() == Rule::too_deep { end } else { start } as usize;
+        let gave_up = error.kind == ErrorKind::Limit;
+        let from = if gave_up { self.end } else { node.file_span().start as usize };
         let rest = &self.file[from..self.end];
         self.confused_until = Some(from + rest.find(['\n', '\r']).unwrap_or(rest.len()));
-        self.has_unclosed_brace |= matches!(node.rule(), Rule::unclosed_brace | Rule::too_deep);
+        self.has_unclosed_brace |= gave_up || node.rule() == Rule::unclosed_brace;
         self.errors.push(error);
     }
 }

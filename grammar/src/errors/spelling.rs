@@ -10,6 +10,7 @@ use crate::tree::Rule;
 pub fn intended(text: &str) -> &str {
     match text {
         "−" | "–" | "—" => "-",
+        "−=" | "–=" | "—=" => "-=",
         "×" => "*",
         "÷" => "/",
         "≤" => "<=",
@@ -39,6 +40,7 @@ pub fn check(node: &Node, file: &str) -> Option<SyntaxError> {
     let error = |kind, message: &str| SyntaxError::new(kind, span, message);
     Some(match node.rule() {
         Rule::prefix | Rule::infix | Rule::possessive if intended(text) != text => operator(span, file),
+        Rule::assign if !text.is_ascii() => operator(span, file),
         Rule::odd_space => error(Lookalike, "this is a special character that looks like a space")
             .help("replace it with an ordinary space")
             .fix(" "),

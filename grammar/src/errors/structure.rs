@@ -43,7 +43,7 @@ fn next_word(at: u32, file: &str) -> (Span, &str) {
 fn previous_word(at: u32, file: &str) -> &str {
     let before = file[..at as usize].trim_end();
     let rest = match before.chars().next_back() {
-        Some(last) if is_in_word(last) => before.trim_end_matches(is_in_word),
+        Some(last) if is_in_word(last) => before.trim_end_matches(|c| is_in_word(c) || c == '\''),
         Some(last) if is_in_operator(last) => before.trim_end_matches(is_in_operator),
         _ => before.strip_suffix(|_| true).unwrap_or_default(),
     };
@@ -74,6 +74,12 @@ fn missing(expected: &str, help: Option<&str>, at: u32, file: &str) -> SyntaxErr
 }
 
 fn unclosed(marker: &Node, parent: &Node, closer: char, file: &str) -> SyntaxError {
+    if let Some(quote) = parent.parts().last().filter(|last| last.rule() == Rule::curly_quote)
+        && parent.rule() == Rule::text
+    {
+        let message = "text must end with a straight quote, not a curly one";
+        return SyntaxError::new(ErrorKind::Lookalike, quote.file_span(), message).fix("\"");
+    }
     let culprit = match marker.rule() {
         Rule::unclosed_brace => misaligned_block(parent, file).unwrap_or_else(|| parent.clone()),
         _ => parent.clone(),

@@ -13,7 +13,7 @@ pub use declarations::declaration;
 pub use operators::{Precedence, precedence};
 
 use crate::ast::{Name, Path};
-use crate::node::Node;
+use crate::node::{Element, Node};
 use crate::tree::Rule;
 
 fn name(node: Node) -> Name {
@@ -30,24 +30,29 @@ fn path(node: Node) -> Path {
     Path { names: names(&node), wildcard: node.has("*"), span: node.span() }
 }
 
-/// The `///` lines above a node, up to the nearest blank line.
+/// The `///` lines above a node, up to the nearest blank line or line of code.
 fn docs(node: &Node) -> String {
     let mut lines = Vec::new();
-    let mut line_is_blank = false;
-    let previous = |element: &crate::node::Element| element.prev_sibling_or_token();
-    for element in std::iter::successors(previous(&node.element), previous) {
+    let mut comment = None;
+    let mut is_own_line = true;
+    for element in std::iter::successors(node.element.prev_sibling_or_token(), Element::prev_sibling_or_token)
+    {
         match element.kind() {
-            Rule::newline if !line_is_blank => line_is_blank = true,
             Rule::space | Rule::odd_space => {}
-            Rule::comment => line_is_blank = false,
-            Rule::doc_comment => {
-                line_is_blank = false;
-                let line = &element.to_string()["///".len()..];
-                lines.push(line.strip_prefix(' ').unwrap_or(line).trim_end().to_owned());
+            Rule::comment | Rule::doc_comment => comment = Some(element),
+            Rule::newline if is_own_line => is_own_line = false,
+            Rule::newline if comment.is_some() => lines.extend(comment.take()),
+            _ => {
+                comment = None;
+                break;
             }
-            _ => break,
         }
     }
-    lines.reverse();
-    lines.join("\n")
+    // A comment is left over when it is the first line of the file.
+    let docs = lines.into_iter().chain(comment).rev().filter(|line| line.kind() == Rule::doc_comment);
+    docs.map(|line| without_slashes(&line.to_string()).to_owned()).collect::<Vec<_>>().join("\n")
+}
+
+fn without_slashes(line: &str) -> &str {
+    line.strip_prefix("/// ").unwrap_or(&line["///".len()..]).trim_end()
 }
