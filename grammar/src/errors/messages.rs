@@ -18,9 +18,7 @@ pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
         Rule::missing_fn => ("`fn`", ""),
         Rule::missing_if => ("`if`", ""),
         Rule::missing_in => ("`in`", "write it like `for ally in allies { ... }`"),
-        Rule::missing_moment => {
-            ("a turn", "write `target's next turn`, `this turn`, `this event` or `combat`")
-        }
+        Rule::missing_moment => ("a turn", "write `target's next turn`, `this turn`, `this event` or `combat`"),
         Rule::missing_most => ("`most`", "write it like `at most 2 per turn`"),
         Rule::missing_name => ("a name", ""),
         Rule::missing_of => ("`of`", ""),
@@ -70,10 +68,9 @@ pub fn line_starts(rule: Rule) -> Option<(&'static str, &'static str)> {
             "activation add at cap category charges ends floor grant immune lasts link multiply negative on \
              positive set spent stacks suppress usable var works",
         )),
-        Rule::unknown_clause => Some((
-            "a line of an activation",
-            "after at before costs do ignores needs offer on once reenters when",
-        )),
+        Rule::unknown_clause => {
+            Some(("a line of an activation", "after at before costs do ignores needs offer on once reenters when"))
+        }
         _ => None,
     }
 }

@@ -66,8 +66,7 @@ pub fn marks_absence(rule: Rule) -> bool {
 /// The errors in one top-level node.
 pub fn find(node: &Node, file: &str) -> Vec<SyntaxError> {
     let end = node.file_span().end as usize;
-    let mut finder =
-        Finder { file, end, errors: Vec::new(), confused_until: None, has_unclosed_brace: false };
+    let mut finder = Finder { file, end, errors: Vec::new(), confused_until: None, has_unclosed_brace: false };
     finder.visit(node, node);
     finder.errors.sort_by_key(|error| error.span.start);
     finder.errors

@@ -61,8 +61,7 @@ pub fn check(node: &Node, file: &str) -> Option<SyntaxError> {
         }
         Rule::block_comment => {
             let inside = text.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/"));
-            let certain =
-                !text.contains(['\n', '\r']) && ends_line(span, file) && !is_before_brace(span, file);
+            let certain = !text.contains(['\n', '\r']) && ends_line(span, file) && !is_before_brace(span, file);
             let fix = inside.filter(|_| certain).map(|inside| format!("// {}", inside.trim()));
             SyntaxError { fix, ..error(Unexpected, "comments start with `//`, not `/*`") }
         }

@@ -115,8 +115,7 @@ fn unknown_line(place: &str, keywords: &str, at: u32, file: &str) -> SyntaxError
     if word == "}" {
         return SyntaxError::new(ErrorKind::Unexpected, span, "this `}` has nothing to close");
     }
-    let error =
-        SyntaxError::new(ErrorKind::Unexpected, span, format!("{} cannot start {place}", quoted(word)));
+    let error = SyntaxError::new(ErrorKind::Unexpected, span, format!("{} cannot start {place}", quoted(word)));
     match closest(word, keywords) {
         Some(keyword) => error.help(format!("did you mean `{keyword}`?")).fix(keyword),
         None => error.help(format!("start with one of `{}`", keywords.replace(' ', "`, `"))),
@@ -128,8 +127,7 @@ fn closest<'a>(word: &str, keywords: &'a str) -> Option<&'a str> {
     let word = word.to_lowercase();
     let tolerance = if word.len() < 6 { 1 } else { 2 };
     let candidates = keywords.split(' ').filter(|keyword| keyword.len().abs_diff(word.len()) <= tolerance);
-    let mut ranked: Vec<_> =
-        candidates.map(|keyword| (strsim::osa_distance(&word, keyword), keyword)).collect();
+    let mut ranked: Vec<_> = candidates.map(|keyword| (strsim::osa_distance(&word, keyword), keyword)).collect();
     ranked.sort();
     match ranked[..] {
         [(first, _), (second, _), ..] if first == second => None,
@@ -140,14 +138,11 @@ fn closest<'a>(word: &str, keywords: &'a str) -> Option<&'a str> {
 
 fn unexpected(junk: &Node, parent: &Node, file: &str) -> SyntaxError {
     let (span, word) = next_word(junk.file_span().start, file);
-    let error =
-        SyntaxError::new(ErrorKind::Unexpected, span, format!("did not expect {} here", quoted(word)));
+    let error = SyntaxError::new(ErrorKind::Unexpected, span, format!("did not expect {} here", quoted(word)));
     match parent.rule() {
         _ if matches!(word, ")" | "]") => error.help("it has nothing to close"),
         _ if !word.starts_with(|first| is_in_word(first) || first == '"') => error,
-        Rule::arguments | Rule::parameters | Rule::list | Rule::variants => {
-            error.help("is a comma missing before it?")
-        }
+        Rule::arguments | Rule::parameters | Rule::list | Rule::variants => error.help("is a comma missing before it?"),
         Rule::declaration | Rule::members | Rule::clauses | Rule::block | Rule::arms => {
             error.help("check the words before it, or move it to a line of its own")
         }

@@ -39,11 +39,9 @@ fn kind(node: &Node) -> DeclarationKind {
         Rule::class => Kind::Class(class(node)),
         Rule::activation => Kind::Activation { scene: false, activation: activation(node) },
         Rule::scene_activation => Kind::Activation { scene: true, activation: activation(&node.part(0)) },
-        Rule::test => Kind::Test {
-            label: label(node.part(0)),
-            label_span: node.part(0).span(),
-            body: block(node.part(1)),
-        },
+        Rule::test => {
+            Kind::Test { label: label(node.part(0)), label_span: node.part(0).span(), body: block(node.part(1)) }
+        }
         Rule::scene => Kind::Scene {
             name: name(node.part(0)),
             label: node.find(Rule::label).map(label),
@@ -117,9 +115,9 @@ fn class(node: &Node) -> Class {
         name: name(node.part(0)),
         parameters: parameters(node),
         label: node.find(Rule::label).map(label),
-        parent: node.find(Rule::parent).map(|parent| {
-            (name(parent.part(0)), parent.find(Rule::arguments).map(arguments).unwrap_or_default())
-        }),
+        parent: node
+            .find(Rule::parent)
+            .map(|parent| (name(parent.part(0)), parent.find(Rule::arguments).map(arguments).unwrap_or_default())),
         members: node.find(Rule::members).map(members).unwrap_or_default(),
     }
 }

@@ -33,10 +33,8 @@ fn with_suffix(base: Expr, suffix: Node) -> Expr {
 }
 
 pub fn arguments(node: Node) -> Vec<Argument> {
-    let argument = |node: Node| Argument {
-        name: node.find(Rule::argument_name).map(path),
-        value: expr(node.last_part()),
-    };
+    let argument =
+        |node: Node| Argument { name: node.find(Rule::argument_name).map(path), value: expr(node.last_part()) };
     node.parts().map(argument).collect()
 }
 
@@ -71,10 +69,7 @@ fn primary(node: Node) -> ExprKind {
 
 fn if_chain(node: &Node) -> ExprKind {
     ExprKind::If {
-        branches: node
-            .all(Rule::branch)
-            .map(|branch| (expr(branch.part(0)), block(branch.part(1))))
-            .collect(),
+        branches: node.all(Rule::branch).map(|branch| (expr(branch.part(0)), block(branch.part(1)))).collect(),
         otherwise: node.parts().find(|part| part.rule() != Rule::branch).map(block),
     }
 }

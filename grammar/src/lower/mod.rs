@@ -35,8 +35,7 @@ fn docs(node: &Node) -> String {
     let mut lines = Vec::new();
     let mut comment = None;
     let mut is_own_line = true;
-    for element in std::iter::successors(node.element.prev_sibling_or_token(), Element::prev_sibling_or_token)
-    {
+    for element in std::iter::successors(node.element.prev_sibling_or_token(), Element::prev_sibling_or_token) {
         match element.kind() {
             Rule::space | Rule::odd_space => {}
             Rule::comment | Rule::doc_comment => comment = Some(element),

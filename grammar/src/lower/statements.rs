@@ -12,9 +12,7 @@ use crate::tree::Rule;
 pub fn block(node: Node) -> Block {
     let span = node.span();
     match node.rule() {
-        Rule::block | Rule::missing_block => {
-            Block { span, statements: node.parts().map(statement).collect() }
-        }
+        Rule::block | Rule::missing_block => Block { span, statements: node.parts().map(statement).collect() },
         _ => Block { span, statements: vec![statement(node)] },
     }
 }
@@ -24,9 +22,7 @@ fn statement(node: Node) -> Statement {
     let span = node.span();
     let kind = match node.rule() {
         Rule::let_statement => Kind::Let { mutable: node.has("var"), binding: binding(&node) },
-        Rule::for_loop => {
-            Kind::For { name: name(node.part(0)), list: expr(node.part(1)), body: block(node.part(2)) }
-        }
+        Rule::for_loop => Kind::For { name: name(node.part(0)), list: expr(node.part(1)), body: block(node.part(2)) },
         Rule::say => Kind::Say(expr(node.part(0))),
         Rule::cancel => Kind::Cancel(node.after("because").map(expr)),
         Rule::end_effect => Kind::End(expr(node.part(0))),

@@ -151,8 +151,7 @@ fn messages() {
     for (mistake, text) in mistakes() {
         writeln!(report, "{mistake:?}").unwrap();
         for error in checked(&text).errors {
-            writeln!(report, "    {:?} at {:?}: {}", error.kind, &text[error.span.range()], error.message)
-                .unwrap();
+            writeln!(report, "    {:?} at {:?}: {}", error.kind, &text[error.span.range()], error.message).unwrap();
             report.extend(error.help.map(|help| format!("    help: {help}\n")));
             report.extend(error.fix.map(|fix| format!("    fix: {fix:?}\n")));
         }
@@ -183,8 +182,7 @@ fn fixes_leave_no_error() {
 
 #[test]
 fn each_line_has_its_own_error() {
-    let parsed =
-        checked("buff a {\n  add 2 ac\n  grnat b\n  charges 3\n  on end { a && b || c }\n}\nconst b =");
+    let parsed = checked("buff a {\n  add 2 ac\n  grnat b\n  charges 3\n  on end { a && b || c }\n}\nconst b =");
     assert_eq!(parsed.errors.len(), 5);
     assert!(parsed.declarations.iter().all(|(_, declaration)| declaration.broken));
 }

@@ -86,8 +86,7 @@ fn huge_files_are_refused() {
 
 #[test]
 fn repetition_takes_linear_time() {
-    let pieces =
-        ["f(a\n", "\"{(a\"\"\n", "\\\"", "/* ", "'‘,", "a; ", "\n", "/// a\n", "} ", "a b\n", "a, ", "{a "];
+    let pieces = ["f(a\n", "\"{(a\"\"\n", "\\\"", "/* ", "'‘,", "a; ", "\n", "/// a\n", "} ", "a b\n", "a, ", "{a "];
     for start in ["", "fn f() {\n", "const a = [", "const a = \"", "item a {"] {
         for piece in pieces {
             let time = |count| {
@@ -114,14 +113,9 @@ fn every_unfinished_declaration_parses() {
 
 fn fragment() -> impl Strategy<Value = String> {
     let words: Vec<_> = EVERYTHING.split_inclusive(|character: char| !character.is_alphanumeric()).collect();
-    let oddities =
-        ["", "\n", "\r", "“", "”", "’s", "−", "\u{a0}", "/*", "*/", ";", "\\", "1.5", "é", "&&", "!"];
-    prop_oneof![
-        select(words),
-        select(oddities.to_vec()),
-        select(vec!["(", ")", "[", "]", "{", "}", "\"", ","])
-    ]
-    .prop_map(str::to_owned)
+    let oddities = ["", "\n", "\r", "“", "”", "’s", "−", "\u{a0}", "/*", "*/", ";", "\\", "1.5", "é", "&&", "!"];
+    prop_oneof![select(words), select(oddities.to_vec()), select(vec!["(", ")", "[", "]", "{", "}", "\"", ","])]
+        .prop_map(str::to_owned)
 }
 
 fn valid_declaration() -> impl Strategy<Value = String> {

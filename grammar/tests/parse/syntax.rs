@@ -28,9 +28,7 @@ fn means(statements: &str, expected: &str) {
 fn every_construct() {
     let lines = checked(EVERYTHING).declarations.into_iter().map(|(_, found)| valid(&found.text));
     assert_eq!(checked(EVERYTHING).errors, []);
-    insta::assert_snapshot!(
-        lines.collect::<Vec<_>>().join("\n").replace("Member { docs", "\n  Member { docs")
-    );
+    insta::assert_snapshot!(lines.collect::<Vec<_>>().join("\n").replace("Member { docs", "\n  Member { docs"));
 }
 
 #[test]
@@ -46,10 +44,7 @@ fn layout_does_not_change_meaning() {
 #[test]
 fn precedence() {
     for (text, grouped) in [
-        (
-            "a or b and not c == d + e * f against -g.h",
-            "a or (b and (not (c == (d + (e * (f against (-(g.h))))))))",
-        ),
+        ("a or b and not c == d + e * f against -g.h", "a or (b and (not (c == (d + (e * (f against (-(g.h))))))))"),
         ("a - b - c / d / e", "(a - b) - ((c / d) / e)"),
         ("-a against b", "(-a) against b"),
         ("not a + 1 is b and c has d", "(not ((a + 1) is b)) and (c has d)"),
@@ -94,13 +89,9 @@ fn trailing_commas() {
 
 #[test]
 fn keywords_are_contextual() {
-    let words =
-        "start end next say token scene set add to from at by on cancel item event side duration expect";
+    let words = "start end next say token scene set add to from at by on cancel item event side duration expect";
     for word in words.split(' ') {
-        means(
-            &format!("{word} = 3"),
-            &format!("Assign {{ place: Name({word}), operator: None, value: Int(3) }}"),
-        );
+        means(&format!("{word} = 3"), &format!("Assign {{ place: Name({word}), operator: None, value: Int(3) }}"));
         means(&format!("{word}.if"), &format!("Expr(Member(Name({word}), if))"));
         means(&format!("{word} - 1"), &format!("Expr(Binary(Name({word}), Subtract, Int(1)))"));
         means(&format!("{word} answers 1"), &format!("Answer {{ who: Name({word}), value: Int(1) }}"));

@@ -1,0 +1,187 @@
+//! Runs one stage: the automatic activations, then the offers that their owners accept.
+
+use super::{Reaction, Skip};
+use crate::effects::EndReason;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::host::{Happening, Question, QuestionKind};
+use crate::limits;
+use crate::machine::Machine;
+use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
+use crate::value::Value;
+
+/// The event that a stage belongs to. Its parties are read afresh, as activations may change them.
+#[derive(Clone, Copy)]
+struct Current {
+    event: EventId,
+    record: Word,
+}
+
+impl Machine<'_> {
+    pub(super) fn run_stage(&mut self, channel: usize, event: EventId, record: Word) -> Outcome {
+        let current = Current { event, record };
+        let matches = self.find_matches(channel, current)?;
+        let (offers, mut automatic): (Vec<_>, Vec<_>) =
+            matches.into_iter().partition(|&reaction| self.trigger(reaction).offer.is_some());
+        if self.rules.plan.channels[channel].phase == Phase::Before {
+            let source = self.occasion(event, record).source;
+            automatic.sort_by_key(|reaction| reaction.reactor.is_some_and(|reactor| Some(reactor) != source));
+        }
+        for reaction in automatic {
+            self.fire(reaction, current)?;
+        }
+        for reaction in self.put_offers(offers, current)? {
+            self.fire(reaction, current)?;
+        }
+        Ok(())
+    }
+
+    fn find_matches(&mut self, channel: usize, current: Current) -> Outcome<Vec<Reaction>> {
+        let occasion = self.occasion(current.event, current.record);
+        let (mut sweep, mut matches) = (std::mem::take(&mut self.run.sweep), Vec::new());
+        sweep.problems.clear();
+        self.sweep(channel, &occasion, &mut sweep, &mut matches);
+        let problems = std::mem::take(&mut sweep.problems);
+        self.run.sweep = sweep;
+        self.burn_searching(self.state.token_count())?;
+        for (_, fault) in problems {
+            self.report(fault)?;
+        }
+        if self.run.tracing {
+            let skips = self.judge_all(channel, &occasion).into_iter().filter_map(Result::err);
+            skips.filter(|skip| skip.fault.is_none()).try_for_each(|skip| self.skipped(skip))?;
+        }
+        Ok(matches)
+    }
+
+    fn skipped(&mut self, skip: Skip) -> Outcome {
+        match self.pack.activations[skip.reaction.activation].purpose {
+            Purpose::Rule => self.output(Happening::Skipped(Box::new(skip))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Asks the owners together, and returns what they accept, in reactor order.
+    fn put_offers(&mut self, offers: Vec<Reaction>, current: Current) -> Outcome<Vec<Reaction>> {
+        let (mut open, mut questions) = (Vec::new(), Vec::new());
+        for reaction in offers {
+            if let (true, Some(offer)) = (self.still_matches(reaction, current)?, self.trigger(reaction).offer) {
+                let arguments = reaction.arguments(&self.occasion(current.event, current.record));
+                let text = self.call(offer, &arguments).map_err(|stop| stop.caused_by(|| self.describe(reaction)))?;
+                questions.push(Question {
+                    to: reaction.reactor,
+                    text: self.text(text),
+                    kind: QuestionKind::Offer(reaction),
+                });
+                open.push(reaction);
+            }
+        }
+        let answers = self.ask(questions)?;
+        Ok(open.into_iter().zip(answers).filter(|(_, answer)| *answer == Value::Bool(true)).map(|(it, _)| it).collect())
+    }
+
+    /// Checks a match again, since earlier activations may have changed things, and says why if it fails.
+    fn still_matches(&mut self, reaction: Reaction, current: Current) -> Outcome<bool> {
+        let activation = &self.pack.activations[reaction.activation];
+        let entries = self.run.chain.iter().filter(|cause| cause.is_same_rule(&reaction)).count();
+        let (filter, clause) = if self.is_cancelled(current.record) {
+            (Filter::Cancelled, "the event was cancelled")
+        } else if entries > activation.reenters as usize {
+            (Filter::Loop, "it would answer an event that it caused")
+        } else if !self.is_held(reaction) {
+            (Filter::Working, "what held it has gone")
+        } else {
+            return match self.why_not(reaction, &self.occasion(current.event, current.record)) {
+                None => Ok(true),
+                Some(Skip { fault: Some(fault), .. }) => self.report(*fault).map(|()| false),
+                Some(skip) => self.skipped(skip).map(|()| false),
+            };
+        };
+        let location = self.rules.locate(activation.place);
+        self.skipped(Skip { reaction, filter, clause: clause.into(), location, detail: None, fault: None })?;
+        Ok(false)
+    }
+
+    fn fire(&mut self, reaction: Reaction, current: Current) -> Outcome {
+        if !self.still_matches(reaction, current)? {
+            return Ok(());
+        }
+        let is_new = |id| self.run.frames.last().is_some_and(|frame| id >= frame.first_new);
+        match (self.pack.activations[reaction.activation].purpose, reaction.instance) {
+            (Purpose::Rule, _) => {
+                self.output(Happening::Fired(reaction))?;
+                self.run_body(reaction, current)
+            }
+            (_, Some(id)) if is_new(id) => Ok(()),
+            (Purpose::Decide, Some(_)) => self.decide(reaction, current),
+            (Purpose::Expire, Some(id)) => self.end(id, EndReason::Expired),
+            (Purpose::Charge, Some(id)) => match (self.charge_holder(id), self.run.frames.last_mut()) {
+                (holder, Some(frame)) if !frame.charged.contains(&holder) => {
+                    frame.charged.push(holder);
+                    self.spend_charge(holder)
+                }
+                _ => Ok(()),
+            },
+            (_, None) => Ok(()),
+        }
+    }
+
+    fn run_body(&mut self, reaction: Reaction, current: Current) -> Outcome {
+        let (trigger, occasion) = (self.trigger(reaction), self.occasion(current.event, current.record));
+        let arguments = reaction.arguments(&occasion);
+        let hue = self.run.hue.take();
+        self.run.chain.push(reaction);
+        let result = self.nested(
+            |machine| machine.describe(reaction),
+            |machine| {
+                machine.count_use(reaction, &occasion)?;
+                machine.call_all(trigger.pay, &arguments)?;
+                let is_used = trigger.checks.iter().any(|check| check.test == Test::Usable);
+                if let Some(bearing) = machine.bearing(reaction).filter(|_| is_used) {
+                    machine.run_on_use(bearing)?;
+                }
+                match machine.call_all(trigger.body, &arguments) {
+                    Ok(()) | Err(Stop::NoChoice(_)) => machine.react(),
+                    stopped => stopped,
+                }
+            },
+        );
+        self.run.chain.pop();
+        self.run.hue = hue;
+        result
+    }
+
+    /// Runs a declared duration. If it faults, its work is undone and its effect runs on.
+    fn decide(&mut self, reaction: Reaction, current: Current) -> Outcome {
+        let (changes, deferred) = (self.run.undo.len(), self.run.deferred.len());
+        let withheld = (self.run.meter.fuel - limits::CONDITION_FUEL).max(0);
+        self.run.meter.fuel -= withheld;
+        let result = self.run_body(reaction, current);
+        self.run.meter.fuel += withheld;
+        let (fault, id) = match (result, reaction.instance) {
+            (Err(Stop::Fault(fault)), Some(id))
+                if !matches!(fault.kind, FaultKind::Expectation(_) | FaultKind::Diverged) =>
+            {
+                (fault, id)
+            }
+            (result, _) => return result,
+        };
+        self.roll_back(changes);
+        self.run.deferred.truncate(deferred);
+        let Some(duration) = self.state.instance(id).filter(|it| !it.extra().is_some_and(|extra| extra.told)) else {
+            return Ok(());
+        };
+        let to = duration.parents().next().map(|effect| self.starter(effect));
+        self.edit(id, |duration| duration.extra_mut().told = true)?;
+        self.output(Happening::Problem { fault, to })
+    }
+
+    /// Tells the table of a match that faulted, which is then skipped.
+    fn report(&mut self, fault: crate::Fault) -> Outcome {
+        self.output(Happening::Problem { fault: Box::new(fault), to: None })
+    }
+
+    pub(crate) fn describe(&self, reaction: Reaction) -> String {
+        let label = &self.pack.activations[reaction.activation].label;
+        reaction.reactor.map_or_else(|| label.to_string(), |reactor| format!("{}'s {label}", self.state.name(reactor)))
+    }
+}

@@ -1,0 +1,189 @@
+//! Events: their phases, and the activations that answer them.
+
+mod fire;
+mod judge;
+mod masks;
+mod plan;
+mod sweep;
+mod uses;
+
+use std::sync::Arc;
+
+pub(crate) use masks::Masks;
+pub(crate) use plan::Plan;
+pub(crate) use sweep::Sweep;
+pub(crate) use uses::Use;
+
+use crate::fault::{Fault, Location, Outcome};
+use crate::host::Happening;
+use crate::machine::Machine;
+use crate::pack::{ActivationId, EventId, Filter, Period, Phase, Type, Word};
+use crate::{InstanceId, Text, TokenId, Until};
+
+/// One token's activation, answering an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reaction {
+    /// None for a scene activation.
+    pub reactor: Option<TokenId>,
+    pub activation: ActivationId,
+    /// The item or effect that holds the activation.
+    pub instance: Option<InstanceId>,
+    trigger: u32,
+    precedence: u8,
+}
+
+impl Reaction {
+    fn is_same_rule(&self, other: &Reaction) -> bool {
+        (self.reactor, self.activation, self.instance) == (other.reactor, other.activation, other.instance)
+    }
+}
+
+/// Why an activation did not fire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skip {
+    pub reaction: Reaction,
+    pub filter: Filter,
+    /// The part of the rule that stopped it, as written.
+    pub clause: Arc<str>,
+    pub location: Location,
+    /// The values that the clause read.
+    pub detail: Option<Text>,
+    /// Set when the clause faulted, rather than being false.
+    pub fault: Option<Box<Fault>>,
+}
+
+/// An event in progress.
+pub(crate) struct Frame {
+    pub event: EventId,
+    pub record: Word,
+    /// Effects from this one on began during the event, which neither charges nor ends them.
+    first_new: InstanceId,
+    charged: Vec<InstanceId>,
+}
+
+/// An event whose `after` activations have yet to run.
+pub(crate) struct Deferred {
+    event: EventId,
+    record: Word,
+    chain: Vec<Reaction>,
+}
+
+impl Machine<'_> {
+    /// Raises an event that the rules declare.
+    pub(crate) fn raise(&mut self, event: EventId, record: Word) -> Outcome<bool> {
+        let body = self.pack.events[event].body;
+        self.happen(event, record, |machine| body.map_or(Ok(()), |body| machine.call(body, &[record]).map(drop)))
+    }
+
+    /// Raises one of the engine's events.
+    pub(crate) fn announce(&mut self, event: EventId, fields: &[Word]) -> Outcome<bool> {
+        self.announce_with(event, fields, |_| Ok(()))
+    }
+
+    pub(crate) fn announce_with(
+        &mut self,
+        event: EventId,
+        fields: &[Word],
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome<bool> {
+        let record = self.run.heap.add_record(&[&[0], fields].concat())?;
+        self.happen(event, record, body)
+    }
+
+    /// Returns whether the event went ahead.
+    fn happen(&mut self, event: EventId, record: Word, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome<bool> {
+        let fields = self.decode(record, &Type::Event(event))?;
+        self.output(Happening::Raised { event, fields })?;
+        self.in_frame(event, record, |machine| {
+            let count = machine.pack.events[event].fields.len();
+            let words = |machine: &Self| machine.run.heap.words()[record as usize..][..count].to_vec();
+            let declared = words(machine);
+            machine.run_phase(Phase::Before)?;
+            if machine.is_cancelled(record) {
+                return Ok(false);
+            }
+            if words(machine) != declared {
+                let fields = machine.decode(record, &Type::Event(event))?;
+                machine.output(Happening::Amended { event, fields })?;
+            }
+            let source = machine.occasion(event, record).source;
+            machine.restart(Period::Event(event), source)?;
+            machine.refill(event, source)?;
+            body(machine)?;
+            machine.react()?;
+            machine.run_phase(Phase::On)?;
+            machine.run_phase(Phase::Commit)?;
+            if machine.channels(event, Phase::After).next().is_some() {
+                machine.run.deferred.push_back(Deferred { event, record, chain: machine.run.chain.clone() });
+            }
+            Ok(true)
+        })
+    }
+
+    fn in_frame<T>(&mut self, event: EventId, record: Word, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let depth = self.run.frames.len() as u32;
+        let first_new = InstanceId(self.state.counters().instances);
+        self.run.frames.push(Frame { event, record, first_new, charged: Vec::new() });
+        let cause = |machine: &Self| format!("the event `{}`", machine.pack.events[event].name);
+        let result = self.nested(cause, |machine| {
+            let result = work(machine)?;
+            machine.expire(Until::Event(depth)..=Until::Event(depth))?;
+            Ok(result)
+        });
+        self.run.frames.pop();
+        result
+    }
+
+    pub(crate) fn run_after(&mut self, Deferred { event, record, chain }: Deferred) -> Outcome {
+        let outer = std::mem::replace(&mut self.run.chain, chain);
+        let result = self.in_frame(event, record, |machine| machine.run_phase(Phase::After));
+        self.run.chain = outer;
+        result
+    }
+
+    fn is_cancelled(&self, record: Word) -> bool {
+        self.run.heap.field(record, 0) != 0
+    }
+
+    /// Runs each stage of a phase of the innermost event.
+    fn run_phase(&mut self, phase: Phase) -> Outcome {
+        let Some(&Frame { event, record, .. }) = self.run.frames.last() else { return Ok(()) };
+        for channel in self.channels(event, phase) {
+            if !self.is_cancelled(record) {
+                self.run_stage(channel, event, record)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Who would react to an event in a phase, as things stand.
+    #[inline]
+    pub(crate) fn reactions(
+        &mut self,
+        event: EventId,
+        record: Word,
+        phase: Phase,
+        sweep: &mut Sweep,
+        found: &mut Vec<Reaction>,
+    ) {
+        let occasion = self.occasion(event, record);
+        sweep.problems.clear();
+        for channel in self.channels(event, phase) {
+            self.sweep(channel, &occasion, sweep, found);
+        }
+    }
+
+    /// For every activation that an event concerns, that it would fire, or why not.
+    pub(crate) fn explain(&mut self, event: EventId, record: Word, phase: Phase) -> Vec<Result<Reaction, Skip>> {
+        let occasion = self.occasion(event, record);
+        self.channels(event, phase).flat_map(|channel| self.judge_all(channel, &occasion)).collect()
+    }
+}
+
+impl<'w> Machine<'w> {
+    #[inline]
+    fn channels(&self, event: EventId, phase: Phase) -> impl Iterator<Item = usize> + use<'w> {
+        let plan = &self.rules.plan;
+        plan.routes[event].iter().copied().filter(move |&index| plan.channels[index].phase == phase)
+    }
+}

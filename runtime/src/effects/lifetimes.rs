@@ -1,0 +1,126 @@
+//! Turns durations into deadlines, and ends the effects whose time has come.
+
+use std::ops::RangeInclusive;
+
+use super::EndReason;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::machine::Machine;
+use crate::pack::{Sort, builtin};
+use crate::state::Life;
+use crate::{Duration, Edge, InstanceId, TokenId, Until};
+
+impl Machine<'_> {
+    /// When a duration ends, if it is counted from the round `from`.
+    pub(super) fn deadline(&self, duration: Duration, from: u32) -> Outcome<Option<Until>> {
+        let later =
+            |count: u32, more| count.checked_add(more).filter(|&sum| sum <= i32::MAX as u32).ok_or(FaultKind::Overflow);
+        let turn = |token, edge, nth| {
+            let count = later(self.state.get(token, builtin::TURNS_TAKEN) as u32, nth)?;
+            Ok(Some(Until::Turn { token, edge, count }))
+        };
+        match (duration, self.state.clock().acting()) {
+            (Duration::Rounds(0), Some(acting)) => turn(acting, Edge::End, 0),
+            (Duration::Rounds(rounds), anchor) => Ok(Some(Until::Round { round: later(from, rounds)?, anchor })),
+            (Duration::Turn { token, edge, nth }, _) => turn(self.known(token)?, edge, nth.max(1)),
+            (Duration::ThisEvent, _) => match self.run.frames.len().checked_sub(1) {
+                Some(depth) => Ok(Some(Until::Event(depth as u32))),
+                None => Err(Stop::invalid("`until end of this event` needs an event in progress")),
+            },
+            (Duration::Combat, _) => Ok(Some(Until::Combat)),
+            (Duration::Indefinite, _) => Ok(None),
+        }
+    }
+
+    pub(crate) fn last_for(&mut self, id: InstanceId, duration: Duration) -> Outcome {
+        let deadline = self.deadline(duration, self.instance(id)?.started)?;
+        deadline.map_or(Ok(()), |until| self.last_until(id, until))
+    }
+
+    pub(crate) fn last_until(&mut self, id: InstanceId, until: Until) -> Outcome {
+        if self.instance(id)?.life != Life::Draft {
+            return Err(Stop::invalid("only a new effect can be given a lifetime"));
+        }
+        self.edit(id, |instance| instance.until.push(until))
+    }
+
+    /// Whether the first ends with the second, directly or through others.
+    pub(super) fn depends_on(&self, id: InstanceId, ancestor: InstanceId) -> bool {
+        let (mut seen, mut pending) = (std::collections::BTreeSet::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            pending.extend(
+                self.state.instance(id).iter().flat_map(|it| it.parents()).filter(|&parent| seen.insert(parent)),
+            );
+        }
+        id == ancestor || seen.contains(&ancestor)
+    }
+
+    pub(super) fn durations(&self, id: InstanceId) -> Vec<InstanceId> {
+        self.state.children(id).into_iter().filter(|&child| self.sort_of(child) == Some(Sort::Duration)).collect()
+    }
+
+    pub(super) fn start_durations(&mut self, id: InstanceId) -> Outcome {
+        for duration in self.durations(id) {
+            if self.instance(duration)?.life == Life::Draft {
+                self.complete(duration)?;
+                self.set_running(duration)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes an effect's durations away, and leaves it running.
+    pub(super) fn drop_durations(&mut self, id: InstanceId) -> Outcome {
+        for duration in self.durations(id) {
+            self.edit(duration, |duration| duration.life = Life::Ended(EndReason::Replaced))?;
+            self.run.litter.push(duration);
+        }
+        Ok(())
+    }
+
+    /// Ends the running effects with a deadline in the range, those that start meanwhile included.
+    pub(crate) fn expire(&mut self, range: RangeInclusive<Until>) -> Outcome {
+        loop {
+            let due = self.state.deadlines(range.clone()).find(|&(_, id)| self.state.running(id).is_some());
+            let Some((until, id)) = due else { return Ok(()) };
+            self.end(id, if matches!(until, Until::Token(_)) { EndReason::SourceGone } else { EndReason::Expired })?;
+        }
+    }
+
+    pub(crate) fn end_lapsed(&mut self, token: TokenId) -> Outcome {
+        let borne = self.state.token(token).borne.iter().filter(|(_, class)| self.rules.wiring.classes[*class].lapses);
+        for id in borne.map(|&(id, _)| id).collect::<Vec<_>>() {
+            if let Some(bearing) = self.state.running(id).and(self.bearing_of(id))
+                && self.false_guard(bearing, |class| &class.lasts_while)?.is_some()
+            {
+                self.nested(
+                    |machine| format!("the end of {}", machine.label_of(bearing)),
+                    |machine| machine.end(id, EndReason::Lapsed),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Rounds or turns to the nearest deadline of its own or its parents'.
+    pub(crate) fn rounds_left(&self, id: InstanceId) -> Option<u32> {
+        let (mut seen, mut pending, mut least) = (std::collections::BTreeSet::new(), vec![id], None);
+        while let Some(id) = pending.pop() {
+            for until in self.state.running(id).iter().flat_map(|instance| &instance.until) {
+                let left = match *until {
+                    Until::Round { round, .. } => Some(round.saturating_sub(self.state.clock().round)),
+                    Until::Turn { token, count, .. } => {
+                        Some(count.saturating_sub(self.state.get(token, builtin::TURNS_TAKEN) as u32))
+                    }
+                    Until::Event(_) => Some(0),
+                    Until::Parent(parent) => {
+                        pending.extend(seen.insert(parent).then_some(parent));
+                        None
+                    }
+                    Until::Combat | Until::Token(_) => None,
+                };
+                least = least.into_iter().chain(left).min();
+            }
+        }
+        least
+    }
+}

@@ -1,0 +1,152 @@
+//! The running effects, as a host shows them.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fault::Outcome;
+use crate::host::Sender;
+use crate::machine::Machine;
+use crate::pack::{ClassId, Positivity, Sort, builtin};
+use crate::state::{Change, Counters};
+use crate::{Dormancy, InstanceId, TokenId, Until};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// The clock's round, which runs on in and out of combat.
+    pub round: u32,
+    /// Oldest first.
+    pub effects: Vec<EffectView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EffectView {
+    pub id: InstanceId,
+    pub class: ClassId,
+    pub name: Arc<str>,
+    pub description: Arc<str>,
+    pub link: Option<Arc<str>>,
+    pub colour: Colour,
+    pub positivity: Positivity,
+    pub categories: Vec<Arc<str>>,
+    pub bearer: Option<TokenId>,
+    pub source: Option<TokenId>,
+    pub starter: Sender,
+    /// The clock's round when it started.
+    pub started: u32,
+    /// Its deadlines, and its links to tokens and effects.
+    pub until: Vec<Until>,
+    /// The durations that decide, such as `until rest`, as their rules label them.
+    pub decided_by: Vec<Arc<str>>,
+    pub rounds_left: Option<u32>,
+    pub charges: Option<i32>,
+    pub dormant: Option<Dormancy>,
+}
+
+/// How an effect is shown, where that is not as its rules say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Details {
+    pub name: Option<Arc<str>>,
+    pub description: Option<Arc<str>>,
+    pub link: Option<Arc<str>>,
+    pub colour: Option<Colour>,
+    pub positivity: Option<Positivity>,
+}
+
+/// Red, green and blue, written `#rrggbb`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Colour(pub [u8; 3]);
+
+impl Colour {
+    /// Each is about a golden angle from the last, so that neighbours differ plainly.
+    fn nth(hue: u32) -> Colour {
+        let degrees = (hue % 360 * 137 + 210) % 360;
+        Colour([5, 3, 1].map(|offset| {
+            let position = (offset * 60 + degrees) % 360;
+            (220 - 140 * position.min(240_u32.saturating_sub(position)).min(60) / 60) as u8
+        }))
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+impl FromStr for Colour {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Colour, String> {
+        let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+        let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let [_, channels @ ..] =
+            number.ok_or_else(|| format!("`{text}` is not a colour such as `#3c78dc`"))?.to_be_bytes();
+        Ok(Colour(channels))
+    }
+}
+
+impl Machine<'_> {
+    /// An effect takes its parent's hue, or that of the others from the same casting.
+    pub(super) fn pick_hue(&mut self, id: InstanceId) -> Outcome {
+        let mut parents = self.instance(id)?.parents().filter(|&parent| self.sort_of(parent) == Some(Sort::Effect));
+        let inherited = parents.find_map(|parent| self.state.instance(parent)).map(|parent| parent.hue);
+        drop(parents);
+        let hue = match inherited.or(self.run.hue) {
+            Some(hue) => hue,
+            None => {
+                let counters = self.state.counters();
+                self.change(Change::Counters(Counters { hues: counters.hues.wrapping_add(1), ..counters }))?;
+                *self.run.hue.insert(counters.hues)
+            }
+        };
+        self.edit(id, |effect| effect.hue = hue)
+    }
+
+    /// Who sent the command that made an effect, or for one that rules made, who plays its source.
+    pub(crate) fn starter(&self, id: InstanceId) -> Sender {
+        let Some(effect) = self.state.instance(id) else { return Sender::Gm };
+        let player = || effect.source.and_then(|source| self.state.token(source).owner.clone()).map(Sender::Player);
+        effect.extra().and_then(|extra| extra.starter.clone()).or_else(player).unwrap_or(Sender::Gm)
+    }
+
+    pub(crate) fn timeline(&mut self) -> Outcome<Timeline> {
+        let is_effect = |&id: &InstanceId| self.state.running(id).is_some() && self.sort_of(id) == Some(Sort::Effect);
+        let mut ids: Vec<_> = self.state.instances().filter(is_effect).collect();
+        ids.sort_unstable();
+        let effects = ids.into_iter().map(|id| self.view(id)).collect::<Outcome<_>>()?;
+        Ok(Timeline { round: self.state.clock().round, effects })
+    }
+
+    pub(crate) fn view(&mut self, id: InstanceId) -> Outcome<EffectView> {
+        let dormant = self.bearing_of(id).map_or(Ok(None), |bearing| self.dormancy(bearing))?;
+        let effect = self.instance(id)?;
+        let details = effect.extra().map(|extra| extra.details.clone()).unwrap_or_default();
+        let classes = || self.rules.ancestry(effect.class).filter(|class| class.parent.is_some());
+        let categories = self.pack.enums[builtin::CATEGORIES].variants.iter().zip(0..);
+        let categories = categories.filter(|(_, index)| self.matches_ward(id, crate::pack::Warded::Category(*index)));
+        let description = || classes().map(|class| class.description.clone()).find(|text| !text.is_empty());
+        Ok(EffectView {
+            id,
+            class: effect.class,
+            name: self.state.label(self.rules, id),
+            description: details.description.or_else(description).unwrap_or_default(),
+            link: details.link.or_else(|| classes().find_map(|class| class.link.clone())),
+            colour: details.colour.unwrap_or(Colour::nth(effect.hue)),
+            positivity: details.positivity.or_else(|| classes().find_map(|class| class.positivity)).unwrap_or_default(),
+            categories: categories.map(|(category, _)| category.name.clone()).collect(),
+            bearer: effect.bearer,
+            source: effect.source,
+            starter: self.starter(id),
+            started: effect.started,
+            until: effect.until.clone(),
+            decided_by: self.durations(id).into_iter().map(|duration| self.state.label(self.rules, duration)).collect(),
+            rounds_left: self.rounds_left(id),
+            charges: effect.charges,
+            dormant,
+        })
+    }
+}

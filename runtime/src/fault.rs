@@ -1,0 +1,128 @@
+//! Why rules stop before their end.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::limits;
+
+/// A mistake that showed only when the rules ran.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub location: Option<Location>,
+    /// The events and rules that led to it, innermost first.
+    pub causes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FaultKind {
+    #[error("division by zero")]
+    DivisionByZero,
+    #[error("a number went past the limit of {} either side of zero", i32::MAX)]
+    Overflow,
+    #[error("a list has no element at that position")]
+    OutOfRange,
+    #[error("a value that was needed is `none`")]
+    Absent,
+    #[error("the rules did too much work without finishing")]
+    OutOfFuel,
+    #[error("functions call one another more than {} deep", limits::CALL_DEPTH)]
+    CallsTooDeep,
+    #[error("events and activations cause one another more than {} deep", limits::CASCADE_DEPTH)]
+    CascadeTooDeep,
+    #[error("more than the limit of {limit} {what}")]
+    TooMany { what: &'static str, limit: usize },
+    /// Something that cannot be done in this state, or with these values.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("host function `{name}` failed: {message}")]
+    Host { name: Arc<str>, message: String },
+    #[error("the rules asked a different question on resuming than they had before")]
+    Diverged,
+    /// An `expect` that is false, or a script that the game did not follow.
+    #[error("{0}")]
+    Expectation(String),
+}
+
+/// A stretch of a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u32,
+    pub bytes: std::ops::Range<usize>,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.kind)?;
+        if let Some(location) = &self.location {
+            write!(f, " at {location}")?;
+        }
+        self.causes.first().map_or(Ok(()), |cause| write!(f, ", in {cause}"))
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// Unwinds running rules.
+#[derive(Debug)]
+pub enum Stop {
+    Fault(Box<Fault>),
+    /// A question has no answer yet. The command will be run again.
+    Waiting,
+    /// There was nothing to choose from, which ends the activation that asked.
+    NoChoice(Option<Box<Location>>),
+}
+
+impl Stop {
+    pub(crate) fn invalid(message: impl Into<String>) -> Stop {
+        FaultKind::Invalid(message.into()).into()
+    }
+
+    pub(crate) fn at(mut self, location: Location) -> Stop {
+        match &mut self {
+            Stop::Fault(fault) => drop(fault.location.get_or_insert(location)),
+            Stop::NoChoice(place) => drop(place.get_or_insert_with(|| Box::new(location))),
+            Stop::Waiting => {}
+        }
+        self
+    }
+
+    pub(crate) fn caused_by(mut self, cause: impl FnOnce() -> String) -> Stop {
+        if let Stop::Fault(fault) = &mut self {
+            fault.causes.push(cause());
+        }
+        self
+    }
+
+    /// The fault that it amounts to, where nothing can wait or go on without a choice.
+    pub(crate) fn into_fault(self) -> Fault {
+        let invalid =
+            |message: &str, location| Fault { kind: FaultKind::Invalid(message.into()), location, causes: Vec::new() };
+        match self {
+            Stop::Fault(fault) => *fault,
+            Stop::Waiting => invalid("a question cannot be asked here", None),
+            Stop::NoChoice(location) => invalid("there is nothing to choose from", location.map(|boxed| *boxed)),
+        }
+    }
+}
+
+impl From<FaultKind> for Stop {
+    #[cold]
+    fn from(kind: FaultKind) -> Stop {
+        Stop::Fault(Box::new(Fault { kind, location: None, causes: Vec::new() }))
+    }
+}
+
+pub(crate) type Outcome<T = ()> = Result<T, Stop>;
+
+pub(crate) fn within(count: usize, limit: usize, what: &'static str) -> Outcome {
+    if count > limit { Err(FaultKind::TooMany { what, limit }.into()) } else { Ok(()) }
+}

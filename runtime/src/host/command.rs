@@ -1,0 +1,285 @@
+//! The commands, who may send each, and what each does.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::PromptId;
+use crate::fault::{Outcome, Stop};
+use crate::machine::Machine;
+use crate::pack::{ClassId, ColumnId, EventId, NONE, ScriptId, Sort, Type, Variable, Warded, builtin};
+use crate::{EffectPatch, EndReason, Fault, InstanceId, NewEffect, NewToken, Order, Seat, TokenId, Value};
+
+/// A player, by whatever name the host knows them.
+pub type Player = Arc<str>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sender {
+    Gm,
+    Player(Player),
+}
+
+/// Each is atomic. Where a command has a result, [`Status::Done`] carries it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Command {
+    /// Gives the token.
+    AddToken(Box<NewToken>),
+    RemoveToken(TokenId),
+    /// Sets a pool or a property, or the base of a stat or a condition.
+    Set {
+        token: TokenId,
+        column: ColumnId,
+        value: Value,
+    },
+    /// Sets a `token var`, or with no token, a `scene var`.
+    SetVariable {
+        token: Option<TokenId>,
+        name: Arc<str>,
+        value: Value,
+    },
+    /// Sets a parameter or a `var` of an item or an effect.
+    SetField {
+        instance: InstanceId,
+        name: Arc<str>,
+        value: Value,
+    },
+    /// Gives the new copy.
+    Give {
+        token: TokenId,
+        item: ClassId,
+    },
+    Take(InstanceId),
+    /// Gives the event's fields as they ended up, `cancelled` among them.
+    Raise {
+        event: EventId,
+        fields: Vec<(Arc<str>, Value)>,
+    },
+    Play(ScriptId),
+    Answer {
+        prompt: PromptId,
+        value: Value,
+    },
+
+    StartCombat {
+        order: Order,
+        seats: Vec<Seat>,
+    },
+    EndCombat,
+    StartTurn(TokenId),
+    EndTurn,
+    EndRound,
+    /// Puts off the rest of this turn. A fixed order needs to know until after whom.
+    Delay {
+        after: Option<TokenId>,
+    },
+    /// Adds a token to the order, or changes its initiative.
+    Seat(Seat),
+    Unseat(TokenId),
+    /// Lets rounds pass outside combat.
+    Advance(u32),
+
+    /// Gives the effect, or none if it did not start.
+    StartEffect(Box<NewEffect>),
+    EditEffect(InstanceId, Box<EffectPatch>),
+    EndEffect(InstanceId),
+    /// Ends a token's effects in any of the categories, which may be in any letter case. Gives the
+    /// list `ended`, and the list `refused` of records with an `effect` and a `reason`.
+    Cleanse {
+        token: TokenId,
+        categories: Vec<Arc<str>>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done(Value),
+    /// The command goes on once the world's prompts are answered.
+    Waiting,
+}
+
+/// A refused command changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It names something that is not there, or cannot be done in this state.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    NotPermitted(&'static str),
+    #[error("prompt {} is waiting for an answer", .0.0)]
+    Busy(PromptId),
+    #[error("prompt {} is not open", .0.0)]
+    NotOpen(PromptId),
+    #[error("{0}")]
+    Fault(Box<Fault>),
+}
+
+impl From<Stop> for Refusal {
+    #[cold]
+    fn from(stop: Stop) -> Refusal {
+        match stop.into_fault() {
+            Fault { kind: crate::FaultKind::Invalid(message), location: None, causes } if causes.is_empty() => {
+                Refusal::Invalid(message)
+            }
+            fault => Refusal::Fault(Box::new(fault)),
+        }
+    }
+}
+
+impl Command {
+    /// Whether the GM may send it while another command waits.
+    pub(super) fn is_edit(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            AddToken(_)
+                | RemoveToken(_)
+                | Set { .. }
+                | SetVariable { .. }
+                | SetField { .. }
+                | Give { .. }
+                | Take(_)
+                | StartEffect(_)
+                | EditEffect(..)
+                | EndEffect(_)
+                | Cleanse { .. }
+        )
+    }
+}
+
+const NOT_STARTER: &str = "only whoever started an effect, or the GM, may change or end it";
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn permit(&self, command: &Command, sender: &Sender) -> Result<(), Refusal> {
+        let Sender::Player(player) = sender else { return Ok(()) };
+        let plays = |token: Option<TokenId>| {
+            token.is_some_and(|token| {
+                self.known(token).is_ok() && self.state.token(token).owner.as_ref() == Some(player)
+            })
+        };
+        let (permitted, rule) = match command {
+            Command::StartEffect(new) => {
+                (new.source.is_none() || plays(new.source), "an effect's source must be your own token")
+            }
+            Command::Cleanse { .. } => return Ok(()),
+            Command::EditEffect(id, _) | Command::EndEffect(id) => (self.starter(*id) == *sender, NOT_STARTER),
+            Command::EndTurn | Command::Delay { .. } => (plays(self.state.clock().acting()), "it is not your turn"),
+            _ => (false, "only the GM may do that"),
+        };
+        if permitted { Ok(()) } else { Err(Refusal::NotPermitted(rule)) }
+    }
+
+    #[inline]
+    pub(crate) fn execute_command(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
+        let Command::Set { token, column, value } = command else { return self.execute_rare(command, sender) };
+        let word = self.encode(value, &self.column(*column)?.ty)?;
+        self.write(self.present(*token)?, *column, word).map(|()| Value::None)
+    }
+
+    fn execute_rare(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
+        match command {
+            Command::AddToken(new) => return self.add_token(new).map(Value::Token),
+            Command::Give { token, item } => {
+                let item = self.give(*token, self.concrete(*item, Sort::Item)?)?;
+                return self.decode(item.word(), &Type::Instance(builtin::ITEM));
+            }
+            Command::Raise { event, fields } => {
+                let record = self.event_record(*event, fields)?;
+                if builtin::is_engine_event(*event) {
+                    return Err(Stop::invalid(format!("only the engine raises `{}`", self.pack.events[*event].name)));
+                }
+                self.raise(*event, record)?;
+                return self.decode(record, &Type::Event(*event));
+            }
+            Command::StartEffect(new) => {
+                let id = self.start_for_host(new, sender)?;
+                return self
+                    .decode(self.state.running(id).map_or(NONE, |_| id.word()), &Type::Instance(builtin::EFFECT));
+            }
+            Command::Cleanse { token, categories } => return self.cleanse_for(sender, *token, categories),
+            Command::Set { .. } | Command::Answer { .. } => unreachable!("handled before the rare commands"),
+            Command::RemoveToken(token) => self.remove_token(self.present(*token)?),
+            Command::SetVariable { token, name, value } => {
+                let (variable, owner) = self.named_variable(*token, name)?;
+                self.assign(variable, owner, value)
+            }
+            Command::SetField { instance, name, value } => {
+                self.assign(self.named_field(*instance, name)?, instance.word(), value)
+            }
+            Command::Take(id) => self.end(self.running_one(*id, Sort::Item)?, EndReason::Dismissed),
+            Command::Play(script) => self.play(*script),
+            Command::StartCombat { order, seats } => self.start_combat(*order, seats),
+            Command::EndCombat => self.end_combat(),
+            Command::StartTurn(token) => self.start_turn(*token),
+            Command::EndTurn => self.end_turn(),
+            Command::EndRound => self.end_round(),
+            Command::Delay { after } => self.delay(after.map(|token| self.known(token)).transpose()?),
+            Command::Seat(seat) => self.seat(*seat),
+            Command::Unseat(token) => self.unseat(*token),
+            Command::Advance(rounds) => self.advance(*rounds),
+            Command::EditEffect(id, patch) => self.patch(self.running_one(*id, Sort::Effect)?, patch),
+            Command::EndEffect(id) => self.end(self.running_one(*id, Sort::Effect)?, EndReason::Dismissed),
+        }
+        .map(|()| Value::None)
+    }
+
+    pub(super) fn event_record(&mut self, event: EventId, fields: &[(Arc<str>, Value)]) -> Outcome<i32> {
+        self.pack.events.get(event).ok_or_else(|| Stop::invalid("that event is not of these rules"))?;
+        self.encode_fields(fields, &Type::Event(event), 0)
+    }
+
+    pub(super) fn running_one(&self, id: InstanceId, sort: Sort) -> Outcome<InstanceId> {
+        let what = if sort == Sort::Item { "item" } else { "running effect" };
+        let is_there = self.state.running(id).is_some() && self.sort_of(id) == Some(sort);
+        if is_there { Ok(id) } else { Err(Stop::invalid(format!("there is no {what} {}", id.0))) }
+    }
+
+    pub(super) fn named_variable(&self, token: Option<TokenId>, name: &str) -> Outcome<(Variable, i32)> {
+        let (fields, variable, owner, what): (_, fn(u32) -> Variable, _, _) = match token {
+            Some(token) => (&self.pack.token_variables, Variable::Token, self.known(token)?.word(), "token"),
+            None => (&self.pack.scene_variables, Variable::Scene, NONE, "scene"),
+        };
+        let index = fields.iter().position(|field| *field.name == *name);
+        let index = index.ok_or_else(|| Stop::invalid(format!("there is no `{what} var` called `{name}`")))?;
+        Ok((variable(index as u32), owner))
+    }
+
+    pub(super) fn named_field(&self, id: InstanceId, name: &str) -> Outcome<Variable> {
+        let find = |&class: &ClassId| {
+            let index = self.pack.classes[class].fields.iter().position(|field| *field.name == *name)?;
+            Some(Variable::Instance(class, index as u32))
+        };
+        let found = self.rules.classes[self.instance(id)?.class].lineage.iter().find_map(find);
+        found.ok_or_else(|| Stop::invalid(format!("{} has no `{name}`", self.state.label(self.rules, id))))
+    }
+
+    fn assign(&mut self, variable: Variable, owner: i32, value: &Value) -> Outcome {
+        let word = self.encode(value, self.type_of(variable))?;
+        self.set_variable(variable, owner, word)
+    }
+
+    fn cleanse_for(&mut self, sender: &Sender, token: TokenId, categories: &[Arc<str>]) -> Outcome<Value> {
+        let categories = categories.iter().map(|name| self.category(name)).collect::<Outcome<Vec<_>>>()?;
+        let (mut ended, mut refused) = (Vec::new(), Vec::new());
+        for id in self.effects_in(self.present(token)?, &categories) {
+            let effect = self.decode(id.word(), &Type::Instance(builtin::EFFECT))?;
+            if *sender == Sender::Gm || self.starter(id) == *sender {
+                self.end(id, EndReason::Dispelled)?;
+                ended.push(effect);
+            } else {
+                refused.push(Value::Record(vec![("effect".into(), effect), ("reason".into(), NOT_STARTER.into())]));
+            }
+        }
+        Ok(Value::Record(vec![("ended".into(), ended.into()), ("refused".into(), refused.into())]))
+    }
+
+    /// A token's effects that are in any of the categories.
+    pub(crate) fn effects_in(&self, token: TokenId, categories: &[u32]) -> Vec<InstanceId> {
+        let is_in =
+            |&id: &InstanceId| categories.iter().any(|&category| self.matches_ward(id, Warded::Category(category)));
+        let borne = self.state.token(token).borne.iter().map(|&(id, _)| id);
+        borne.filter(|&id| self.sort_of(id) == Some(Sort::Effect)).filter(is_in).collect()
+    }
+}

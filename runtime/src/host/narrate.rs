@@ -1,0 +1,141 @@
+//! Outputs in plain words, for logs and terminals.
+
+use super::{Happening, Output, Question, QuestionKind, World};
+use crate::pack::{EventId, Filter, Operation, builtin};
+use crate::{Breakdown, Contribution, Reaction, Skip, Text, TokenId, Value};
+
+impl World {
+    /// A value in words, with its tokens named.
+    pub fn render(&self, value: &Value) -> String {
+        value.render(&|token| self.name(token).to_string())
+    }
+
+    pub fn render_text(&self, text: &Text) -> String {
+        text.render(&|token| self.name(token).to_string())
+    }
+
+    /// An output in words, indented by its depth. None for one that a reader has no use for.
+    pub fn narrate(&self, output: &Output) -> Option<String> {
+        let pack = self.rules.pack();
+        let words = match &output.happening {
+            Happening::Said(text) => self.render_text(text),
+            Happening::Raised { event, fields } => self.narrate_event(*event, fields)?,
+            Happening::Amended { event, fields } => format!("now {}", self.narrate_event(*event, fields)?),
+            Happening::Cancelled { event, reason } => {
+                let reason = reason.as_ref().map_or(".".into(), |reason| format!(": {}", self.render_text(reason)));
+                format!("{} is cancelled{reason}", pack.events[*event].name)
+            }
+            Happening::Fired(reaction) => format!("{} fires.", self.narrate_reaction(reaction)),
+            Happening::Skipped(skip) => self.narrate_skip(skip),
+            Happening::Answered { question, answer } => self.narrate_answer(question, answer),
+            Happening::Rolled { dice, faces, total } if faces[..] == [*total] => format!("{dice} rolls {total}."),
+            Happening::Rolled { dice, faces, total } => format!("{dice} rolls {total} {faces:?}."),
+            Happening::Changed { token, column, from, to } => {
+                format!("{}'s {}: {from} -> {to}.", self.name(*token), pack.columns[*column].name)
+            }
+            Happening::Resisted { bearer, effect } => format!("{effect} does not take hold on {}.", self.name(*bearer)),
+            Happening::Shown(breakdown) => self.narrate_breakdown(breakdown),
+            Happening::Problem { fault, .. } => format!("A rule was skipped: {fault}."),
+            Happening::Retracted { .. } => "That did not happen: the command was rolled back.".into(),
+        };
+        let indent = "  ".repeat(output.depth as usize);
+        Some(words.lines().map(|line| format!("{indent}{line}")).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn narrate_event(&self, event: EventId, fields: &Value) -> Option<String> {
+        let Value::Record(fields) = fields else { return None };
+        let field = |index: usize| self.render(&fields[index].1);
+        Some(match event {
+            builtin::COMBAT_START => "Combat starts.".into(),
+            builtin::COMBAT_END => "Combat ends.".into(),
+            builtin::ROUND_START => format!("Round {}.", field(1)),
+            builtin::ROUND_END => format!("Round {} ends.", field(1)),
+            builtin::TURN_START => format!("{}'s turn starts.", field(1)),
+            builtin::TURN_END => format!("{}'s turn ends.", field(1)),
+            builtin::TURN_DELAY => format!("{} delays.", field(1)),
+            builtin::TOKEN_ADDED => format!("{} arrives.", field(1)),
+            builtin::TOKEN_REMOVED => format!("{} is removed.", field(1)),
+            builtin::EFFECT_START => format!("{} starts on {}.", field(2), field(1)),
+            builtin::EFFECT_END => format!("{} ends on {}: {}.", field(2), field(1), field(3).replace('_', " ")),
+            builtin::CONDITION_GAINED => format!("{} is now {}.", field(1), field(2)),
+            builtin::CONDITION_LOST => format!("{} is no longer {}.", field(1), field(2)),
+            builtin::STAT_CHANGE => format!("{}'s {}: {} -> {}.", field(1), field(2), field(3), field(4)),
+            _ => {
+                let said = fields[1..].iter().filter(|(_, value)| *value != Value::None).cloned().collect();
+                format!("{}{}", self.rules.pack().events[event].name, self.render(&Value::Record(said)))
+            }
+        })
+    }
+
+    fn who(&self, token: Option<TokenId>) -> String {
+        token.map_or("The GM".into(), |token| self.name(token).to_string())
+    }
+
+    fn narrate_reaction(&self, reaction: &Reaction) -> String {
+        let label = &self.rules.pack().activations[reaction.activation].label;
+        reaction.reactor.map_or_else(|| label.to_string(), |reactor| format!("{}'s {label}", self.name(reactor)))
+    }
+
+    pub fn narrate_skip(&self, skip: &Skip) -> String {
+        let detail = match (&skip.fault, &skip.detail) {
+            (Some(fault), _) => format!(" ({})", fault.kind),
+            (None, Some(detail)) => format!(" ({})", self.render_text(detail)),
+            (None, None) => String::new(),
+        };
+        let reaction = self.narrate_reaction(&skip.reaction);
+        match skip.filter {
+            Filter::Loop | Filter::Cancelled => format!("{reaction} does not fire: {}.", skip.clause),
+            _ => format!("{reaction} does not fire: stopped by `{}`{detail} at {}.", skip.clause, skip.location),
+        }
+    }
+
+    fn narrate_answer(&self, question: &Question, answer: &Value) -> String {
+        let (who, text) = (self.who(question.to), self.render_text(&question.text));
+        let option = |options: &[Value], position: &Value| match position {
+            Value::Int(position) => options.get(*position as usize).cloned().unwrap_or(Value::None),
+            _ => Value::None,
+        };
+        let answer = match (&question.kind, answer) {
+            (QuestionKind::Offer(reaction), _) => {
+                let verb = if *answer == Value::Bool(true) { "accepts" } else { "declines" };
+                return format!("{who} {verb} {}.", self.rules.pack().activations[reaction.activation].label);
+            }
+            (QuestionKind::Choose { options, .. }, Value::List(all)) => {
+                Value::List(all.iter().map(|it| option(options, it)).collect())
+            }
+            (QuestionKind::Choose { options, .. }, position) => option(options, position),
+            (_, Value::Bool(yes)) => if *yes { "yes" } else { "no" }.into(),
+            _ => answer.clone(),
+        };
+        format!("{text} {who}: {}.", self.render(&answer))
+    }
+
+    /// The value, the base, and each modifier with its source, one to a line.
+    pub fn narrate_breakdown(&self, breakdown: &Breakdown) -> String {
+        let column = &self.rules.pack().columns[breakdown.column];
+        let line = |part: &Contribution| {
+            let amount = self.render(&part.amount);
+            let operation = match (part.operation, &part.amount) {
+                (Operation::Floor, Value::Bool(true)) => "granted".into(),
+                (Operation::Cap, Value::Bool(false)) => "immune".into(),
+                (_, Value::None) => "a modifier".into(),
+                (Operation::Set, _) => format!("set to {amount}"),
+                (Operation::Add | Operation::AddDice, _) => format!("add {amount}"),
+                (Operation::Percent, _) => format!("add {amount}%"),
+                (Operation::Multiply, Value::Int(percent)) if percent % 100 == 0 => {
+                    format!("multiply by {}", percent / 100)
+                }
+                (Operation::Multiply, _) => format!("multiply by {amount}%"),
+                (Operation::Floor, _) => format!("floor at {amount}"),
+                (Operation::Cap, _) => format!("cap at {amount}"),
+            };
+            let bonus = part.bonus.as_ref().map_or(String::new(), |bonus| format!(" as {bonus}"));
+            let source = part.source.map_or(String::new(), |source| format!(" ({})", self.name(source)));
+            let dormant = part.dormant.as_ref().map_or(String::new(), |why| format!(", dormant: {why}"));
+            format!("\n  {operation}{bonus}, from {}{source}{dormant}", part.label)
+        };
+        let lines: String = breakdown.contributions.iter().map(line).collect();
+        let (value, base) = (self.render(&breakdown.value), self.render(&breakdown.base));
+        format!("{}'s {} is {value}\n  base {base}{lines}", self.name(breakdown.token), column.name)
+    }
+}

@@ -1,0 +1,87 @@
+//! What happened during a command, as data.
+
+use std::sync::Arc;
+
+use super::{Question, Sender};
+use crate::pack::{ColumnId, EventId};
+use crate::{Breakdown, Dice, Fault, Reaction, Skip, Text, TokenId, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// Counts up through the life of the world. Each output is delivered once.
+    pub number: u64,
+    /// How many events and activations it lies inside.
+    pub depth: u32,
+    pub happening: Happening,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Happening {
+    Said(Text),
+    /// An event begins, with these fields.
+    Raised {
+        event: EventId,
+        fields: Value,
+    },
+    /// Its `before` activations have changed it to this.
+    Amended {
+        event: EventId,
+        fields: Value,
+    },
+    Cancelled {
+        event: EventId,
+        reason: Option<Text>,
+    },
+    Fired(Reaction),
+    /// A match that was then stopped, and while tracing, every activation that did not match.
+    Skipped(Box<Skip>),
+    Answered {
+        question: Box<Question>,
+        answer: Value,
+    },
+    Rolled {
+        dice: Dice,
+        faces: Vec<i32>,
+        total: i32,
+    },
+    /// A pool has changed.
+    Changed {
+        token: TokenId,
+        column: ColumnId,
+        from: i32,
+        to: i32,
+    },
+    /// An effect did not start, as its bearer was immune or a rule cancelled it.
+    Resisted {
+        bearer: TokenId,
+        effect: Arc<str>,
+    },
+    /// The rules asked to `show` a stat.
+    Shown(Box<Breakdown>),
+    /// A match or a duration faulted, and the command went on. `to` is who started the effect.
+    Problem {
+        fault: Box<Fault>,
+        to: Option<Sender>,
+    },
+    /// A command that had waited has faulted, so the outputs from this number on did not happen.
+    Retracted {
+        from: u64,
+    },
+}
+
+impl Happening {
+    /// About how many bytes it takes, for the limits.
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Output>()
+            + match self {
+                Happening::Said(text) => text.size(),
+                Happening::Raised { fields, .. } | Happening::Amended { fields, .. } => fields.size(),
+                Happening::Rolled { faces, .. } => size_of_val(&faces[..]),
+                Happening::Skipped(_) => size_of::<Skip>(),
+                Happening::Shown(breakdown) => size_of_val(&breakdown.contributions[..]),
+                _ => 0,
+            }
+    }
+}

@@ -1,0 +1,110 @@
+//! Building and rolling dice.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use super::Call;
+use crate::fault::{Outcome, Stop};
+use crate::host::Happening;
+use crate::machine::Machine;
+use crate::pack::{Arithmetic, Word, number};
+use crate::state::{Change, Counters};
+use crate::value::{Dice, DiceTerm};
+
+impl Machine<'_> {
+    /// The total, and each face.
+    pub(super) fn roll(&mut self, dice: Dice) -> Outcome<(Word, Vec<Word>)> {
+        if let Some(flaw) = dice.flaw() {
+            return Err(Stop::invalid(flaw));
+        }
+        let counters = self.state.counters();
+        let mut stream = ChaCha8Rng::seed_from_u64(self.state.seed);
+        stream.set_word_pos(counters.dice.into());
+        let (mut total, mut faces) = (i64::from(dice.flat), Vec::new());
+        for term in &dice.terms {
+            let first = faces.len();
+            for _ in 0..term.count.abs() {
+                faces.push(self.scripted_roll(term.sides)?.unwrap_or_else(|| face(&mut stream, term.sides)));
+            }
+            let mut sorted = faces[first..].to_vec();
+            sorted.sort_by_key(|&face| if term.keep < 0 { face } else { -face });
+            let kept: i64 = sorted[..term.kept() as usize].iter().map(|&face| i64::from(face)).sum();
+            total += kept * i64::from(term.count.signum());
+        }
+        let total = number(total)?;
+        self.burn(crate::limits::STEP_FUEL + faces.len())?;
+        self.change(Change::Counters(Counters { dice: stream.get_word_pos() as u64, ..counters }))?;
+        if !faces.is_empty() {
+            self.output(Happening::Rolled { dice, faces: faces.clone(), total })?;
+        }
+        Ok((total, faces))
+    }
+}
+
+/// Written out here, so that no library's change of method can change a seed's rolls.
+fn face(stream: &mut ChaCha8Rng, sides: Word) -> Word {
+    let sides = sides as u32;
+    loop {
+        let draw = stream.next_u32();
+        if draw < u32::MAX - u32::MAX % sides {
+            return (draw % sides) as Word + 1;
+        }
+    }
+}
+
+pub fn literal(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    if call[0] < 0 {
+        return Err(Stop::invalid("there cannot be fewer than no dice"));
+    }
+    let term = DiceTerm { count: call[0], sides: call[1], keep: call[2] };
+    machine.add_dice(Dice { terms: Vec::from_iter((term.count > 0).then_some(term)), flat: 0 })
+}
+
+pub fn some(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    literal(machine, Call { words: &[call[0], call[1], 0], ..call })
+}
+
+pub fn flat(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    machine.add_dice(call[0].into())
+}
+
+pub fn add(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let (left, right) = (machine.dice(call[0]), machine.dice(call[1]));
+    machine.add_dice(Dice {
+        flat: Arithmetic::Add.apply(left.flat, right.flat)?,
+        terms: [left.terms, right.terms].concat(),
+    })
+}
+
+pub fn negate(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let dice = machine.dice(call[0]);
+    let terms = dice.terms.into_iter().map(|term| DiceTerm { count: -term.count, ..term }).collect();
+    machine.add_dice(Dice { terms, flat: -dice.flat })
+}
+
+pub fn more(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let mut dice = machine.dice(call[0]);
+    for term in &mut dice.terms {
+        term.count = Arithmetic::Multiply.apply(term.count, call[1].max(0))?;
+        term.keep = Arithmetic::Multiply.apply(term.keep, call[1].max(0))?;
+    }
+    dice.terms.retain(|term| term.count != 0);
+    machine.add_dice(dice)
+}
+
+pub fn lowest(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    Ok(number(machine.dice(call[0]).range().0)?)
+}
+
+pub fn highest(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    Ok(number(machine.dice(call[0]).range().1)?)
+}
+
+pub fn roll(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    Ok(machine.roll(machine.dice(call[0]))?.0)
+}
+
+pub fn roll_each(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let (_, faces) = machine.roll(machine.dice(call[0]))?;
+    machine.run.heap.add_list(faces)
+}

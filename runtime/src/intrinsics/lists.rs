@@ -1,0 +1,92 @@
+//! Lists, records and texts.
+
+use super::Call;
+use crate::fault::{Outcome, within};
+use crate::limits;
+use crate::machine::Machine;
+use crate::pack::{Subject, Word};
+use crate::value::Text;
+
+impl Machine<'_> {
+    /// A copy of a list, paid for.
+    pub(super) fn elements(&mut self, list: Word) -> Outcome<Vec<Word>> {
+        self.burn(self.run.heap.list(list).len())?;
+        Ok(self.run.heap.list(list).to_vec())
+    }
+}
+
+pub fn list(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    machine.run.heap.add_list(call.words.iter().copied())
+}
+
+pub fn push(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    machine.run.heap.push(call[0], call[1])
+}
+
+pub fn join(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let joined = [machine.elements(call[0])?, machine.elements(call[1])?].concat();
+    machine.run.heap.add_list(joined)
+}
+
+pub fn sort_by(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let mut keyed: Vec<_> = machine.elements(call[1])?.into_iter().zip(machine.elements(call[0])?).collect();
+    machine.burn(keyed.len() * (keyed.len() + 1).ilog2() as usize)?;
+    keyed.sort_by_key(|&(key, _)| key);
+    machine.run.heap.add_list(keyed.into_iter().map(|(_, element)| element))
+}
+
+pub fn equal(machine: &mut Machine, call: Call) -> Outcome<bool> {
+    Ok(match (machine.decode(call[0], call.ty())?, machine.decode(call[1], call.ty())?) {
+        (left @ crate::Value::Text(_), right @ crate::Value::Text(_)) => {
+            machine.render(&left) == machine.render(&right)
+        }
+        (left, right) => left == right,
+    })
+}
+
+pub fn range(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let length = (i64::from(call[1]) - i64::from(call[0]) + 1).clamp(0, Word::MAX.into()) as usize;
+    within(length, limits::LIST_LENGTH, "elements in one list")?;
+    machine.burn(length)?;
+    machine.run.heap.add_list(call[0]..=call[1])
+}
+
+pub fn reversed(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let elements = machine.elements(call[0])?;
+    machine.run.heap.add_list(elements.into_iter().rev())
+}
+
+pub fn take(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let elements = machine.elements(call[0])?;
+    machine.run.heap.add_list(elements.into_iter().take(call[1].max(0) as usize))
+}
+
+pub fn skip(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let elements = machine.elements(call[0])?;
+    machine.run.heap.add_list(elements.into_iter().skip(call[1].max(0) as usize))
+}
+
+pub fn distinct(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let (mut seen, mut kept) = (rustc_hash::FxHashSet::default(), Vec::new());
+    'elements: for element in machine.elements(call[0])? {
+        for &earlier in if call.ty().is_scalar() { &[] } else { &kept[..] } {
+            if equal(machine, Call { words: &[earlier, element], ..call })? {
+                continue 'elements;
+            }
+        }
+        kept.extend(seen.insert(element).then_some(element));
+    }
+    machine.run.heap.add_list(kept)
+}
+
+pub fn record(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    machine.run.heap.add_record(call.words)
+}
+
+pub fn text(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let Subject::Template(template) = call.subject else { unreachable!("verified to be a template") };
+    let values =
+        template.holes.iter().zip(call.words).map(|((name, ty), &word)| Ok((name.clone(), machine.decode(word, ty)?)));
+    let values = values.collect::<Outcome<_>>()?;
+    machine.add_text(Text { template: template.text.clone(), values })
+}

@@ -1,0 +1,227 @@
+//! All that IR cannot do by itself, in one table.
+//!
+//! The checker, the verifier, both engines and the reference take their signatures and purity from it.
+
+mod dice;
+mod instances;
+mod lists;
+mod prompts;
+mod script;
+mod table;
+mod world;
+
+pub use table::Intrinsic;
+
+use crate::pack::{ClassId, EnumId, Input, Pack, Sort, Subject, Type, Variable, Word, builtin};
+use crate::{InstanceId, TokenId};
+
+pub struct Entry {
+    /// What rules call it, if they may. A leading `.` allows only `value.name`.
+    pub name: &'static str,
+    pub docs: &'static str,
+    pub parameters: &'static [(&'static str, Shape)],
+    pub returns: Shape,
+    pub access: Access,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Nothing,
+    /// Reads this of its first argument.
+    Own(Input),
+    World(&'static [Input]),
+    /// Reads the variable or the columns that are its subject.
+    Subject,
+    /// Rolls, asks or writes.
+    Acts,
+}
+
+/// The type of a parameter or a result, which may depend on the call's subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Unit,
+    Never,
+    Bool,
+    Int,
+    Text,
+    Dice,
+    Duration,
+    Cell,
+    Token,
+    Enum(EnumId),
+    Class(ClassId),
+    /// Any item, effect or template.
+    Borne,
+    List(&'static Shape),
+    Optional(&'static Shape),
+    /// The type that the subject has, or is.
+    T,
+    /// What holds the subject: a variable's token or instance, or a field's event.
+    Owner,
+    /// A position in the subject's family of columns.
+    Member,
+    /// As many values as the subject takes. Only as the last parameter.
+    Spread,
+}
+
+impl Shape {
+    /// The type, for a shape that depends on nothing but `t`.
+    pub fn with(self, t: &Type) -> Option<Type> {
+        Some(match self {
+            Shape::Unit => Type::Unit,
+            Shape::Never => Type::Never,
+            Shape::Bool => Type::Bool,
+            Shape::Int => Type::Int,
+            Shape::Text => Type::Text,
+            Shape::Dice => Type::Dice,
+            Shape::Duration => Type::Duration,
+            Shape::Cell => Type::Cell,
+            Shape::Token => Type::Token,
+            Shape::Enum(id) => Type::Enum(id),
+            Shape::Class(id) => Type::Instance(id),
+            Shape::List(element) => element.with(t)?.list(),
+            Shape::Optional(inner) => inner.with(t)?.optional(),
+            Shape::T => t.clone(),
+            Shape::Borne | Shape::Owner | Shape::Member | Shape::Spread => return None,
+        })
+    }
+}
+
+impl Intrinsic {
+    /// The types that one call takes and gives, or none if it cannot have that subject.
+    pub(crate) fn signature(self, pack: &Pack, subject: &Subject, arguments: &[Type]) -> Option<(Vec<Type>, Type)> {
+        let t = self.subject_type(pack, subject)?;
+        let mut parameters = Vec::new();
+        for (index, (_, shape)) in self.entry().parameters.iter().enumerate() {
+            let given = arguments.get(index).cloned();
+            match (shape, subject) {
+                (Shape::Borne, _) => parameters.push(given.filter(|ty| matches!(ty, Type::Instance(_) | Type::Never))?),
+                (Shape::Member, _) => {
+                    parameters.push(given.filter(|ty| matches!(ty, Type::Int | Type::Enum(_) | Type::Never))?)
+                }
+                (Shape::Owner, Subject::Variable(Variable::Scene(_))) => parameters.push(Type::Unit),
+                (Shape::Owner, Subject::Variable(Variable::Token(_))) => parameters.push(Type::Token),
+                (Shape::Owner, Subject::Variable(Variable::Instance(class, _))) => {
+                    parameters.push(Type::Instance(*class))
+                }
+                (Shape::Owner, Subject::Field(owner, _)) => parameters.push(owner.clone()),
+                (Shape::Spread, _) if self == Intrinsic::List => parameters.resize(arguments.len(), t.clone()),
+                (Shape::Spread, Subject::Type(ty)) => {
+                    parameters.extend(pack.fields(ty)?.iter().map(|field| field.ty.clone()))
+                }
+                (Shape::Spread, Subject::Template(text)) => {
+                    parameters.extend(text.holes.iter().map(|(_, ty)| ty.clone()))
+                }
+                (Shape::Spread, Subject::HostFunction(id)) => {
+                    parameters.extend(pack.host_functions[*id].parameters.clone())
+                }
+                (shape, _) => parameters.push(shape.with(&t)?),
+            }
+        }
+        Some((parameters, self.entry().returns.with(&t)?))
+    }
+
+    fn subject_type(self, pack: &Pack, subject: &Subject) -> Option<Type> {
+        use Intrinsic::*;
+        let sort = |class: &ClassId| pack.classes.get(*class).map(|class| class.sort);
+        match (self, subject) {
+            (Variable | SetVariable, Subject::Variable(variable)) => {
+                pack.variable(*variable).map(|field| field.ty.clone())
+            }
+            (SetField, Subject::Field(ty @ Type::Event(_), index)) => {
+                pack.fields(ty)?.get(*index as usize).map(|field| field.ty.clone())
+            }
+            (SetColumn | Rolled | Against | Show, &Subject::Columns { first, count }) => {
+                let family = (*pack.columns).get(first.0 as usize..first.0 as usize + count as usize)?;
+                family.first().map(|column| column.ty.clone()).filter(|ty| family.iter().all(|column| column.ty == *ty))
+            }
+            (Text, Subject::Template(_)) | (Reply, Subject::Activation(_)) | (Arrive, Subject::None) => {
+                Some(Type::Unit)
+            }
+            (CallHost, Subject::HostFunction(id)) => pack.host_functions.get(*id).map(|host| host.returns.clone()),
+            (Raise | Cancel, Subject::Type(ty @ Type::Event(_))) => Some(ty.clone()),
+            (Arrive, Subject::Class(class)) => (sort(class)? == Sort::Template).then_some(Type::Unit),
+            (Draft | Start, Subject::Class(class)) => {
+                matches!(sort(class)?, Sort::Effect | Sort::Duration).then_some(Type::Instance(*class))
+            }
+            (AllBorne | FirstBorne | Narrow, Subject::Class(class)) => Some(Type::Instance(*class)),
+            (
+                Variable | SetVariable | SetField | SetColumn | Rolled | Against | Show | Text | Reply | Arrive
+                | CallHost | Raise | Cancel | Draft | Start | AllBorne | FirstBorne | Narrow,
+                _,
+            ) => None,
+            (_, Subject::Type(ty)) if *ty != Type::Unit => Some(ty.clone()),
+            (_, Subject::None) => Some(Type::Never),
+            _ => None,
+        }
+    }
+}
+
+/// One call, as its implementation sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    subject: &'a Subject,
+    words: &'a [Word],
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    fn token(self, index: usize) -> TokenId {
+        TokenId(self.words[index] as u32)
+    }
+
+    fn maybe_token(self, index: usize) -> Option<TokenId> {
+        TokenId::from_word(self.words[index])
+    }
+
+    fn instance(self, index: usize) -> InstanceId {
+        InstanceId(self.words[index] as u32)
+    }
+
+    fn ty(self) -> &'a Type {
+        if let Subject::Type(ty) = self.subject { ty } else { &Type::Never }
+    }
+
+    fn class(self) -> ClassId {
+        if let Subject::Class(class) = self.subject { *class } else { builtin::EFFECT }
+    }
+}
+
+impl std::ops::Index<usize> for Call<'_> {
+    type Output = Word;
+
+    #[inline]
+    fn index(&self, index: usize) -> &Word {
+        &self.words[index]
+    }
+}
+
+/// What an implementation may return.
+trait IntoWord {
+    fn into_word(self) -> Word;
+}
+
+macro_rules! into_word {
+    ($($ty:ty => $convert:expr),* $(,)?) => {$(
+        impl IntoWord for $ty {
+            #[inline]
+            fn into_word(self) -> Word {
+                $convert(self)
+            }
+        }
+    )*};
+}
+
+into_word! {
+    () => |()| 0,
+    Word => |word| word,
+    bool => Word::from,
+    TokenId => TokenId::word,
+    InstanceId => InstanceId::word,
+}
+
+impl<T: IntoWord> IntoWord for Option<T> {
+    fn into_word(self) -> Word {
+        self.map_or(crate::pack::NONE, T::into_word)
+    }
+}

@@ -1,0 +1,208 @@
+//! The table itself. A documented row with a name is a function of the language.
+
+use super::Access::{Acts, Nothing, Own, Subject, World};
+use super::Shape::{self, *};
+use super::{Call, Entry, IntoWord, dice, instances, lists, prompts, script, world};
+use crate::fault::Outcome;
+use crate::machine::Machine;
+use crate::pack::{self, Input, Word, builtin};
+
+const ITEM: Shape = Class(builtin::ITEM);
+const EFFECT: Shape = Class(builtin::EFFECT);
+const ITEM_KIND: Shape = Enum(builtin::ITEM_KINDS);
+const CONDITION: Shape = Enum(builtin::CONDITIONS);
+const CATEGORY: Shape = Enum(builtin::CATEGORIES);
+const REASON: Shape = Enum(builtin::END_REASONS);
+const WHO: Shape = Optional(&Token);
+const PLACES: &[Input] = &[Input::Column(builtin::AT), Input::Column(builtin::PRESENT)];
+const SIDES: &[Input] = &[Input::Column(builtin::SIDE)];
+
+macro_rules! table {
+    ($(
+        $(#[doc = $docs:literal])*
+        $variant:ident $($name:literal)? ($($parameter:ident: $shape:expr),*) -> $returns:expr, $access:expr => $run:path;
+    )*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum Intrinsic {
+            $($(#[doc = $docs])* $variant,)*
+        }
+
+        impl Intrinsic {
+            pub const ALL: &[Intrinsic] = &[$(Intrinsic::$variant),*];
+
+            pub fn entry(self) -> &'static Entry {
+                const ENTRIES: &[Entry] = &[$(Entry {
+                    name: concat!("" $(, $name)?),
+                    docs: concat!("" $(, $docs)*),
+                    parameters: &[$((stringify!($parameter), $shape)),*],
+                    returns: $returns,
+                    access: $access,
+                }),*];
+                &ENTRIES[self as usize]
+            }
+
+            #[inline]
+            pub(crate) fn run(self, machine: &mut Machine, subject: &pack::Subject, words: &[Word]) -> Outcome<Word> {
+                type Run = fn(&mut Machine, Call) -> Outcome<Word>;
+                const RUNS: &[Run] = &[$(|machine, call| $run(machine, call).map(IntoWord::into_word)),*];
+                RUNS[self as usize](machine, Call { subject, words })
+            }
+        }
+    };
+}
+
+table! {
+    List(elements: Spread) -> List(&T), Nothing => lists::list;
+    Push(list: List(&T), element: T) -> List(&T), Nothing => lists::push;
+    Join(first: List(&T), second: List(&T)) -> List(&T), Nothing => lists::join;
+    SortBy(list: List(&T), keys: List(&Int)) -> List(&T), Nothing => lists::sort_by;
+    Equal(left: T, right: T) -> Bool, Nothing => lists::equal;
+    /// The numbers from `first` to `last`, both included.
+    Range "range" (first: Int, last: Int) -> List(&Int), Nothing => lists::range;
+    /// The list backwards.
+    Reversed ".reversed" (list: List(&T)) -> List(&T), Nothing => lists::reversed;
+    /// At most the first `count` elements.
+    Take ".take" (list: List(&T), count: Int) -> List(&T), Nothing => lists::take;
+    /// All but the first `count` elements.
+    Skip ".skip" (list: List(&T), count: Int) -> List(&T), Nothing => lists::skip;
+    /// The list with each value only where it first appears.
+    Distinct ".distinct" (list: List(&T)) -> List(&T), Nothing => lists::distinct;
+    Record(fields: Spread) -> T, Nothing => lists::record;
+    Text(holes: Spread) -> Text, Nothing => lists::text;
+
+    Dice(count: Int, sides: Int, keep: Int) -> Dice, Nothing => dice::literal;
+    FlatDice(flat: Int) -> Dice, Nothing => dice::flat;
+    AddDice(left: Dice, right: Dice) -> Dice, Nothing => dice::add;
+    NegateDice(dice: Dice) -> Dice, Nothing => dice::negate;
+    /// `count` dice with `sides` sides each.
+    SomeDice "dice" (count: Int, sides: Int) -> Dice, Nothing => dice::some;
+    /// `times` as many of each die, with the same number added.
+    MoreDice ".times_the_dice" (dice: Dice, times: Int) -> Dice, Nothing => dice::more;
+    /// The lowest total that the dice can give.
+    Lowest ".lowest" (dice: Dice) -> Int, Nothing => dice::lowest;
+    /// The highest total that the dice can give.
+    Highest ".highest" (dice: Dice) -> Int, Nothing => dice::highest;
+    /// Rolls the dice, and gives the total.
+    Roll "roll" (dice: Dice) -> Int, Acts => dice::roll;
+    /// Rolls the dice, and gives every face, those not kept included.
+    RollEach "roll_each" (dice: Dice) -> List(&Int), Acts => dice::roll_each;
+
+    Cell(x: Int, y: Int) -> Cell, Nothing => world::cell;
+    /// A cell's first coordinate.
+    X ".x" (cell: Cell) -> Int, Nothing => world::x;
+    /// A cell's second coordinate.
+    Y ".y" (cell: Cell) -> Int, Nothing => world::y;
+    /// How many cells apart two cells are.
+    CellDistance "cells_between" (first: Cell, second: Cell) -> Int, Nothing => world::cell_distance;
+    /// How many cells apart two tokens are.
+    Distance "distance" (first: Token, second: Token) -> Int, World(PLACES) => world::distance;
+    /// Every token that is present, in scene order.
+    Tokens "tokens" () -> List(&Token), World(&[Input::Column(builtin::PRESENT)]) => world::tokens;
+    /// The other tokens at most `reach` cells from this one, in scene order.
+    Within "within" (token: Token, reach: Int) -> List(&Token), World(PLACES) => world::within;
+    /// The tokens at most `reach` cells from a cell, in scene order.
+    TokensNear "tokens_near" (cell: Cell, reach: Int) -> List(&Token), World(PLACES) => world::tokens_near;
+    /// Whether two different tokens are on the same side, or on allied ones.
+    IsAlly "is_ally" (first: Token, second: Token) -> Bool, World(SIDES) => world::is_ally;
+    /// Whether two tokens are on sides that are hostile to each other.
+    IsHostile "is_hostile" (first: Token, second: Token) -> Bool, World(SIDES) => world::is_hostile;
+
+    Variable(owner: Owner) -> T, Subject => world::variable;
+    SetVariable(owner: Owner, value: T) -> Unit, Acts => world::set_variable;
+    SetColumn(token: Token, member: Member, value: T) -> Unit, Acts => world::set_column;
+    Rolled(token: Token, member: Member, other: WHO) -> Dice, Subject => world::rolled;
+    Against(token: Token, member: Member, other: WHO) -> T, Subject => world::against;
+    Show(token: Token, member: Member, other: WHO) -> Unit, Acts => world::show;
+    NewToken(name: Text, like: WHO) -> Token, Acts => world::new_token;
+    Arrive(token: Token, items: List(&ITEM_KIND)) -> Unit, Acts => world::arrive;
+    /// Takes a token out of the game, with its items and effects.
+    Remove "remove" (token: Token) -> Unit, Acts => world::remove;
+    Raise(event: T) -> T, Acts => world::raise;
+    SetField(event: Owner, value: T) -> Unit, Acts => world::set_field;
+    Cancel(event: T, reason: Optional(&Text)) -> Unit, Acts => world::cancel;
+    Say(text: Text) -> Unit, Acts => world::say;
+    CallHost(arguments: Spread) -> T, World(&[Input::Host]) => world::call_host;
+    /// The round of this combat, counted from 1; 0 outside combat.
+    Round "current_round" () -> Int, World(&[Input::Clock]) => world::round;
+    /// How many rounds have passed since the game began, in and out of combat.
+    Clock "clock" () -> Int, World(&[Input::Clock]) => world::clock;
+    /// Whether a combat is going on.
+    InCombat "in_combat" () -> Bool, World(&[Input::Clock]) => world::in_combat;
+    /// The token whose turn it is.
+    Acting "acting" () -> WHO, World(&[Input::Clock]) => world::acting;
+
+    AllBorne(token: Token) -> List(&T), Own(Input::Borne) => instances::all;
+    FirstBorne(token: Token) -> Optional(&T), Own(Input::Borne) => instances::first;
+    Narrow(instance: Borne) -> Optional(&T), Own(Input::Borne) => instances::narrow;
+    /// Gives a token a new copy of an item.
+    Give "give" (token: Token, item: ITEM_KIND) -> ITEM, Acts => instances::give;
+    /// Which item this is a copy of.
+    KindOf ".kind" (item: ITEM) -> ITEM_KIND, Own(Input::Borne) => instances::kind;
+    /// Whether an effect has not ended, or an item has not been taken away.
+    Running ".running" (instance: Borne) -> Bool, Own(Input::Borne) => instances::running;
+    /// Whether an item or an effect is running, and not dormant.
+    Working ".working" (instance: Borne) -> Bool, World(&[Input::Anything]) => instances::working;
+    /// Whether an item or an effect is working, and its `usable when` holds.
+    Usable ".usable" (instance: Borne) -> Bool, World(&[Input::Anything]) => instances::usable;
+    /// Runs the `on use` of an item or an effect.
+    Use ".mark_used" (instance: Borne) -> Unit, Acts => instances::mark_used;
+    /// The token that bears an item or an effect.
+    Bearer ".bearer" (instance: Borne) -> Token, Own(Input::Borne) => instances::bearer;
+    /// The token that caused an effect.
+    Source ".source" (effect: EFFECT) -> WHO, Own(Input::Borne) => instances::source;
+    /// The charges that an effect has left, its group's if it shares them.
+    Charges ".charges_left" (effect: EFFECT) -> Int, World(&[Input::Borne]) => instances::charges;
+    /// Rounds until an effect's nearest deadline, if it has one.
+    RoundsLeft ".rounds_left" (effect: EFFECT) -> Optional(&Int), World(&[Input::Anything]) => instances::rounds_left;
+    InCategory(instance: Borne, category: CATEGORY) -> Bool, Own(Input::Borne) => instances::in_category;
+    /// Whether an effect itself grants a condition.
+    Grants ".grants" (effect: EFFECT, condition: CONDITION) -> Bool, Own(Input::Borne) => instances::grants;
+    Draft(bearer: Token, source: WHO) -> T, Acts => instances::draft;
+    Grant(draft: EFFECT, condition: CONDITION) -> Unit, Acts => instances::grant;
+    LastFor(draft: EFFECT, duration: Duration) -> Unit, Acts => instances::last_for;
+    LastWhile(draft: EFFECT, parent: Borne) -> Unit, Acts => instances::last_while;
+    LastWhilePresent(draft: EFFECT, token: Token) -> Unit, Acts => instances::last_while_present;
+    Start(draft: T, has_lifetimes: Bool) -> T, Acts => instances::start;
+    /// Ends an effect, or takes an item away, for a reason that `on end` can read.
+    End ".end_as" (instance: Borne, reason: REASON) -> Unit, Acts => instances::end;
+    /// Ends a token's effects in any of the categories, and gives those that it ended.
+    Cleanse "cleanse" (token: Token, categories: List(&CATEGORY)) -> List(&EFFECT), Acts => instances::cleanse;
+    Summon(owner: Borne, token: Token) -> Unit, Acts => instances::summon;
+    /// Lets a token that an effect made stay when the effect ends.
+    Release ".release" (owner: Borne, token: Token) -> Unit, Acts => instances::release;
+    /// That many rounds. Written `3 rounds`.
+    Rounds "rounds" (count: Int) -> Duration, Nothing => instances::rounds;
+    UntilTurn(token: Token, is_end: Bool, nth: Int) -> Duration, Nothing => instances::until_turn;
+    UntilEventEnds() -> Duration, Nothing => instances::until_event_ends;
+    UntilCombatEnds() -> Duration, Nothing => instances::until_combat_ends;
+
+    Confirm(who: WHO, question: Text) -> Bool, Acts => prompts::confirm;
+    Choose(who: WHO, question: Text, options: List(&T)) -> T, Acts => prompts::choose;
+    ChooseSome(who: WHO, question: Text, options: List(&T), most: Int) -> List(&T), Acts => prompts::choose_some;
+    /// Asks several tokens' players at once, and gives those who said yes.
+    AskEach "ask_each" (who: List(&Token), question: Text) -> List(&Token), Acts => prompts::ask_each;
+    /// Asks a token's player, or with `none` the GM, for a number in a range.
+    AskNumber "ask_number" (who: WHO, question: Text, least: Int, most: Int) -> Int, Acts => prompts::ask_number;
+    /// Asks a token's player to roll. Gives the total, or `none` if they decline.
+    RequestRoll "request_roll" (who: WHO, dice: Dice, question: Text) -> Optional(&Int), Acts => prompts::request_roll;
+
+    StartCombat(order: List(&Token)) -> Unit, Acts => script::start_combat;
+    StartTurn(token: Token) -> Unit, Acts => script::start_turn;
+    EndTurn() -> Unit, Acts => script::end_turn;
+    EndCombat() -> Unit, Acts => script::end_combat;
+    /// In a test or a scene: ends the round, though some have not acted.
+    EndRound "end_round" () -> Unit, Acts => script::end_round;
+    /// In a test or a scene: lets a number of rounds pass outside combat.
+    Advance "advance" (time: Duration) -> Unit, Acts => script::advance;
+    /// In a test or a scene: puts off the rest of this turn, until after another token's.
+    Delay "delay_turn" (after: WHO) -> Unit, Acts => script::delay;
+    /// Adds a token to the order of this combat, or moves it.
+    Seat "set_initiative" (token: Token, initiative: Int) -> Unit, Acts => script::seat;
+    /// Takes a token out of the order of this combat.
+    Unseat "leave_combat" (token: Token) -> Unit, Acts => script::unseat;
+    Settle() -> Unit, Acts => script::settle;
+    Fail(message: Text) -> Never, Acts => script::fail;
+    NextRoll(face: Int) -> Unit, Acts => script::next_roll;
+    Reply(who: WHO, accepts: Bool) -> Unit, Acts => script::reply;
+    Answer(who: WHO, answer: T) -> Unit, Acts => script::answer;
+}

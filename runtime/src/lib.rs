@@ -1,0 +1,44 @@
+//! Runs compiled Turnwright rule packs.
+//!
+//! Load a [`pack::Pack`] into [`Rules`], make a [`World`], and [send](World::send) it
+//! [`Command`]s. The runtime touches no file, clock, thread or entropy: the same pack, seed and
+//! commands always give the same outputs.
+
+pub mod backend;
+pub mod intrinsics;
+pub mod limits;
+pub mod pack;
+
+mod dispatch;
+mod effects;
+mod fault;
+mod grid;
+mod heap;
+mod host;
+mod interpreter;
+mod journal;
+mod machine;
+mod rules;
+mod script;
+mod state;
+mod stats;
+mod time;
+mod tokens;
+mod value;
+mod variables;
+
+pub use dispatch::{Reaction, Skip};
+pub use effects::{
+    Amount, Colour, Details, EffectPatch, EffectView, EndReason, HostModifier, Link, Made, NewEffect, Timeline,
+};
+pub use fault::{Fault, FaultKind, Location};
+pub use grid::{Cell, Grid};
+pub use host::*;
+pub use pack::{ActivationId, ClassId, ColumnId, EventId, Filter, Operation, Phase, Positivity};
+pub use rules::{LoadError, Rules};
+pub use script::TestReport;
+pub use state::{InstanceId, TokenId, Until};
+pub use stats::{Breakdown, Contribution, Dormancy};
+pub use time::{Order, Seat};
+pub use tokens::NewToken;
+pub use value::{Dice, DiceTerm, Duration, Edge, Text, Value};

@@ -1,0 +1,34 @@
+//! The stated limits. Each is far above real use; past one, a command faults and is rolled back.
+
+/// Work that one command may do, roughly in IR instructions.
+pub const COMMAND_FUEL: i64 = 50_000_000;
+/// Work that one filter, `when` conjunct, stat formula or modifier may do.
+pub const CONDITION_FUEL: i64 = 1_000_000;
+/// Work that all such conditions together may do in one command.
+pub const ALL_CONDITIONS_FUEL: i64 = 2_000_000_000;
+/// What an event, an activation or the start or end of an effect costs, besides its code.
+pub const STEP_FUEL: usize = 50;
+/// Function calls inside one another.
+pub const CALL_DEPTH: u32 = 200;
+/// Events, activations and effect handlers inside one another.
+pub const CASCADE_DEPTH: usize = 100;
+/// Bytes of lists, records, texts, outputs and undo log that one command may make.
+pub const COMMAND_MEMORY: usize = 256 << 20;
+/// Elements in one list.
+pub const LIST_LENGTH: usize = 1_000_000;
+/// Bytes in one text.
+pub const TEXT_LENGTH: usize = 100_000;
+/// Lists, records and texts inside one another.
+pub const VALUE_DEPTH: usize = 64;
+/// Kinds above one item or effect.
+pub const LINEAGE: usize = 32;
+/// Dice in one roll.
+pub const DICE: i32 = 1_000;
+/// Questions in one command.
+pub const PROMPTS: usize = 10_000;
+/// Tokens in one world, removed ones included.
+pub const TOKENS: usize = 100_000;
+/// The largest coordinate of a cell, either side of zero.
+pub const COORDINATE: i32 = 4_000;
+/// Registers in one function.
+pub const REGISTERS: usize = 60_000;

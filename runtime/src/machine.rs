@@ -1,0 +1,206 @@
+//! One command in progress: the rules, the world's state, and all that lasts only until it ends.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::backend::Meter;
+use crate::dispatch::{Deferred, Frame, Reaction, Sweep};
+use crate::fault::{FaultKind, Outcome, Stop, within};
+use crate::heap::{Heap, Mark};
+use crate::host::{Happening, Host, Output};
+use crate::journal::Journal;
+use crate::limits;
+use crate::pack::{ColumnId, FunctionId, Pack, Word};
+use crate::rules::Loaded;
+use crate::script::Scripted;
+use crate::state::{Change, InstanceId, State, TokenId};
+
+/// Runs the rules on one world.
+pub struct Machine<'w> {
+    pub(crate) pack: &'w Pack,
+    pub(crate) rules: &'w Loaded,
+    pub(crate) state: &'w mut State,
+    pub(crate) run: &'w mut Run,
+    pub(crate) host: &'w mut dyn Host,
+}
+
+/// Kept between commands only to reuse its memory, and while one waits.
+#[derive(Default)]
+pub(crate) struct Run {
+    pub meter: Meter,
+    pub heap: Heap,
+    /// Undoes the command, from last to first.
+    pub undo: Vec<Change>,
+    pub outputs: Vec<Output>,
+    pub journal: Journal,
+    pub scripted: Option<Box<Scripted>>,
+    /// Whether to output why each activation did not fire.
+    pub tracing: bool,
+    /// The events in progress, outermost first.
+    pub frames: Vec<Frame>,
+    /// The activations that led here.
+    pub chain: Vec<Reaction>,
+    pub sweep: Sweep,
+    pub scratch: Vec<Word>,
+    pub deferred: VecDeque<Deferred>,
+    /// Columns to work out again, by rank.
+    pub stale: BTreeSet<(u32, TokenId)>,
+    /// Tokens whose `while` lifetimes may have lapsed.
+    pub lapsing: BTreeSet<TokenId>,
+    /// What each condition was when it was last announced.
+    pub flipped: BTreeMap<(TokenId, ColumnId), Word>,
+    /// Likewise for the stats that are listened to, or that bound a pool.
+    pub moved: BTreeMap<(TokenId, ColumnId), Word>,
+    /// Drafts and ended instances, which stay readable until the command ends.
+    pub litter: Vec<InstanceId>,
+    /// Tells one casting's effects from another's.
+    pub hue: Option<u32>,
+    pub nesting: usize,
+    in_condition: bool,
+    condition_fuel: i64,
+    reserved: usize,
+}
+
+impl Run {
+    /// Makes ready for a query, which leaves a waiting command as it is.
+    #[inline]
+    pub fn refuel(&mut self) {
+        self.meter = Meter { fuel: limits::COMMAND_FUEL, depth: 0 };
+        self.condition_fuel = limits::ALL_CONDITIONS_FUEL;
+        self.heap.release(Mark::default());
+    }
+
+    #[inline]
+    pub fn begin(&mut self) {
+        self.refuel();
+        self.outputs.clear();
+        self.journal.rewind();
+        (self.reserved, self.hue, self.scripted) = (0, None, None);
+    }
+
+    /// Forgets the work that a stop cut short.
+    #[cold]
+    pub fn abandon(&mut self) {
+        self.deferred.clear();
+        self.stale.clear();
+        self.lapsing.clear();
+        self.flipped.clear();
+        self.moved.clear();
+        self.litter.clear();
+        self.frames.clear();
+        self.chain.clear();
+    }
+}
+
+impl Machine<'_> {
+    /// Runs a function on the world's engine.
+    #[inline]
+    pub fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+        match &self.rules.backend {
+            Some(backend) => backend.run(self, function, arguments),
+            None => self.interpret(function, arguments),
+        }
+    }
+
+    pub(crate) fn call_all(&mut self, functions: impl IntoIterator<Item = FunctionId>, arguments: &[Word]) -> Outcome {
+        functions.into_iter().try_for_each(|function| self.call(function, arguments).map(drop))
+    }
+
+    #[inline]
+    pub(crate) fn burn(&mut self, fuel: usize) -> Outcome {
+        self.run.meter.fuel -= fuel as i64;
+        if self.run.meter.fuel < 0 { Err(FaultKind::OutOfFuel.into()) } else { Ok(()) }
+    }
+
+    /// Counts memory outside the heap towards the command's limit.
+    #[inline]
+    pub(crate) fn reserve(&mut self, bytes: usize) -> Outcome {
+        self.run.reserved += bytes;
+        within(self.run.reserved, limits::COMMAND_MEMORY, "bytes in one command")
+    }
+
+    /// Runs pure code on fuel of its own, so that neither the plan nor what it remembers can change
+    /// what a command may do. Nothing that it puts on the heap is kept.
+    #[inline]
+    pub(crate) fn purely<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.run.in_condition {
+            return work(self);
+        }
+        let fuel = limits::CONDITION_FUEL.min(self.run.condition_fuel);
+        let (meter, mark) = (std::mem::replace(&mut self.run.meter, Meter { fuel, depth: 0 }), self.run.heap.mark());
+        self.run.in_condition = true;
+        let result = work(self);
+        self.run.in_condition = false;
+        self.run.condition_fuel -= fuel - self.run.meter.fuel;
+        self.run.meter = meter;
+        self.run.heap.release(mark);
+        result
+    }
+
+    /// Counts the engine's own searching with the conditions, as it too depends on the plan.
+    #[inline]
+    pub(crate) fn burn_searching(&mut self, fuel: usize) -> Outcome {
+        self.run.condition_fuel -= fuel as i64;
+        if self.run.condition_fuel < 0 { Err(FaultKind::OutOfFuel.into()) } else { Ok(()) }
+    }
+
+    /// The result of a pure function that gives a scalar.
+    #[inline]
+    pub(crate) fn evaluate(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
+        self.purely(|machine| machine.call(function, arguments))
+    }
+
+    /// Runs something that may cause more of its kind, and names it in any fault.
+    pub(crate) fn nested<T>(
+        &mut self,
+        cause: impl FnOnce(&Self) -> String,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        if self.run.nesting >= limits::CASCADE_DEPTH {
+            return Err(FaultKind::CascadeTooDeep.into());
+        }
+        self.run.nesting += 1;
+        let result = self.burn(limits::STEP_FUEL).and_then(|()| work(self));
+        self.run.nesting -= 1;
+        result.map_err(|stop| stop.caused_by(|| cause(self)))
+    }
+
+    /// The one way to write to the world.
+    #[inline]
+    pub(crate) fn change(&mut self, change: Change) -> Outcome {
+        let inverse = self.state.apply(self.rules, change);
+        self.notice(&inverse);
+        let size = inverse.size();
+        self.run.undo.push(inverse);
+        self.reserve(size)
+    }
+
+    /// Takes back all but the first `kept` changes.
+    pub(crate) fn roll_back(&mut self, kept: usize) {
+        for change in self.run.undo.drain(kept..).rev() {
+            self.state.apply(self.rules, change);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn output(&mut self, happening: Happening) -> Outcome {
+        let depth = (self.run.frames.len() + self.run.chain.len()) as u32;
+        self.reserve(happening.size())?;
+        self.run.outputs.push(Output { number: 0, depth, happening });
+        Ok(())
+    }
+
+    /// Brings the world to rest: changes are announced, pools clamped and `after` activations run.
+    #[inline]
+    pub(crate) fn settle(&mut self) -> Outcome {
+        loop {
+            self.react()?;
+            if !self.run.moved.is_empty() {
+                self.announce_stats()?;
+            } else if let Some(deferred) = self.run.deferred.pop_front() {
+                self.run_after(deferred)?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What each function reads, and whether it changes anything, through all that it calls.
+//!
+//! The checker's purity errors, the verifier, the stat graph and the dispatch plan all rest on this.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::intrinsics::Access;
+
+/// Something in the world whose change can alter a pure function's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    Column(ColumnId),
+    /// A token's items and effects, and their state.
+    Borne,
+    TokenVariables,
+    SceneVariables,
+    Clock,
+    /// More than can be told in advance.
+    Anything,
+    Host,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    pub input: Input,
+    /// The parameter whose token or instance it is read from, if it is always that one.
+    pub of: Option<Register>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    pub reads: BTreeSet<Read>,
+    /// An instruction that rolls, asks or writes, or that calls a function which does.
+    pub acts_at: Option<usize>,
+}
+
+impl Footprint {
+    pub fn asks_host(&self) -> bool {
+        self.reads.iter().any(|read| read.input == Input::Host)
+    }
+}
+
+pub type Footprints = Table<FunctionId, Footprint>;
+
+impl Pack {
+    /// Its functions must name only functions and registers that exist.
+    pub fn footprints(&self) -> Footprints {
+        let mut callers: Table<FunctionId, Vec<FunctionId>> = self.functions.iter().map(|_| Vec::new()).collect();
+        for (id, function) in self.functions.entries() {
+            function.callees().for_each(|callee| callers[callee].push(id));
+        }
+        let mut footprints: Footprints = self.functions.iter().map(|_| Footprint::default()).collect();
+        let mut pending: BTreeSet<FunctionId> = self.functions.ids().collect();
+        while let Some(id) = pending.pop_first() {
+            let mut footprint = self.footprint(&self.functions[id], &footprints);
+            // The first cause found never leads back here, so following causes always ends.
+            footprint.acts_at = footprints[id].acts_at.or(footprint.acts_at);
+            if footprint != footprints[id] {
+                footprints[id] = footprint;
+                pending.extend(&callers[id]);
+            }
+        }
+        footprints
+    }
+
+    fn footprint(&self, function: &Function, known: &Footprints) -> Footprint {
+        let origins = function.origins();
+        let origin = |register: Register| origins[usize::from(register)];
+        let mut reads = BTreeSet::new();
+        let mut acts_at = None;
+        let mut read = |input, of| reads.extend([Read { input, of }]);
+        let columns = |first: ColumnId, count: u32| (0..count).map(move |k| Input::Column(ColumnId(first.0 + k)));
+        for (index, instruction) in function.code.iter().enumerate() {
+            match instruction {
+                Instruction::Column { token, column, member, .. } => {
+                    let count = member.map_or(1, |member| self.variants(&function.registers[usize::from(member)]));
+                    columns(*column, count).for_each(|input| read(input, origin(*token)));
+                }
+                Instruction::Call { function, arguments, .. } => {
+                    for theirs in &known[*function].reads {
+                        read(theirs.input, theirs.of.and_then(|of| origin(*arguments.get(usize::from(of))?)));
+                    }
+                    acts_at = acts_at.or(known[*function].acts_at.map(|_| index));
+                }
+                Instruction::Intrinsic { site, .. } => {
+                    let first = site.arguments.first().and_then(|&register| origin(register));
+                    match (site.intrinsic.entry().access, &site.subject) {
+                        (Access::Acts, _) => acts_at = acts_at.or(Some(index)),
+                        (Access::Own(input), _) => read(input, first),
+                        (Access::World(inputs), _) => inputs.iter().for_each(|&input| read(input, None)),
+                        (Access::Subject, Subject::Variable(Variable::Scene(_))) => read(Input::SceneVariables, None),
+                        (Access::Subject, Subject::Variable(Variable::Token(_))) => read(Input::TokenVariables, first),
+                        (Access::Subject, &Subject::Columns { first, count }) => {
+                            columns(first, count).chain([Input::Anything]).for_each(|input| read(input, None));
+                        }
+                        (Access::Subject, _) => read(Input::Borne, first),
+                        (Access::Nothing, _) => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        Footprint { reads, acts_at }
+    }
+
+    /// How many variants an enum type has; 0 for any other type.
+    pub fn variants(&self, ty: &Type) -> u32 {
+        let Type::Enum(id) = ty else { return 0 };
+        self.enums.get(*id).map_or(0, |family| family.variants.len() as u32)
+    }
+}
+
+impl Function {
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.code.iter().filter_map(|instruction| match instruction {
+            Instruction::Call { function, .. } => Some(*function),
+            _ => None,
+        })
+    }
+
+    /// For each register, the parameter that it always holds.
+    fn origins(&self) -> Vec<Option<Register>> {
+        let mut writes = vec![0_u32; self.registers.len()];
+        self.code.iter().filter_map(Instruction::output).for_each(|to| writes[usize::from(to)] += 1);
+        let parameter =
+            |index: usize| (index < self.parameters.into() && writes[index] == 0).then_some(index as Register);
+        let mut origins: Vec<_> = (0..self.registers.len()).map(parameter).collect();
+        for instruction in &self.code {
+            if let Instruction::Copy { to, from } | Instruction::Unwrap { to, from } = *instruction
+                && to >= self.parameters
+                && writes[usize::from(to)] == 1
+            {
+                origins[usize::from(to)] = origins[usize::from(from)];
+            }
+        }
+        origins
+    }
+}

@@ -1,0 +1,139 @@
+//! Every place where a pack names a function, and what the engine expects of it there.
+
+use super::builtin::END_REASONS;
+use super::*;
+
+/// One use of a function by the engine.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub function: FunctionId,
+    pub arguments: Vec<Type>,
+    /// [`Type::Unit`] ignores the result.
+    pub returns: Type,
+    pub demand: Demand,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Demand {
+    /// It may roll, ask and write.
+    Free,
+    Pure,
+    /// Pure, and its result is kept until something it reads changes, so it cannot ask the host.
+    Cached,
+}
+
+#[derive(Default)]
+struct Slots(Vec<Slot>);
+
+impl Slots {
+    fn add(&mut self, functions: impl IntoIterator<Item = FunctionId>, with: &[Type], gives: &Type, demand: Demand) {
+        let slot = |function| Slot { function, arguments: with.to_vec(), returns: gives.clone(), demand };
+        self.0.extend(functions.into_iter().map(slot));
+    }
+}
+
+impl Pack {
+    pub fn slots(&self) -> Vec<Slot> {
+        let mut slots = Slots::default();
+        let records = self.records.iter().map(|record| &record.fields);
+        let events = self.events.iter().map(|event| &event.fields);
+        for field in records.chain(events).chain([&self.token_variables, &self.scene_variables]).flatten() {
+            slots.add(field.default, &[], &field.ty, Demand::Pure);
+        }
+        for (id, event) in self.events.entries() {
+            slots.add(event.body, &[Type::Event(id)], &Type::Unit, Demand::Free);
+        }
+        for column in self.columns.iter() {
+            match column.kind {
+                ColumnKind::Stat { formula, member, rolled } => {
+                    let gives = if rolled { &Type::Dice } else { &column.ty };
+                    slots.add([formula], &self.formula_arguments(formula, member), gives, Demand::Cached);
+                }
+                ColumnKind::Pool { start: Some(start), member, .. } => {
+                    slots.add([start], &self.formula_arguments(start, member), &Type::Int, Demand::Pure);
+                }
+                _ => {}
+            }
+        }
+        for host in self.host_functions.iter() {
+            slots.add(host.fallback, &host.parameters, &host.returns, Demand::Pure);
+        }
+        slots.add(self.scripts.iter().map(|script| script.body), &[], &Type::Unit, Demand::Free);
+        self.classes.ids().for_each(|class| self.class_slots(class, &mut slots));
+        self.activations.iter().for_each(|activation| self.activation_slots(activation, &mut slots));
+        slots.0
+    }
+
+    /// A member is a variant of whichever enum the formula asks for, if that has so many.
+    fn formula_arguments(&self, formula: FunctionId, member: u32) -> [Type; 2] {
+        let wanted = self.functions.get(formula).and_then(|function| function.registers.get(1));
+        let has_member = |id| self.enums.get(id).is_some_and(|family| (member as usize) < family.variants.len());
+        match wanted {
+            Some(&Type::Enum(id)) if has_member(id) => [Type::Token, Type::Enum(id)],
+            _ => [Type::Token, Type::Unit],
+        }
+    }
+
+    fn instance_type(&self, id: ClassId) -> Type {
+        match self.classes.get(id) {
+            Some(class) if class.sort != Sort::Condition => Type::Instance(id),
+            _ => Type::Unit,
+        }
+    }
+
+    fn class_slots(&self, id: ClassId, slots: &mut Slots) {
+        let class = &self.classes[id];
+        let with = |third| [Type::Token, self.instance_type(id), third];
+        let plain = with(Type::Unit);
+        for &(variable, function) in class.arguments.iter().chain(&class.initial) {
+            let gives = self.variable(variable).map_or(&Type::Never, |field| &field.ty);
+            slots.add([function], &plain, gives, Demand::Free);
+        }
+        let wards = class.wards.iter().flat_map(|ward| &ward.when);
+        let guards = class.works.iter().chain(&class.lasts_while).chain(wards);
+        slots.add(guards.map(|guard| guard.function), &plain, &Type::Bool, Demand::Cached);
+        slots.add(class.usable.iter().map(|guard| guard.function), &plain, &Type::Bool, Demand::Pure);
+        if let Some(Stacking { policy: Policy::Strongest(Some(function)) | Policy::UpTo(function), .. }) =
+            class.stacking
+        {
+            slots.add([function], &plain, &Type::Int, Demand::Pure);
+        }
+        slots.add(class.charges, &plain, &Type::Int, Demand::Free);
+        slots.add([class.lasts, class.on_start, class.on_use].into_iter().flatten(), &plain, &Type::Unit, Demand::Free);
+        slots.add(class.on_end, &with(Type::Enum(END_REASONS)), &Type::Unit, Demand::Free);
+        for modifier in &class.modifiers {
+            let (arguments, demand) = match modifier.party {
+                Party::Alone => (with(Type::Unit), Demand::Cached),
+                Party::Against | Party::Of => (with(Type::Token), Demand::Pure),
+            };
+            for column in modifier.targets.iter().filter_map(|&target| self.columns.get(target)) {
+                let gives = if modifier.operation == Operation::AddDice { &Type::Dice } else { &column.ty };
+                slots.add([modifier.value], &arguments, gives, demand);
+            }
+            slots.add(modifier.when.as_ref().map(|guard| guard.function), &arguments, &Type::Bool, demand);
+        }
+    }
+
+    fn activation_slots(&self, activation: &Activation, slots: &mut Slots) {
+        for trigger in &activation.triggers {
+            let event = Type::Event(trigger.event);
+            let with = match activation.holder {
+                Holder::Scene => [Type::Unit, Type::Unit, event],
+                Holder::General => [Type::Token, Type::Unit, event],
+                Holder::Class(class) => [Type::Token, self.instance_type(class), event],
+            };
+            for check in &trigger.checks {
+                if let Test::Code(function) = check.test {
+                    slots.add([function], &with, &Type::Bool, Demand::Pure);
+                }
+                slots.add(check.values, &with, &Type::Text, Demand::Pure);
+            }
+            for limit in &trigger.limits {
+                slots.add([limit.times], &with, &Type::Int, Demand::Pure);
+                slots.add(limit.each, &with, &Type::Unit, Demand::Pure);
+            }
+            slots.add(trigger.offer, &with, &Type::Text, Demand::Pure);
+            slots.add(trigger.pay.into_iter().chain(trigger.body), &with, &Type::Unit, Demand::Free);
+        }
+    }
+}

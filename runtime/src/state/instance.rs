@@ -1,0 +1,199 @@
+//! Items, effects and durations, and the indexes that find them.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{State, Stored, TokenId};
+use crate::effects::{Details, EndReason, HostModifier};
+use crate::host::Sender;
+use crate::pack::{ClassId, ColumnId, Word};
+use crate::rules::Loaded;
+use crate::value::Edge;
+
+/// One copy of an item, or one running effect. Never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct InstanceId(pub u32);
+
+impl InstanceId {
+    #[inline]
+    pub(crate) fn word(self) -> Word {
+        self.0 as Word
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Instance {
+    pub class: ClassId,
+    /// Only an effect that a host made up can lack one.
+    pub bearer: Option<TokenId>,
+    pub source: Option<TokenId>,
+    pub life: Life,
+    /// A stronger one of its kind is in force instead.
+    pub outranked: bool,
+    pub strength: i32,
+    pub charges: Option<i32>,
+    /// The clock's round when it started.
+    pub started: u32,
+    pub hue: u32,
+    pub fields: Vec<Stored>,
+    /// It ends when the first of these arrives.
+    pub until: Vec<Until>,
+    pub extra: Option<Arc<Extra>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Life {
+    /// Being given its parameters and lifetimes.
+    Draft,
+    Running,
+    Ended(EndReason),
+}
+
+/// What few instances have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extra {
+    pub details: Details,
+    pub starter: Option<Sender>,
+    pub conditions: Vec<ColumnId>,
+    pub modifiers: Vec<HostModifier>,
+    pub categories: Vec<u32>,
+    /// The tokens that go when it ends.
+    pub summons: Vec<TokenId>,
+    /// Whether a fault in this duration has been reported.
+    pub told: bool,
+}
+
+/// A moment at which an effect ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Until {
+    /// An edge of the turn that brings the token's `turns_taken` to `count`.
+    Turn {
+        token: TokenId,
+        edge: Edge,
+        count: u32,
+    },
+    /// The start of the anchor's first turn in a round of the clock, or with none, of that round.
+    Round {
+        round: u32,
+        anchor: Option<TokenId>,
+    },
+    /// The end of the event in progress at this depth.
+    Event(u32),
+    Combat,
+    /// The end of another effect, or the loss of an item.
+    Parent(InstanceId),
+    /// The removal of a token.
+    Token(TokenId),
+}
+
+impl Instance {
+    pub fn extra(&self) -> Option<&Extra> {
+        self.extra.as_deref()
+    }
+
+    pub fn extra_mut(&mut self) -> &mut Extra {
+        Arc::make_mut(self.extra.get_or_insert_default())
+    }
+
+    pub fn parents(&self) -> impl Iterator<Item = InstanceId> {
+        self.until.iter().filter_map(|until| match until {
+            Until::Parent(parent) => Some(*parent),
+            _ => None,
+        })
+    }
+
+    /// The columns that it alters beyond what its class declares.
+    pub fn improvised_targets(&self) -> impl Iterator<Item = ColumnId> {
+        let targets = |extra: &'_ Extra| {
+            extra.modifiers.iter().map(|modifier| modifier.target).chain(extra.conditions.clone()).collect::<Vec<_>>()
+        };
+        self.extra().into_iter().flat_map(targets)
+    }
+
+    /// Whether the graph cannot know all that its modifiers and grants depend on.
+    fn is_improvised(&self) -> bool {
+        self.improvised_targets().next().is_some()
+    }
+}
+
+impl State {
+    #[inline]
+    pub fn instance(&self, id: InstanceId) -> Option<&Instance> {
+        self.instances.get(&id).map(|boxed| &**boxed)
+    }
+
+    pub fn running(&self, id: InstanceId) -> Option<&Instance> {
+        self.instance(id).filter(|instance| instance.life == Life::Running)
+    }
+
+    pub fn has_issued(&self, id: InstanceId) -> bool {
+        id.0 < self.counters.instances
+    }
+
+    /// In no order.
+    pub fn instances(&self) -> impl Iterator<Item = InstanceId> {
+        self.instances.keys().copied()
+    }
+
+    /// Drafts have their deadlines here too.
+    pub fn deadlines(&self, range: RangeInclusive<Until>) -> impl Iterator<Item = (Until, InstanceId)> {
+        self.deadlines.range((*range.start(), InstanceId(0))..=(*range.end(), InstanceId(u32::MAX))).copied()
+    }
+
+    pub fn children(&self, parent: InstanceId) -> Vec<InstanceId> {
+        self.deadlines(Until::Parent(parent)..=Until::Parent(parent)).map(|(_, child)| child).collect()
+    }
+
+    pub fn bearers(&self, class: ClassId) -> impl Iterator<Item = TokenId> {
+        self.bearers[class].iter().map(|&(token, _)| token)
+    }
+
+    pub fn label(&self, rules: &Loaded, id: InstanceId) -> Arc<str> {
+        let Some(instance) = self.instance(id) else { return "something that has ended".into() };
+        let named = instance.extra().and_then(|extra| extra.details.name.clone());
+        let declared =
+            || rules.ancestry(instance.class).map(|class| &class.label).find(|label| !label.is_empty()).cloned();
+        named.or_else(declared).unwrap_or_default()
+    }
+
+    pub(super) fn replace_instance(
+        &mut self,
+        rules: &Loaded,
+        id: InstanceId,
+        new: Option<Box<Instance>>,
+    ) -> Option<Box<Instance>> {
+        let old = self.instances.remove(&id);
+        let live = |instance: &&Instance| !matches!(instance.life, Life::Ended(_));
+        let (was, is) = (old.as_deref().filter(live), new.as_deref().filter(live));
+        if was.map(|it| &it.until) != is.map(|it| &it.until) {
+            for &until in was.iter().flat_map(|it| &it.until) {
+                self.deadlines.remove(&(until, id));
+            }
+            self.deadlines.extend(is.iter().flat_map(|it| &it.until).map(|&until| (until, id)));
+        }
+        let borne =
+            |it: &Instance| Some((it.bearer.filter(|_| it.life == Life::Running)?, it.class, it.is_improvised()));
+        let (was, is) = (was.and_then(borne), is.and_then(borne));
+        if was != is {
+            for (bearing, adding) in [(was, false), (is, true)] {
+                let Some((bearer, class, improvised)) = bearing else { continue };
+                let token = &mut self.tokens[bearer.index()];
+                let position = token.borne.partition_point(|&(other, _)| other < id);
+                if adding {
+                    token.borne.insert(position, (id, class));
+                    token.improvised += u32::from(improvised);
+                    self.bearers[class].extend(rules.wiring.classes[class].looks_abroad.then_some((bearer, id)));
+                } else {
+                    token.borne.remove(position);
+                    token.improvised -= u32::from(improvised);
+                    self.bearers[class].remove(&(bearer, id));
+                }
+                self.masks.borne_changed(&rules.plan, bearer, class, &token.borne);
+            }
+        }
+        self.instances.extend(new.map(|instance| (id, instance)));
+        old
+    }
+}

@@ -1,0 +1,165 @@
+//! Keeps derived columns up to date, and announces their changes.
+//!
+//! Every write that rules can make ends with [`Machine::refresh`], so a read is always a plain load.
+
+use super::Bearing;
+use super::wiring::{Dependent, Whose};
+use crate::effects::EndReason;
+use crate::fault::Outcome;
+use crate::limits;
+use crate::machine::Machine;
+use crate::pack::{ColumnId, ColumnKind, Input, NONE, Word, builtin};
+use crate::state::{Change, Instance, Life, TokenId};
+
+impl Machine<'_> {
+    /// Notes what a change has put out of date, given its inverse.
+    #[inline]
+    pub(crate) fn notice(&mut self, inverse: &Change) {
+        let wiring = &self.rules.wiring;
+        let (token, input) = match *inverse {
+            Change::Column { token, column, .. } => {
+                self.mark_all(Some(token), &wiring.columns[column].dependents);
+                (Some(token), None)
+            }
+            Change::Given { token, column, .. } => return self.mark(token, Some(column)),
+            Change::Variable { token: None, .. } => (None, Some(Input::SceneVariables)),
+            Change::Variable { token, .. } => (token, Some(Input::TokenVariables)),
+            Change::Clock(_) => (None, Some(Input::Clock)),
+            Change::Instance(id, ref old) => {
+                let versions = [old.as_deref(), self.state.instance(id)];
+                let running = versions.into_iter().flatten().filter(|instance| instance.life == Life::Running);
+                let Some(bearer) = running.clone().find_map(|instance| instance.bearer) else { return };
+                let affected: Vec<_> = running.flat_map(|instance| self.affected_by(bearer, instance)).collect();
+                affected.into_iter().for_each(|column| self.mark(bearer, column));
+                (Some(bearer), Some(Input::Borne))
+            }
+            Change::Token(_) | Change::Counters(_) | Change::Uses(..) => return,
+        };
+        if !wiring.others.is_empty() {
+            for dependents in input.iter().chain(&[Input::Anything]).filter_map(|input| wiring.others.get(input)) {
+                self.mark_all(token, dependents);
+            }
+        }
+        if let Some(token) = token.filter(|&token| self.state.token(token).improvised > 0) {
+            let instances = self.state.token(token).borne.iter().filter_map(|&(id, _)| self.state.instance(id));
+            let targets: Vec<_> = instances.flat_map(Instance::improvised_targets).collect();
+            targets.into_iter().for_each(|column| self.mark(token, Some(column)));
+        }
+    }
+
+    fn affected_by(&self, bearer: TokenId, instance: &Instance) -> Vec<Option<ColumnId>> {
+        let classes = &self.rules.wiring.classes;
+        let wiring = &classes[instance.class];
+        let warded = if wiring.has_wards { &self.state.token(bearer).borne[..] } else { &[] };
+        let targets = warded.iter().flat_map(|&(_, class)| &classes[class].targets).chain(&wiring.targets);
+        let targets = targets.copied().chain(instance.improvised_targets());
+        targets.map(Some).chain(wiring.lapses.then_some(None)).collect()
+    }
+
+    #[inline]
+    fn mark_all(&mut self, token: Option<TokenId>, dependents: &[Dependent]) {
+        for dependent in dependents {
+            let tokens: Vec<_> = match dependent.whose {
+                Whose::Own => {
+                    token.into_iter().for_each(|token| self.mark(token, dependent.column));
+                    continue;
+                }
+                Whose::Bearers(class) => self.state.bearers(class).collect(),
+                Whose::Everyone => self.state.present().collect(),
+            };
+            tokens.into_iter().for_each(|token| self.mark(token, dependent.column));
+        }
+    }
+
+    pub(crate) fn mark(&mut self, token: TokenId, column: Option<ColumnId>) {
+        match column.map(|column| (column, &self.pack.columns[column].kind)) {
+            _ if !self.state.is_present(token) => {}
+            Some((column, ColumnKind::Stat { rolled: false, .. } | ColumnKind::Condition(_))) => {
+                self.run.stale.insert((self.rules.wiring.columns[column].rank, token));
+            }
+            Some(_) => {}
+            None => drop(self.run.lapsing.insert(token)),
+        }
+    }
+
+    /// Works out the stale columns, each after those that it reads. It runs no impure code.
+    #[inline]
+    pub(crate) fn refresh(&mut self) -> Outcome {
+        if self.run.stale.is_empty() { Ok(()) } else { self.refresh_stale() }
+    }
+
+    fn refresh_stale(&mut self) -> Outcome {
+        while let Some((rank, token)) = self.run.stale.pop_first() {
+            let column = self.rules.wiring.order[rank as usize];
+            self.burn_searching(limits::STEP_FUEL)?;
+            let cause =
+                |machine: &Self| format!("`{}` of {}", machine.pack.columns[column].name, machine.state.name(token));
+            let word = self.resolve(token, column, None).map_err(|stop| stop.caused_by(|| cause(self)))?.flat;
+            let old = self.state.get(token, column);
+            if word != old {
+                self.change(Change::Column { token, column, word })?;
+                self.note_change(token, column, old);
+            }
+        }
+        Ok(())
+    }
+
+    /// Remembers a column's old value, if anything is to follow from its change.
+    #[inline]
+    pub(super) fn note_change(&mut self, token: TokenId, column: ColumnId, old: Word) {
+        let wiring = &self.rules.wiring.columns[column];
+        if matches!(self.pack.columns[column].kind, ColumnKind::Condition(_)) {
+            self.run.flipped.entry((token, column)).or_insert(old);
+        } else if wiring.watched || !wiring.bounds.is_empty() {
+            self.run.moved.entry((token, column)).or_insert(old);
+        }
+    }
+
+    /// Ends the effects whose `while` has lapsed, and announces the conditions gained and lost.
+    #[inline]
+    pub(crate) fn react(&mut self) -> Outcome {
+        loop {
+            self.refresh()?;
+            if self.run.lapsing.is_empty() && self.run.flipped.is_empty() {
+                return Ok(());
+            } else if let Some(token) = self.run.lapsing.pop_first() {
+                self.end_lapsed(token)?;
+            } else if let Some(((token, column), old)) = self.run.flipped.pop_first() {
+                self.announce_condition(token, column, old)?;
+            }
+        }
+    }
+
+    fn announce_condition(&mut self, token: TokenId, column: ColumnId, old: Word) -> Outcome {
+        let ColumnKind::Condition(class) = self.pack.columns[column].kind else { return Ok(()) };
+        if self.state.get(token, column) == old || !self.state.is_present(token) {
+            return Ok(());
+        }
+        let declared = &self.pack.classes[class];
+        let (event, handler, reason) = match old {
+            0 => (builtin::CONDITION_GAINED, declared.on_start, NONE),
+            _ => (builtin::CONDITION_LOST, declared.on_end, EndReason::Lapsed as Word),
+        };
+        let arguments = Bearing { bearer: token, class, instance: None }.arguments(reason);
+        let condition = (column.0 - builtin::FIRST_CONDITION.0) as Word;
+        let body = |machine: &mut Self| handler.map_or(Ok(()), |handler| machine.call(handler, &arguments).map(drop));
+        self.announce_with(event, &[token.word(), condition], body).map(drop)
+    }
+
+    /// Raises the change events of stats, and only then clamps the pools that they bound.
+    pub(crate) fn announce_stats(&mut self) -> Outcome {
+        let moved = std::mem::take(&mut self.run.moved);
+        for (&(token, column), &old) in &moved {
+            let new = self.state.get(token, column);
+            if new != old && self.rules.wiring.columns[column].watched && self.state.is_present(token) {
+                self.announce(builtin::STAT_CHANGE, &[token.word(), column.0 as Word, old, new])?;
+            }
+        }
+        for (token, column) in moved.into_keys() {
+            for &pool in &self.rules.wiring.columns[column].bounds {
+                self.write(token, pool, self.state.get(token, pool))?;
+            }
+        }
+        Ok(())
+    }
+}

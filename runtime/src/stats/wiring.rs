@@ -1,0 +1,142 @@
+//! The stat graph turned round: for each thing that can change, what must follow.
+
+use rustc_hash::FxHashMap;
+
+use crate::pack::*;
+
+pub(crate) struct Wiring {
+    pub graph: Graph,
+    /// The columns, each after all that it depends on. A column's rank is its position here.
+    pub order: Vec<ColumnId>,
+    pub columns: Table<ColumnId, ColumnWiring>,
+    pub classes: Table<ClassId, ClassWiring>,
+    /// The pools that each event refills.
+    pub refills: Table<EventId, Vec<ColumnId>>,
+    /// The conditions that have wards.
+    pub warding: Vec<(ColumnId, ClassId)>,
+    /// The dependents of inputs other than columns.
+    pub others: FxHashMap<Input, Vec<Dependent>>,
+    pub any_wards: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct ColumnWiring {
+    pub rank: u32,
+    pub dependents: Vec<Dependent>,
+    /// The conditions whose modifiers alter it.
+    pub conditions: Vec<(ColumnId, ClassId)>,
+    /// The pools whose maximum it is.
+    pub bounds: Vec<ColumnId>,
+    /// Whether an activation listens for its changes.
+    pub watched: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct ClassWiring {
+    /// What its own and its ancestors' modifiers alter.
+    pub targets: Vec<ColumnId>,
+    pub has_wards: bool,
+    pub lapses: bool,
+    /// Whether it has dependents with [`Whose::Bearers`].
+    pub looks_abroad: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Dependent {
+    /// With none, it is the `while` lifetimes that need checking.
+    pub column: Option<ColumnId>,
+    pub whose: Whose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Whose {
+    Own,
+    Bearers(ClassId),
+    Everyone,
+}
+
+impl Wiring {
+    pub fn new(pack: &Pack, footprints: &Footprints) -> Result<Wiring, String> {
+        let graph = pack.graph(footprints);
+        let (order, cycles) = sort_columns(&graph);
+        if let Some(cycle) = cycles.first() {
+            return Err(format!("`{}` depends on itself", pack.columns[cycle[0].0].name));
+        }
+        let mut wiring = Wiring {
+            columns: pack.columns.iter().map(|_| ColumnWiring::default()).collect(),
+            classes: pack.classes.iter().map(|_| ClassWiring::default()).collect(),
+            refills: pack.events.iter().map(|_| Vec::new()).collect(),
+            warding: Vec::new(),
+            others: FxHashMap::default(),
+            any_wards: pack.classes.iter().any(|class| !class.wards.is_empty()),
+            order,
+            graph: Graph::default(),
+        };
+        for id in pack.classes.ids() {
+            wiring.wire_class(pack, footprints, id);
+        }
+        for (rank, id) in wiring.order.clone().into_iter().enumerate() {
+            wiring.columns[id].rank = rank as u32;
+        }
+        for id in pack.columns.ids() {
+            wiring.wire_column(pack, id, &graph[id]);
+        }
+        for stat in pack.activations.iter().flat_map(|it| &it.triggers).filter_map(|trigger| trigger.watches) {
+            wiring.columns[stat].watched = true;
+        }
+        for dependents in wiring.columns.iter_mut().map(|it| &mut it.dependents).chain(wiring.others.values_mut()) {
+            dependents.sort();
+            dependents.dedup();
+        }
+        Ok(Wiring { graph, ..wiring })
+    }
+
+    fn wire_class(&mut self, pack: &Pack, footprints: &Footprints, id: ClassId) {
+        for class in pack.lineage(id).map(|class| &pack.classes[class]) {
+            let wiring = &mut self.classes[id];
+            wiring.targets.extend(class.modifiers.iter().flat_map(|modifier| &modifier.targets));
+            wiring.has_wards |= !class.wards.is_empty();
+            wiring.lapses |= !class.lasts_while.is_empty();
+            for guard in &class.lasts_while {
+                pack.dependencies(footprints, guard.function, Some(id)).iter().for_each(|on| self.depend(None, on));
+            }
+        }
+        self.classes[id].targets.sort();
+        self.classes[id].targets.dedup();
+    }
+
+    fn wire_column(&mut self, pack: &Pack, id: ColumnId, dependencies: &[Dependency]) {
+        match &pack.columns[id].kind {
+            ColumnKind::Engine | ColumnKind::Stat { rolled: true, .. } => return,
+            ColumnKind::Stat { .. } => {}
+            ColumnKind::Pool { maximum, refills, .. } => {
+                maximum.iter().for_each(|&maximum| self.columns[maximum].bounds.push(id));
+                refills.iter().for_each(|&event| self.refills[event].push(id));
+            }
+            &ColumnKind::Condition(class) => {
+                self.classes[class]
+                    .targets
+                    .iter()
+                    .for_each(|&target| self.columns[target].conditions.push((id, class)));
+                self.warding.extend(self.classes[class].has_wards.then_some((id, class)));
+            }
+        }
+        dependencies.iter().for_each(|on| self.depend(Some(id), on));
+    }
+
+    fn depend(&mut self, column: Option<ColumnId>, on: &Dependency) {
+        let whose = match (on.foreign, on.via) {
+            (false, _) => Whose::Own,
+            (true, None) => Whose::Everyone,
+            (true, Some(class)) => {
+                self.classes[class].looks_abroad = true;
+                Whose::Bearers(class)
+            }
+        };
+        match on.input {
+            Input::Column(input) => &mut self.columns[input].dependents,
+            input => self.others.entry(input).or_default(),
+        }
+        .push(Dependent { column, whose });
+    }
+}
