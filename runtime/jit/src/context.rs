@@ -1,0 +1,99 @@
+//! What generated code sees of the machine, and the helpers through which it calls back.
+
+use std::mem::ManuallyDrop;
+use std::panic::{self, AssertUnwindSafe};
+use std::{ptr, slice, thread};
+
+use turnwright_runtime::backend::{Machine, Meter, Stop};
+use turnwright_runtime::pack::{FunctionId, Site, Word};
+
+use crate::exit::{Cause, Exit};
+
+/// Every generated function. The second parameter points to its arguments.
+pub type Native = unsafe extern "C" fn(&mut Context, *const Word) -> Exit;
+
+/// Lasts for one call from the machine into generated code.
+pub struct Context<'m, 'w> {
+    pub view: View,
+    machine: &'m mut Machine<'w>,
+    /// Why a helper failed. [`Context::stop`] always takes it, so success need not look.
+    failure: ManuallyDrop<Option<thread::Result<Stop>>>,
+}
+
+/// Generated code reads these afresh after every call, as a helper may have moved the memory.
+pub struct View {
+    pub meter: *mut Meter,
+    pub columns: *const Word,
+    pub stride: usize,
+    pub heap: *const Word,
+}
+
+impl View {
+    #[inline]
+    fn of(machine: &mut Machine) -> View {
+        let memory = machine.memory();
+        let (columns, stride, heap) = (memory.columns.as_ptr(), memory.stride, memory.heap.as_ptr());
+        View { meter: machine.meter(), columns, stride, heap }
+    }
+}
+
+impl<'m, 'w> Context<'m, 'w> {
+    #[inline]
+    pub fn new(machine: &'m mut Machine<'w>) -> Self {
+        Context { view: View::of(machine), machine, failure: ManuallyDrop::new(None) }
+    }
+
+    /// What a failure amounts to. A helper's panic goes on from here, past the generated frames.
+    #[cold]
+    #[inline(never)]
+    pub fn stop(&mut self, exit: Exit) -> Stop {
+        let stop = match self.failure.take() {
+            Some(failure) => failure.unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            None => exit.fault().expect("a helper that fails says why").into(),
+        };
+        match exit.place() {
+            Some((function, instruction)) => self.machine.locate(stop, function, instruction),
+            None => stop,
+        }
+    }
+
+    #[inline]
+    fn call_back(&mut self, work: impl FnOnce(&mut Machine) -> Result<Word, Stop>) -> Exit {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self.machine)));
+        self.view = View::of(self.machine);
+        *self.failure = Some(match result {
+            Ok(Ok(word)) => return Exit::success(word),
+            Ok(Err(stop)) => Ok(stop),
+            Err(payload) => Err(payload),
+        });
+        Exit::failure(Cause::Helper)
+    }
+}
+
+/// Each takes the context, a pointer to arguments, their count, and what to run on them.
+#[derive(Clone, Copy)]
+pub enum Helper {
+    /// Runs the [`Site`] at an address.
+    Intrinsic,
+    /// Runs the function with an id.
+    Interpret,
+}
+
+type HelperFunction = unsafe extern "C" fn(&mut Context, *const Word, usize, usize) -> Exit;
+
+/// In the order of [`Helper`].
+pub const HELPERS: [(&str, HelperFunction); 2] = [("intrinsic", intrinsic), ("interpret", interpret)];
+
+unsafe extern "C" fn intrinsic(context: &mut Context, arguments: *const Word, count: usize, site: usize) -> Exit {
+    // SAFETY: the caller has just filled `count` words of its frame. The site is boxed in the pack,
+    // which never changes, and which belongs to the same rules as the code.
+    let (arguments, site) =
+        unsafe { (slice::from_raw_parts(arguments, count), &*ptr::with_exposed_provenance::<Site>(site)) };
+    context.call_back(|machine| machine.intrinsic(site, arguments))
+}
+
+unsafe extern "C" fn interpret(context: &mut Context, arguments: *const Word, count: usize, function: usize) -> Exit {
+    // SAFETY: the caller hands on its own arguments, of which there are `count`.
+    let arguments = unsafe { slice::from_raw_parts(arguments, count) };
+    context.call_back(|machine| machine.interpret(FunctionId(function as u32), arguments))
+}

@@ -1,0 +1,57 @@
+//! The way in from the machine: a finished table of entry points.
+
+use std::panic;
+use std::sync::Mutex;
+
+use turnwright_runtime::backend::{Backend, Machine, Stop};
+use turnwright_runtime::pack::{FunctionId, Pack, Table, Word};
+
+use crate::code::{Code, Error};
+use crate::context::{Context, Native};
+
+/// The default has compiled nothing, and so interprets everything.
+#[derive(Default)]
+pub struct Engine {
+    entries: Table<FunctionId, Option<Entry>>,
+    /// Keeps the entries alive. The mutex is never locked: it only makes the module `Sync`.
+    _code: Option<Mutex<Code>>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    native: Native,
+    parameters: usize,
+}
+
+impl Engine {
+    /// The engine must run only for the rules that own `pack`, as its code points into it.
+    pub fn compile(pack: &Pack, pure: &[FunctionId]) -> Result<Engine, Error> {
+        // Cranelift panics where the system refuses to make memory executable.
+        let code = panic::catch_unwind(|| Code::compile(pack, pure)).map_err(|_| "Cranelift panicked")??;
+        let entries = pack.functions.entries().map(|(id, function)| {
+            code.entry_point(id).map(|native| Entry { native, parameters: function.parameters.into() })
+        });
+        Ok(Engine { entries: entries.collect(), _code: Some(Mutex::new(code)) })
+    }
+}
+
+impl Backend for Engine {
+    fn run(&self, machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+        match self.entries.get(function) {
+            Some(Some(entry)) if entry.parameters == arguments.len() => {
+                let mut context = Context::new(machine);
+                // SAFETY: `self` keeps the code mapped, and there are as many arguments as it reads.
+                // The pack is verified, so each token, list and record that it loads from is a real one.
+                let exit = unsafe { (entry.native)(&mut context, arguments.as_ptr()) };
+                exit.word().ok_or_else(|| context.stop(exit))
+            }
+            _ => interpret(machine, function, arguments),
+        }
+    }
+}
+
+/// Out of line, so that entering native code does not pay for the interpreter's frame.
+#[inline(never)]
+fn interpret(machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+    machine.interpret(function, arguments)
+}

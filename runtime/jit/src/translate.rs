@@ -1,0 +1,375 @@
+//! Turns one verified function into Cranelift's IR, step for step as the interpreter would run it.
+
+use std::collections::BTreeMap;
+use std::mem::offset_of;
+use std::ptr;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+use cranelift_jit::JITModule;
+use cranelift_module::{FuncId, Module};
+use turnwright_runtime::backend::Meter;
+use turnwright_runtime::limits;
+use turnwright_runtime::pack::{
+    Arithmetic, Comparison, Function, FunctionId, Instruction, LIST_HEADER, NONE, Register, Site, Table, Word,
+};
+
+use crate::context::{Context, Helper};
+use crate::exit::{Cause, Exit, INSTRUCTION_MASK};
+
+const WORD: i32 = size_of::<Word>() as i32;
+const METER: i32 = offset_of!(Context, view.meter) as i32;
+const COLUMNS: i32 = offset_of!(Context, view.columns) as i32;
+const STRIDE: i32 = offset_of!(Context, view.stride) as i32;
+const HEAP: i32 = offset_of!(Context, view.heap) as i32;
+const FUEL: i32 = offset_of!(Meter, fuel) as i32;
+const DEPTH: i32 = offset_of!(Meter, depth) as i32;
+
+/// Aligned and in bounds, but not to be moved above the checks that make it so.
+const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+
+/// All that generated code can call.
+pub struct Symbols {
+    pub helpers: Vec<FuncId>,
+    pub functions: Table<FunctionId, Option<FuncId>>,
+}
+
+impl Symbols {
+    pub fn function(&self, id: FunctionId) -> FuncId {
+        self.functions[id].expect("pure functions call only pure ones")
+    }
+}
+
+pub struct Translator<'a> {
+    builder: FunctionBuilder<'a>,
+    module: &'a mut JITModule,
+    symbols: &'a Symbols,
+    id: FunctionId,
+    function: &'a Function,
+    context: Value,
+    arguments: Value,
+    registers: BTreeMap<Register, Variable>,
+    /// The instructions that are jumped to.
+    labels: BTreeMap<u32, Block>,
+    /// Where every call's arguments go. A function that calls nothing has none.
+    outgoing: Option<StackSlot>,
+    /// Where a fault would be now. Those on entering belong to the caller, and have none.
+    place_bits: i64,
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(
+        mut builder: FunctionBuilder<'a>,
+        module: &'a mut JITModule,
+        symbols: &'a Symbols,
+        id: FunctionId,
+        function: &'a Function,
+    ) -> Self {
+        let entry = builder.create_block();
+        builder.append_block_params_for_function_params(entry);
+        builder.switch_to_block(entry);
+        Translator {
+            context: builder.block_params(entry)[0],
+            arguments: builder.block_params(entry)[1],
+            registers: BTreeMap::new(),
+            labels: BTreeMap::new(),
+            outgoing: None,
+            place_bits: 0,
+            builder,
+            module,
+            symbols,
+            id,
+            function,
+        }
+    }
+
+    /// Writes the function itself.
+    pub fn translate(mut self) {
+        self.lay_out();
+        self.enter();
+        let mut falls_through = true;
+        for (index, instruction) in self.function.code.iter().enumerate() {
+            if let Some(&label) = self.labels.get(&(index as u32)) {
+                if falls_through {
+                    self.builder.ins().jump(label, &[]);
+                }
+                self.builder.switch_to_block(label);
+            } else if !falls_through {
+                continue;
+            }
+            self.place_bits = Exit::place_bits(self.id, index);
+            self.instruction(index, instruction);
+            falls_through = !matches!(instruction, Instruction::Jump { .. } | Instruction::Return { .. });
+        }
+        self.finish();
+    }
+
+    /// Writes a body that has the interpreter run the function, so that callers need not know.
+    pub fn hand_over(mut self) {
+        let exit = self.helper(Helper::Interpret, self.arguments, self.function.parameters.into(), self.id.0 as usize);
+        self.builder.ins().return_(&[exit]);
+        self.finish();
+    }
+
+    fn finish(mut self) {
+        self.builder.seal_all_blocks();
+        self.builder.finalize(self.module.target_config());
+    }
+
+    fn lay_out(&mut self) {
+        let mut most_arguments = None;
+        for instruction in &self.function.code {
+            match *instruction {
+                Instruction::Jump { target } | Instruction::Branch { target, .. } => {
+                    self.labels.entry(target).or_insert_with(|| self.builder.create_block());
+                }
+                Instruction::Call { .. } | Instruction::Intrinsic { .. } => {
+                    most_arguments = most_arguments.max(Some(instruction.inputs().len() as u32));
+                }
+                _ => {}
+            }
+        }
+        let slot = |words| StackSlotData::new(StackSlotKind::ExplicitSlot, words * WORD as u32, WORD.ilog2() as u8);
+        self.outgoing = most_arguments.map(|words| self.builder.create_sized_stack_slot(slot(words)));
+    }
+
+    fn enter(&mut self) {
+        let meter = self.view(METER);
+        let depth = self.builder.ins().load(I32, TRUSTED, meter, DEPTH);
+        self.fail_if(depth, IntCC::UnsignedGreaterThanOrEqual, limits::CALL_DEPTH.into(), Cause::CallsTooDeep);
+        self.burn(self.function.code.len());
+        for register in 0..self.function.parameters {
+            let value = self.builder.ins().load(I32, TRUSTED, self.arguments, i32::from(register) * WORD);
+            self.set(register, value);
+        }
+    }
+
+    fn instruction(&mut self, index: usize, instruction: &Instruction) {
+        let (to, value) = match *instruction {
+            Instruction::Constant { to, value } => (to, self.builder.ins().iconst(I32, i64::from(value as u32))),
+            Instruction::Copy { to, from } => (to, self.get(from)),
+            Instruction::Unwrap { to, from } => {
+                let value = self.get(from);
+                self.fail_if(value, IntCC::Equal, NONE.into(), Cause::Absent);
+                (to, value)
+            }
+            Instruction::Arithmetic { to, operator, left, right } => (to, self.arithmetic(operator, left, right)),
+            Instruction::Compare { to, operator, left, right } => (to, self.compare(operator, left, right)),
+            Instruction::Jump { target } => return self.jump(index, target),
+            Instruction::Branch { condition, when, target } => return self.branch(condition, when, target),
+            Instruction::Column { to, token, column, member } => (to, self.column(token, column.0, member)),
+            Instruction::Field { to, record, index } => (to, self.field(record, index)),
+            Instruction::Length { to, list } => (to, self.field(list, 0)),
+            Instruction::Element { to, list, index } => (to, self.element(list, index)),
+            Instruction::Call { to, function, ref arguments } => {
+                let callee = self.symbols.function(function);
+                (to, self.call_out(arguments, |this, values| this.call(callee, &[this.context, values])))
+            }
+            Instruction::Intrinsic { to, ref site } => {
+                let (count, address) = (site.arguments.len(), ptr::from_ref::<Site>(site).expose_provenance());
+                let call = |this: &mut Self, values| this.helper(Helper::Intrinsic, values, count, address);
+                (to, self.call_out(&site.arguments, call))
+            }
+            Instruction::Return { from } => {
+                let exit = self.unsigned(from);
+                self.builder.ins().return_(&[exit]);
+                return;
+            }
+        };
+        self.set(to, value);
+    }
+
+    /// Works in 64 bits, where nothing can trap or wrap, and one comparison finds both ends of the range.
+    fn arithmetic(&mut self, operator: Arithmetic, left: Register, right: Register) -> Value {
+        let (left, right) = (self.signed(left), self.signed(right));
+        let wide = match operator {
+            Arithmetic::Add => self.builder.ins().iadd(left, right),
+            Arithmetic::Subtract => self.builder.ins().isub(left, right),
+            Arithmetic::Multiply => self.builder.ins().imul(left, right),
+            Arithmetic::Divide => self.divide(left, right),
+        };
+        let largest = i64::from(Word::MAX);
+        let above_least = self.builder.ins().iadd_imm_s(wide, largest);
+        self.fail_if(above_least, IntCC::UnsignedGreaterThan, 2 * largest, Cause::Overflow);
+        self.builder.ins().ireduce(I32, wide)
+    }
+
+    /// Rounds down: one less than the hardware gives, if the remainder and the divisor differ in sign.
+    fn divide(&mut self, left: Value, right: Value) -> Value {
+        self.fail_if(right, IntCC::Equal, 0, Cause::DivisionByZero);
+        let quotient = self.builder.ins().sdiv(left, right);
+        let whole = self.builder.ins().imul(quotient, right);
+        let remainder = self.builder.ins().isub(left, whole);
+        let signs = self.builder.ins().imul(remainder, right);
+        let correction = self.builder.ins().sshr_imm_u(signs, 63);
+        self.builder.ins().iadd(quotient, correction)
+    }
+
+    fn compare(&mut self, operator: Comparison, left: Register, right: Register) -> Value {
+        let condition = match operator {
+            Comparison::Equal => IntCC::Equal,
+            Comparison::NotEqual => IntCC::NotEqual,
+            Comparison::Less => IntCC::SignedLessThan,
+            Comparison::LessOrEqual => IntCC::SignedLessThanOrEqual,
+        };
+        let (left, right) = (self.get(left), self.get(right));
+        let holds = self.builder.ins().icmp(condition, left, right);
+        self.builder.ins().uextend(I32, holds)
+    }
+
+    fn jump(&mut self, index: usize, target: u32) {
+        let fuel = (index + 1).saturating_sub(target as usize);
+        // A jump forwards is free, but still faults if a call has left the meter overdrawn.
+        if fuel > 0 || self.outgoing.is_some() {
+            self.burn(fuel);
+        }
+        self.builder.ins().jump(self.labels[&target], &[]);
+    }
+
+    fn branch(&mut self, condition: Register, when: bool, target: u32) {
+        let (condition, label, next) = (self.get(condition), self.labels[&target], self.builder.create_block());
+        let (if_true, if_false) = if when { (label, next) } else { (next, label) };
+        self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
+        self.go_on_in(next);
+    }
+
+    fn column(&mut self, token: Register, first: u32, member: Option<Register>) -> Value {
+        let mut column = self.builder.ins().iconst(I64, i64::from(first));
+        if let Some(member) = member {
+            let member = self.unsigned(member);
+            column = self.builder.ins().iadd(column, member);
+        }
+        let (stride, token) = (self.view(STRIDE), self.unsigned(token));
+        let start = self.builder.ins().imul(column, stride);
+        self.word_in(COLUMNS, start, token)
+    }
+
+    fn field(&mut self, record: Register, index: u32) -> Value {
+        let (record, index) = (self.unsigned(record), self.builder.ins().iconst(I64, i64::from(index)));
+        self.word_in(HEAP, record, index)
+    }
+
+    fn element(&mut self, list: Register, index: Register) -> Value {
+        let (length, position) = (self.field(list, 0), self.get(index));
+        let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, position, length);
+        self.fail_when(is_outside, Cause::OutOfRange);
+        let (list, index) = (self.unsigned(list), self.unsigned(index));
+        let first = self.builder.ins().iadd_imm_u(list, LIST_HEADER as i64);
+        self.word_in(HEAP, first, index)
+    }
+
+    /// Loads `memory[start + index]`.
+    fn word_in(&mut self, memory: i32, start: Value, index: Value) -> Value {
+        let (base, position) = (self.view(memory), self.builder.ins().iadd(start, index));
+        let offset = self.builder.ins().ishl_imm_u(position, i64::from(WORD.ilog2()));
+        let address = self.builder.ins().iadd(base, offset);
+        self.builder.ins().load(I32, TRUSTED, address, 0)
+    }
+
+    /// Makes a call on the values of `arguments`, and passes on its failure.
+    fn call_out(&mut self, arguments: &[Register], call: impl FnOnce(&mut Self, Value) -> Value) -> Value {
+        let values = self.builder.ins().stack_addr(I64, self.outgoing.expect("laid out for every call"), 0);
+        for (&argument, position) in arguments.iter().zip(0..) {
+            let value = self.get(argument);
+            self.builder.ins().store(TRUSTED, value, values, position * WORD);
+        }
+        // Only a callee can see the depth, so a function that returns early never pays for counting it.
+        self.deepen(1);
+        let exit = call(self, values);
+        self.deepen(-1);
+
+        let has_failed = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, exit, 0);
+        self.leave_when(has_failed, |builder, place_bits| {
+            let has_place = builder.ins().band_imm_u(exit, INSTRUCTION_MASK);
+            let placed = builder.ins().bor_imm_s(exit, place_bits);
+            builder.ins().select(has_place, exit, placed)
+        });
+        self.builder.ins().ireduce(I32, exit)
+    }
+
+    fn helper(&mut self, helper: Helper, arguments: Value, count: usize, subject: usize) -> Value {
+        let [count, subject] = [count, subject].map(|number| self.builder.ins().iconst(I64, number as i64));
+        self.call(self.symbols.helpers[helper as usize], &[self.context, arguments, count, subject])
+    }
+
+    fn call(&mut self, callee: FuncId, arguments: &[Value]) -> Value {
+        let callee = self.module.declare_func_in_func(callee, self.builder.func);
+        let call = self.builder.ins().call(callee, arguments);
+        self.builder.inst_results(call)[0]
+    }
+
+    fn deepen(&mut self, by: i64) {
+        let meter = self.view(METER);
+        let depth = self.builder.ins().load(I32, TRUSTED, meter, DEPTH);
+        let depth = self.builder.ins().iadd_imm_s(depth, by);
+        self.builder.ins().store(TRUSTED, depth, meter, DEPTH);
+    }
+
+    /// Works on the machine's own meter, so that there is nothing to bring in step around calls.
+    fn burn(&mut self, fuel: usize) {
+        let meter = self.view(METER);
+        let before = self.builder.ins().load(I64, TRUSTED, meter, FUEL);
+        let left = self.builder.ins().iadd_imm_s(before, -(fuel as i64));
+        self.builder.ins().store(TRUSTED, left, meter, FUEL);
+        self.fail_if(left, IntCC::SignedLessThan, 0, Cause::OutOfFuel);
+    }
+
+    fn fail_if(&mut self, value: Value, comparison: IntCC, bound: i64, cause: Cause) {
+        let condition = self.builder.ins().icmp_imm_s(comparison, value, bound);
+        self.fail_when(condition, cause);
+    }
+
+    fn fail_when(&mut self, condition: Value, cause: Cause) {
+        self.leave_when(condition, |builder, place_bits| {
+            builder.ins().iconst(I64, Exit::failure(cause).0 | place_bits)
+        });
+    }
+
+    /// Returns, out of line, the exit that is made from the current place.
+    fn leave_when(&mut self, condition: Value, exit: impl FnOnce(&mut FunctionBuilder, i64) -> Value) {
+        let (cold, next) = (self.builder.create_block(), self.builder.create_block());
+        self.builder.set_cold_block(cold);
+        self.builder.ins().brif(condition, cold, &[], next, &[]);
+        self.go_on_in(cold);
+        let exit = exit(&mut self.builder, self.place_bits);
+        self.builder.ins().return_(&[exit]);
+        self.go_on_in(next);
+    }
+
+    /// For a block with only one way in.
+    fn go_on_in(&mut self, block: Block) {
+        self.builder.seal_block(block);
+        self.builder.switch_to_block(block);
+    }
+
+    /// Loaded at each use. Cranelift merges the loads that no call or store comes between.
+    fn view(&mut self, field: i32) -> Value {
+        self.builder.ins().load(I64, TRUSTED, self.context, field)
+    }
+
+    fn variable(&mut self, register: Register) -> Variable {
+        *self.registers.entry(register).or_insert_with(|| self.builder.declare_var(I32))
+    }
+
+    fn get(&mut self, register: Register) -> Value {
+        let variable = self.variable(register);
+        self.builder.use_var(variable)
+    }
+
+    fn set(&mut self, register: Register, value: Value) {
+        let variable = self.variable(register);
+        self.builder.def_var(variable, value);
+    }
+
+    fn signed(&mut self, register: Register) -> Value {
+        let word = self.get(register);
+        self.builder.ins().sextend(I64, word)
+    }
+
+    fn unsigned(&mut self, register: Register) -> Value {
+        let word = self.get(register);
+        self.builder.ins().uextend(I64, word)
+    }
+}
