@@ -59,13 +59,19 @@ impl<'m, 'w> Context<'m, 'w> {
 
     #[inline]
     fn call_back(&mut self, work: impl FnOnce(&mut Machine) -> Result<Word, Stop>) -> Exit {
-        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self.machine)));
-        self.view = View::of(self.machine);
-        *self.failure = Some(match result {
-            Ok(Ok(word)) => return Exit::success(word),
-            Ok(Err(stop)) => Ok(stop),
-            Err(payload) => Err(payload),
+        // Only an exit leaves the closure: copying a whole result out of it stalls the processor.
+        let attempt = AssertUnwindSafe(|| match work(self.machine) {
+            Ok(word) => Exit::success(word),
+            Err(stop) => self.fail(Ok(stop)),
         });
+        let exit = panic::catch_unwind(attempt).unwrap_or_else(|payload| self.fail(Err(payload)));
+        self.view = View::of(self.machine);
+        exit
+    }
+
+    #[cold]
+    fn fail(&mut self, failure: thread::Result<Stop>) -> Exit {
+        *self.failure = Some(failure);
         Exit::failure(Cause::Helper)
     }
 }
