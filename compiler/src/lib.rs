@@ -1,0 +1,117 @@
+//! Checks and compiles Turnwright rule packs.
+//!
+//! Read a pack's files into [`Sources`], and [`compile`] them. A [`Compiler`] keeps its work
+//! between edits.
+
+mod check;
+mod database;
+mod diagnostic;
+mod link;
+mod outline;
+mod sources;
+mod symbols;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use salsa::{Database, Durability, Setter};
+use turnwright_runtime::pack::Pack;
+
+use database::{File, PackFiles, Project};
+pub use diagnostic::{Code, Diagnostic, Label};
+pub use sources::*;
+
+/// The path that diagnostics give for the declarations which every pack has.
+pub const PRELUDE_PATH: &str = "<prelude>";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Compilation {
+    /// By file, then by position.
+    pub diagnostics: Vec<Diagnostic>,
+    /// None if any diagnostic is an error. It has the root's tests and scenes, and no others.
+    pub pack: Option<Pack>,
+    /// The text of each file in use, by its path.
+    pub texts: BTreeMap<Arc<str>, Arc<str>>,
+}
+
+pub fn compile(sources: &Sources) -> Compilation {
+    Compiler::new().compile(sources)
+}
+
+#[salsa::db]
+#[derive(Clone, Default)]
+struct Storage {
+    storage: salsa::Storage<Self>,
+}
+
+#[salsa::db]
+impl Database for Storage {}
+
+/// Compiles again only what has changed since last time.
+pub struct Compiler {
+    db: Storage,
+    project: Project,
+    files: BTreeMap<Arc<str>, File>,
+    standard: Vec<PackFiles>,
+}
+
+impl Default for Compiler {
+    fn default() -> Compiler {
+        Compiler::new()
+    }
+}
+
+impl Compiler {
+    pub fn new() -> Compiler {
+        Compiler::on(Storage::default())
+    }
+
+    /// Tells `observer` the name of each query that runs, to show what an edit costs.
+    pub fn observed(observer: impl Fn(String) + Send + Sync + 'static) -> Compiler {
+        let listen = move |event: salsa::Event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                observer(format!("{database_key:?}"));
+            }
+        };
+        Compiler::on(Storage { storage: salsa::Storage::new(Some(Box::new(listen))) })
+    }
+
+    fn on(db: Storage) -> Compiler {
+        let fixed =
+            |path: &str, text: &str| File::builder(path.into(), text.into()).durability(Durability::HIGH).new(&db);
+        let embed = |(name, files): (&str, Vec<(String, &str)>)| PackFiles {
+            name: name.into(),
+            files: files.iter().map(|(path, text)| fixed(&format!("<stdlib>/{path}"), text)).collect(),
+        };
+        let standard = turnwright_stdlib::packs().map(embed).collect();
+        let root = PackFiles { name: "".into(), files: Vec::new() };
+        let project = Project::new(&db, fixed(PRELUDE_PATH, include_str!("prelude.rules")), root, Vec::new());
+        Compiler { db, project, files: BTreeMap::new(), standard }
+    }
+
+    pub fn compile(&mut self, sources: &Sources) -> Compilation {
+        let root = self.update(&sources.root);
+        let mut available: Vec<_> = sources.dependencies.iter().map(|package| self.update(package)).collect();
+        available.extend(self.standard.iter().cloned());
+        // A setter always counts as a change.
+        if *self.project.root(&self.db) != root {
+            self.project.set_root(&mut self.db).to(root);
+        }
+        if *self.project.available(&self.db) != available {
+            self.project.set_available(&mut self.db).to(available);
+        }
+        link::link(&self.db, self.project)
+    }
+
+    fn update(&mut self, package: &Package) -> PackFiles {
+        let update = |SourceFile { path, text }: &SourceFile| {
+            let file =
+                *self.files.entry(path.clone()).or_insert_with(|| File::new(&self.db, path.clone(), text.clone()));
+            if file.text(&self.db) != text {
+                file.set_text(&mut self.db).to(text.clone());
+            }
+            file
+        };
+        PackFiles { name: package.name.clone(), files: package.files.iter().map(update).collect() }
+    }
+}

@@ -65,6 +65,7 @@ impl Run {
     #[inline]
     pub fn refuel(&mut self) {
         self.meter = Meter { fuel: limits::COMMAND_FUEL, depth: 0 };
+        (self.in_condition, self.nesting) = (false, 0);
         self.condition_fuel = limits::ALL_CONDITIONS_FUEL;
         self.heap.release(Mark::default());
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::fault::{Fault, FaultKind, Outcome};
 use crate::host::{Happening, Question, QuestionKind};
 use crate::machine::Machine;
-use crate::pack::{ActivationId, ScriptId};
+use crate::pack::ScriptId;
 use crate::{Rules, TokenId, Value, World};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Scripted {
 pub(crate) struct Reply {
     pub who: Option<TokenId>,
     /// With none, it answers the next question that is not an offer.
-    pub offer: Option<ActivationId>,
+    pub offer: Option<String>,
     pub answer: Value,
 }
 
@@ -78,8 +78,8 @@ impl Machine<'_> {
         }
         let Some(reply) = replies.first() else { return Ok(()) };
         let who = self.who(reply.who);
-        unmet(match reply.offer {
-            Some(offer) => format!("{who} was never offered {}", self.pack.activations[offer].label),
+        unmet(match &reply.offer {
+            Some(offer) => format!("{who} was never offered `{offer}`"),
             None => format!("{who} was never asked the question that `{}` answers", self.render(&reply.answer)),
         })
     }
@@ -95,17 +95,18 @@ impl Machine<'_> {
     pub(crate) fn scripted_answer(&mut self, question: &Question) -> Outcome<Option<Value>> {
         let Some(scripted) = &mut self.run.scripted else { return Ok(None) };
         let offer = if let QuestionKind::Offer(reaction) = question.kind { Some(reaction.activation) } else { None };
-        let position = scripted.replies.iter().position(|reply| (reply.who, reply.offer) == (question.to, offer));
+        let offer = offer.map(|offer| &self.pack.activations[offer]);
+        let answers_it = |reply: &Reply| match (&reply.offer, offer) {
+            (Some(name), Some(offer)) => offer.short_names().any(|it| it == name),
+            (name, offer) => name.is_none() && offer.is_none(),
+        };
+        let position = scripted.replies.iter().position(|reply| reply.who == question.to && answers_it(reply));
         let (answer, is_test) = (position.map(|position| scripted.replies.remove(position).answer), scripted.is_test);
         let asked =
             || format!("{} was asked \"{}\"", self.who(question.to), self.render(&Value::Text(question.text.clone())));
         let Some(answer) = answer else {
             let how = offer.map_or("`answers`".into(), |offer| {
-                let name = &self.pack.activations[offer].name;
-                format!(
-                    "`accepts {0}` or `declines {0}`",
-                    name.rsplit('.').find(|part| !part.starts_with('#')).unwrap_or(name)
-                )
+                format!("`accepts {0}` or `declines {0}`", offer.short_names().last().unwrap_or("NAME"))
             });
             return if is_test { unmet(format!("{}, and the test has no {how} for it", asked())) } else { Ok(None) };
         };

@@ -6,7 +6,7 @@ use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::{Happening, Question, QuestionKind};
 use crate::limits;
 use crate::machine::Machine;
-use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
+use crate::pack::{EventId, Filter, Phase, Purpose, Sort, Test, Word};
 use crate::value::Value;
 
 /// The event that a stage belongs to. Its parties are read afresh, as activations may change them.
@@ -170,7 +170,8 @@ impl Machine<'_> {
         let Some(duration) = self.state.instance(id).filter(|it| !it.extra().is_some_and(|extra| extra.told)) else {
             return Ok(());
         };
-        let to = duration.parents().next().map(|effect| self.starter(effect));
+        let effect = duration.parents().next().filter(|_| self.sort_of(id) == Some(Sort::Duration));
+        let to = Some(self.starter(effect.unwrap_or(id)));
         self.edit(id, |duration| duration.extra_mut().told = true)?;
         self.output(Happening::Problem { fault, to })
     }

@@ -131,9 +131,9 @@ impl Machine<'_> {
             (Some(_), _) => {}
             (None, None) => self.edit(id, |effect| effect.life = Life::Running)?,
             (None, Some(Bearing { bearer, .. })) => {
-                drop(self.announce_with(builtin::EFFECT_START, &[bearer.word(), id.word()], |machine| {
+                self.announce_with(builtin::EFFECT_START, &[bearer.word(), id.word()], |machine| {
                     machine.enter_unless_obstructed(id).map(|entered| standing = entered)
-                })?)
+                })?;
             }
         }
         if self.instance(id)?.life == Life::Draft {

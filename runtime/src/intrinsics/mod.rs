@@ -135,9 +135,7 @@ impl Intrinsic {
                 let family = (*pack.columns).get(first.0 as usize..first.0 as usize + count as usize)?;
                 family.first().map(|column| column.ty.clone()).filter(|ty| family.iter().all(|column| column.ty == *ty))
             }
-            (Text, Subject::Template(_)) | (Reply, Subject::Activation(_)) | (Arrive, Subject::None) => {
-                Some(Type::Unit)
-            }
+            (Text, Subject::Template(_)) | (Arrive, Subject::None) => Some(Type::Unit),
             (CallHost, Subject::HostFunction(id)) => pack.host_functions.get(*id).map(|host| host.returns.clone()),
             (Raise | Cancel, Subject::Type(ty @ Type::Event(_))) => Some(ty.clone()),
             (Arrive, Subject::Class(class)) => (sort(class)? == Sort::Template).then_some(Type::Unit),
@@ -146,8 +144,8 @@ impl Intrinsic {
             }
             (AllBorne | FirstBorne | Narrow, Subject::Class(class)) => Some(Type::Instance(*class)),
             (
-                Variable | SetVariable | SetField | SetColumn | Rolled | Against | Show | Text | Reply | Arrive
-                | CallHost | Raise | Cancel | Draft | Start | AllBorne | FirstBorne | Narrow,
+                Variable | SetVariable | SetField | SetColumn | Rolled | Against | Show | Text | Arrive | CallHost
+                | Raise | Cancel | Draft | Start | AllBorne | FirstBorne | Narrow,
                 _,
             ) => None,
             (_, Subject::Type(ty)) if *ty != Type::Unit => Some(ty.clone()),

@@ -3,7 +3,7 @@
 use super::Call;
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::machine::Machine;
-use crate::pack::{Subject, Word};
+use crate::pack::Word;
 use crate::script::Reply;
 use crate::{Duration, Order, Seat, TokenId, Value};
 
@@ -76,8 +76,8 @@ pub fn next_roll(machine: &mut Machine, call: Call) -> Outcome {
 }
 
 pub fn reply(machine: &mut Machine, call: Call) -> Outcome {
-    let offer = if let Subject::Activation(offer) = call.subject { Some(*offer) } else { None };
-    add(machine, Reply { who: call.maybe_token(0), offer, answer: Value::Bool(call[1] != 0) })
+    let offer = Some(machine.render(&Value::Text(machine.text(call[1]))));
+    add(machine, Reply { who: call.maybe_token(0), offer, answer: Value::Bool(call[2] != 0) })
 }
 
 pub fn answer(machine: &mut Machine, call: Call) -> Outcome {

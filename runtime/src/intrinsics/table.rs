@@ -203,6 +203,6 @@ table! {
     Settle() -> Unit, Acts => script::settle;
     Fail(message: Text) -> Never, Acts => script::fail;
     NextRoll(face: Int) -> Unit, Acts => script::next_roll;
-    Reply(who: WHO, accepts: Bool) -> Unit, Acts => script::reply;
+    Reply(who: WHO, offer: Text, accepts: Bool) -> Unit, Acts => script::reply;
     Answer(who: WHO, answer: T) -> Unit, Acts => script::answer;
 }

@@ -22,6 +22,13 @@ pub struct Activation {
     pub triggers: Vec<Trigger>,
 }
 
+impl Activation {
+    /// What a script may call it: its holder's name, and its own.
+    pub fn short_names(&self) -> impl Iterator<Item = &str> {
+        self.name.split('.').filter_map(|part| part.split('#').next()).filter(|part| !part.is_empty())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Holder {
     /// Reacts once, as nobody.

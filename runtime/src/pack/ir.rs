@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActivationId, ClassId, ColumnId, FunctionId, HostFunctionId, NONE, Place, Type, Word};
+use super::{ClassId, ColumnId, FunctionId, HostFunctionId, NONE, Place, Type, Word};
 use crate::FaultKind;
 use crate::intrinsics::Intrinsic;
 
@@ -179,7 +179,6 @@ pub enum Subject {
     Field(Type, u32),
     Template(Arc<Template>),
     HostFunction(HostFunctionId),
-    Activation(ActivationId),
 }
 
 /// Stored state, by its position among its owner's fields.

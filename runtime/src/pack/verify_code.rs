@@ -83,7 +83,6 @@ impl Pack {
             Subject::Type(ty) | Subject::Field(ty, _) => self.verify_type(ty),
             Subject::Class(class) => self.verify_type(&Type::Instance(*class)),
             Subject::Template(template) => template.holes.iter().try_for_each(|(_, ty)| self.verify_type(ty)),
-            Subject::Activation(id) => ensure(self.activations.get(*id).is_some(), "an unknown activation"),
             _ => Ok(()),
         }
     }

@@ -1,0 +1,244 @@
+//! Activations, and the durations and charges that the engine runs as such.
+
+use turnwright_grammar::ast::{
+    self, Clause, ClauseKind, Edge, Expr, ExprKind, Member, MemberKind, Name, Occasion, Operator, Span,
+};
+use turnwright_runtime::EndReason;
+use turnwright_runtime::pack::*;
+
+use super::homes::Home;
+use super::operators::conjuncts;
+use super::text::operands;
+use super::triggers::{Reacting, Reactor};
+use super::{Checker, place};
+use crate::diagnostic::Code;
+use crate::outline;
+use crate::symbols::Symbol;
+
+/// Each trigger has its own copy of an activation's code, so nesting them multiplies it.
+const MOST_FUNCTIONS: usize = 20_000;
+
+impl Checker<'_> {
+    pub(super) fn free_activation(&mut self, activation: &ast::Activation, is_scene: bool) {
+        self.activation(if is_scene { Reactor::Scene } else { Reactor::General }, activation);
+    }
+
+    pub(super) fn held_activation(&mut self, home: &Home, activation: &ast::Activation) {
+        self.activation(Reactor::Class(home), activation);
+    }
+
+    fn activation(&mut self, reactor: Reactor, written: &ast::Activation) {
+        let span = written.name.as_ref().map_or(written.keyword, |name| name.span);
+        if self.unit.own_functions.len() > MOST_FUNCTIONS {
+            self.report(Code::Limit, Span::default(), "this has too many activations to compile")
+                .help("move some into buffs of their own");
+            return;
+        }
+        let (mut triggers, mut reenters, mut once, mut has_trigger) = (Vec::new(), 0, Vec::new(), false);
+        for Clause { span, kind } in &written.clauses {
+            let mut only_once = |text: &str| once.push(Name { text: text.into(), span: *span });
+            match kind {
+                ClauseKind::Trigger(phase, trigger) => {
+                    has_trigger = true;
+                    let phase = [Phase::Before, Phase::On, Phase::After][*phase as usize];
+                    triggers.extend(
+                        self.trigger(reactor, phase, trigger).map(|site| self.clauses(site, &written.clauses, *span)),
+                    );
+                }
+                ClauseKind::Reenters(times) => {
+                    match outline::literal(times).and_then(|times| u32::try_from(times).ok()) {
+                        Some(times) => reenters = times,
+                        None => _ = self.report(Code::Mismatch, times.span, "`reenters` takes a plain number"),
+                    }
+                }
+                ClauseKind::Offer(_) => only_once("offer"),
+                ClauseKind::Do(_) => only_once("do"),
+                _ => {}
+            }
+        }
+        self.distinct(&once);
+        if !has_trigger {
+            self.report(Code::Incomplete, span, "this activation has no trigger")
+                .help("start it with `before`, `on` or `after` an event");
+        }
+        self.warn_if_never(&written.clauses);
+        let name = written.name.as_ref().map(|name| name.text.as_str());
+        let activation = self.add_activation(reactor, Purpose::Rule, span, triggers);
+        activation.reenters = reenters;
+        activation.name = name.unwrap_or_default().into();
+        activation.label = written
+            .label
+            .as_deref()
+            .or(name.filter(|_| activation.label.is_empty()))
+            .map_or(activation.label.clone(), Into::into);
+    }
+
+    /// Linking completes its name.
+    fn add_activation(
+        &mut self,
+        reactor: Reactor,
+        purpose: Purpose,
+        span: Span,
+        triggers: Vec<Trigger>,
+    ) -> &mut Activation {
+        let (holder, label) = match reactor {
+            Reactor::Scene => (Holder::Scene, ""),
+            Reactor::General => (Holder::General, ""),
+            Reactor::Class(home) => (Holder::Class(home.class), self.class(home.class).label.as_str()),
+        };
+        let activation = Activation {
+            name: "".into(),
+            label: label.into(),
+            place: place(span),
+            holder,
+            purpose,
+            reenters: 0,
+            triggers,
+        };
+        self.unit.activations.push_mut(activation)
+    }
+
+    /// Compiles an activation's other clauses for one of its triggers.
+    fn clauses(&mut self, mut site: Reacting, clauses: &[Clause], span: Span) -> Trigger {
+        if let Reactor::Class(_) = site.reactor {
+            site.add(Filter::Working, Test::Working, "it must be working", span, None);
+            if !clauses.iter().any(|clause| clause.kind == ClauseKind::IgnoresUsage) {
+                site.add(Filter::Usage, Test::Usable, "it must be usable", span, None);
+            }
+        }
+        for clause in clauses {
+            if let ClauseKind::When(condition) = &clause.kind {
+                self.when(&mut site, condition);
+            }
+        }
+        self.costs(&mut site, clauses);
+        for Clause { span, kind } in clauses {
+            match kind {
+                ClauseKind::Limit { times, period, each } => {
+                    self.limit(&mut site, times.as_ref(), period, each.as_ref(), *span)
+                }
+                ClauseKind::Offer(text) => {
+                    site.trigger.offer = Some(self.reaction(&site, text.span, |it| it.typed(text, &Type::Text)))
+                }
+                ClauseKind::Do(body) => {
+                    site.trigger.body = Some(self.reaction(&site, *span, |it| it.function_body(body, &Type::Unit)))
+                }
+                _ => {}
+            }
+        }
+        site.finish()
+    }
+
+    /// Each conjunct is a check of its own, to be indexed and explained apart.
+    fn when(&mut self, site: &mut Reacting, condition: &Expr) {
+        for conjunct in conjuncts(condition) {
+            let mut has_values = false;
+            let function = self.reaction(site, conjunct.span, |it| {
+                let (holds, witnesses) = it.witnessed(|it| it.condition(conjunct));
+                has_values = !operands(&witnesses).is_empty();
+                holds
+            });
+            let values = has_values.then(|| {
+                self.reaction(site, conjunct.span, |it| {
+                    let (_, witnesses) = it.witnessed(|it| it.condition(conjunct));
+                    it.template(operands(&witnesses))
+                })
+            });
+            let test = self.reach(site, conjunct).map_or(Test::Code(function), Test::Within);
+            site.add(Filter::When, test, &self.quote(conjunct.span), conjunct.span, values);
+            site.facts.extend(self.facts(conjunct, true));
+        }
+    }
+
+    /// The number in `distance <= 3`, however that is put.
+    fn reach(&self, site: &Reacting, conjunct: &Expr) -> Option<i32> {
+        let ExprKind::Binary(left, operator, right) = &conjunct.kind else { return None };
+        let (distance, bound, slack) = match operator {
+            Operator::LessOrEqual => (left, right, 0),
+            Operator::Less => (left, right, 1),
+            Operator::GreaterOrEqual => (right, left, 0),
+            Operator::Greater => (right, left, 1),
+            _ => return None,
+        };
+        let is_distance = self.source(distance.span) == "distance" && self.has_field(site.trigger.event, "source");
+        outline::literal(bound)
+            .filter(|_| is_distance && !matches!(site.reactor, Reactor::Scene))
+            .map(|bound| bound - slack)
+    }
+
+    fn limit(&mut self, site: &mut Reacting, times: Option<&Expr>, period: &Name, each: Option<&Expr>, span: Span) {
+        let period = match period.text.as_str() {
+            "turn" => Some(Period::Turn),
+            "round" => Some(Period::Round),
+            "combat" => Some(Period::Combat),
+            "scene" => Some(Period::Scene),
+            _ => self.lookup(period, "period or event", |_, symbol| {
+                if let Symbol::Event(id) = symbol { Some(Period::Event(id)) } else { None }
+            }),
+        };
+        let times = self.reaction(site, span, |it| match times {
+            Some(times) => it.typed(times, &Type::Int),
+            None => it.int(1),
+        });
+        let each = each.map(|each| {
+            self.reaction(site, each.span, |it| match it.value(each, None) {
+                value if value.ty.is_scalar() => value,
+                _ => it.fail(Code::Mismatch, each.span, "a limit can count for each token, item, number or variant"),
+            })
+        });
+        site.add(Filter::Limit, Test::Limit(site.trigger.limits.len() as u32), &self.quote(span), span, None);
+        site.trigger.limits.push(Limit { times, period: period.unwrap_or(Period::Scene), each });
+    }
+
+    /// `until EVENT`, or `spent on EVENT`.
+    pub(super) fn occasion(&mut self, home: &Home, Occasion { trigger, when }: &Occasion, purpose: Purpose) {
+        let Some(mut site) = self.trigger(Reactor::Class(home), Phase::Commit, trigger) else { return };
+        if purpose == Purpose::Charge {
+            site.add(Filter::Working, Test::Working, "it must be working", trigger.span, None);
+        }
+        when.iter().for_each(|when| self.when(&mut site, when));
+        self.add_activation(site.reactor, purpose, trigger.span, vec![site.finish()]);
+    }
+
+    /// `ends if`, which is asked at each moment that an `at` names.
+    pub(super) fn decision(&mut self, home: &Home, members: &[Member]) {
+        let tests: Vec<_> = members
+            .iter()
+            .filter_map(|it| if let MemberKind::EndsIf(test) = &it.kind { Some(test) } else { None })
+            .collect();
+        let mut triggers = Vec::new();
+        for member in members {
+            let MemberKind::At { edge, everyone } = member.kind else { continue };
+            if tests.is_empty() {
+                self.report(Code::Incomplete, member.span, "say what decides it then").help("add `ends if ...`");
+            }
+            let event = if edge == Edge::Start { builtin::TURN_START } else { builtin::TURN_END };
+            let mut site = Reacting::new(Reactor::Class(home), event, Phase::On, Roles::ALL);
+            if !everyone {
+                let own_turn = Roles::default().with(Relation::Itself, false).with(Relation::Itself, true);
+                self.cast(&mut site, own_turn, &self.quote(member.span), member.span);
+            }
+            site.trigger.body = Some(self.reaction(&site, member.span, |it| {
+                for test in &tests {
+                    let (holds, this) = (it.condition(test), it.read_name("this", test.span));
+                    it.only_if(&holds, true, |it| {
+                        it.end(this, EndReason::Expired, test.span);
+                        let nothing = it.nothing();
+                        it.emit_return(&nothing);
+                    });
+                }
+                it.nothing()
+            }));
+            triggers.push(site.finish());
+        }
+        match (tests.first(), triggers.is_empty()) {
+            (Some(test), true) => {
+                self.report(Code::Incomplete, test.span, "say when this is asked").help(
+                    "add `at end of bearer's turn`; for something that can happen at any time, write `lasts while ...`",
+                );
+            }
+            (Some(test), false) => _ = self.add_activation(Reactor::Class(home), Purpose::Decide, test.span, triggers),
+            (None, _) => {}
+        }
+    }
+}

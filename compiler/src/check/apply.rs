@@ -1,0 +1,228 @@
+//! `apply`, and the lifetimes that an effect can be given.
+
+use std::rc::Rc;
+
+use turnwright_grammar::ast::{
+    Apply, Argument, Deadline, Edge, Expr, ExprKind, Lifetime, Member, Moment, Name, Piece, Span,
+};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::calls::Given;
+use super::homes::{Home, Outside};
+use super::places::Place;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+use crate::outline;
+use crate::symbols::Symbol;
+
+/// A drafted effect, its bearer and its source.
+type Parties<'v> = [&'v Value; 3];
+
+/// A name with its arguments, if it has any.
+fn invocation(expr: &Expr) -> Option<(&Name, &[Argument])> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some((name, &[])),
+        ExprKind::Call(callee, arguments) if let ExprKind::Name(name) = &callee.kind => Some((name, arguments)),
+        _ => None,
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn apply(&mut self, apply: &Apply) -> Value {
+        let (named, label, condition) = self.applied(&apply.what);
+        let base = named.map_or(builtin::EFFECT, |(class, ..)| class);
+        if self.is_trial {
+            return self.fresh(Type::Instance(base));
+        }
+        let (bearer, source) = (self.typed(&apply.bearer, &Type::Token), self.addressee(apply.source.as_ref()));
+        let is_inline = apply.members.is_some() || matches!(apply.what.kind, ExprKind::Text(_));
+        let inline = is_inline.then(|| self.inline_class(base, label, apply.members.as_deref().unwrap_or_default()));
+        let draft = self.draft(inline.unwrap_or(base), named, &bearer, &source);
+        inline.into_iter().for_each(|class| self.fill_captures(class, &draft));
+        condition.iter().for_each(|condition| _ = self.plain(Intrinsic::Grant, &[&draft, condition]));
+        self.scoped(|it| {
+            it.provide("bearer", Place::Value(bearer.clone()));
+            it.shadow("bearer");
+            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], None);
+        });
+        if let Some((owner, _)) =
+            self.body.setting.owner.clone().filter(|&(_, always)| always || apply.lifetimes.is_empty())
+        {
+            self.plain(Intrinsic::LastWhile, &[&draft, &owner]);
+        }
+        let has_lifetimes = self.bool(!apply.lifetimes.is_empty());
+        self.intrinsic(Intrinsic::Start, Subject::Class(base), &[&draft, &has_lifetimes], Type::Instance(base))
+    }
+
+    /// A buff and its arguments, or the label of an effect that has no name, or a condition.
+    fn applied<'e>(&mut self, what: &'e Expr) -> (Option<(ClassId, &'e Name, &'e [Argument])>, String, Option<Value>) {
+        if let ExprKind::Text(pieces) = &what.kind {
+            let [Piece::Literal(label)] = &pieces[..] else {
+                return (
+                    None,
+                    String::new(),
+                    Some(self.fail(Code::Mismatch, what.span, "an effect's label must be plain words")),
+                );
+            };
+            return (None, label.clone(), None);
+        }
+        let is_function =
+            |name: &Name| self.meanings(name).next().is_some_and(|it| matches!(it.symbol, Symbol::Function(_)));
+        if let Some((name, arguments)) =
+            invocation(what).filter(|(name, _)| !self.is_local(&name.text) && !is_function(name))
+        {
+            let Some(class) = self.lookup_class(name, "buff or condition", &[Sort::Effect, Sort::Condition]) else {
+                return (None, String::new(), None);
+            };
+            if self.class(class).is_kind {
+                self.report(
+                    Code::WrongSort,
+                    name.span,
+                    format!("`{}` is a kind, so apply a buff of that kind", name.text),
+                );
+            }
+            if self.class(class).sort == Sort::Effect {
+                return (Some((class, name, arguments)), self.class(class).label.clone(), None);
+            }
+        }
+        (None, self.quote(what.span), Some(self.typed(what, &Type::Enum(builtin::CONDITIONS))))
+    }
+
+    fn draft(
+        &mut self,
+        class: ClassId,
+        named: Option<(ClassId, &Name, &[Argument])>,
+        bearer: &Value,
+        source: &Value,
+    ) -> Value {
+        let mut given = Vec::new();
+        if let Some((class, name, arguments)) = named {
+            let (signature, variables) = self.settable(class);
+            let values = self.arguments(
+                &signature,
+                self.class(class).signature.parameters.len(),
+                Given { name, receiver: None, arguments },
+            );
+            given.extend(variables.into_iter().zip(values).filter_map(|(variable, value)| Some((variable, value?))));
+        }
+        let draft = self.intrinsic(Intrinsic::Draft, Subject::Class(class), &[bearer, source], Type::Instance(class));
+        for (variable, value) in given {
+            self.store(Place::Variable { variable, owner: draft.clone(), mutable: true }, value);
+        }
+        draft
+    }
+
+    fn inline_class(&mut self, base: ClassId, label: String, members: &[Member]) -> ClassId {
+        let span = members.iter().map(|member| member.span).reduce(Span::to).unwrap_or_default();
+        let home = Home { outside: self.mentioned(span), class: self.own_class(Sort::Effect, base, label) };
+        let own = self.own_index(home.class);
+        self.distinct(outline::variables(members).map(|binding| &binding.name));
+        let variables =
+            outline::variables(members).map(|binding| self.symbols.parameter(&outline::variable(binding), self.layer));
+        self.own_classes[own].variables = variables.collect();
+        self.define(&home, |it, class| it.members(&home, members, class));
+        home.class
+    }
+
+    fn define(&mut self, home: &Home, build: impl FnOnce(&mut Self, &mut Class)) {
+        let (mut class, own) = (Class::default(), self.own_index(home.class));
+        build(self, &mut class);
+        self.finish_class(home.class, &mut class);
+        self.unit.own_classes[own] = class;
+    }
+
+    /// `owner` is the class whose `lasts` these are.
+    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, owner: Option<&Home>) {
+        let [draft, ..] = parties;
+        for lifetime in lifetimes {
+            match lifetime {
+                Lifetime::Indefinitely(_) => {}
+                Lifetime::For(expr) => self.last_for(expr, parties),
+                Lifetime::UntilEvent(occasion) => {
+                    let span = occasion
+                        .trigger
+                        .span
+                        .to(occasion.when.as_ref().map_or(occasion.trigger.span, |when| when.span));
+                    self.own_duration("until", span, parties, owner, |it, home, _| {
+                        it.occasion(home, occasion, Purpose::Expire)
+                    });
+                }
+                Lifetime::While(expr) => match self.trial(|it| it.expression(expr, None).ty).present() {
+                    Type::Instance(_) | Type::Token => {
+                        let link = self.expression(expr, None);
+                        let link = self.needed(link, expr.span);
+                        let intrinsic =
+                            if link.ty == Type::Token { Intrinsic::LastWhilePresent } else { Intrinsic::LastWhile };
+                        self.plain(intrinsic, &[draft, &link]);
+                    }
+                    _ => self.own_duration("while", expr.span, parties, owner, |it, home, class| {
+                        class.lasts_while.push(it.guard(home, expr))
+                    }),
+                },
+            }
+        }
+    }
+
+    fn last_for(&mut self, expr: &Expr, [draft, bearer, source]: Parties) {
+        let declared = invocation(expr).filter(|(name, _)| !self.is_local(&name.text)).and_then(|(name, arguments)| {
+            let class =
+                self.symbols.class(&name.text, self.layer).filter(|&class| self.class(class).sort == Sort::Duration)?;
+            Some((class, name, arguments))
+        });
+        let Some((class, name, _)) = declared else {
+            let duration = self.typed(expr, &Type::Duration);
+            self.plain(Intrinsic::LastFor, &[draft, &duration]);
+            return;
+        };
+        self.refer(name.span, Symbol::Class(class));
+        let duration = self.draft(class, declared, bearer, source);
+        self.plain(Intrinsic::LastWhile, &[&duration, draft]);
+    }
+
+    /// A duration written on the spot, as a child that ends its effect.
+    fn own_duration(
+        &mut self,
+        keyword: &str,
+        span: Span,
+        [draft, bearer, source]: Parties,
+        owner: Option<&Home>,
+        build: impl FnOnce(&mut Self, &Home, &mut Class),
+    ) {
+        let outside = owner.map_or_else(|| self.mentioned(span), |owner| Outside::Owner(Rc::new(owner.clone())));
+        let home = Home {
+            class: self.own_class(Sort::Duration, builtin::EFFECT, format!("{keyword} {}", self.quote(span))),
+            outside,
+        };
+        self.define(&home, |it, class| build(it, &home, class));
+        let duration = self.draft(home.class, None, bearer, source);
+        self.fill_captures(home.class, &duration);
+        self.plain(Intrinsic::LastWhile, &[&duration, draft]);
+    }
+
+    pub(super) fn deadline(&mut self, Deadline { edge, of }: &Deadline) -> Value {
+        let span = self.body.span;
+        match (of, edge) {
+            (Moment::Turn { whose: None, .. }, _) => {
+                self.report(Code::WhoseTurn, span, "say whose turn this is")
+                    .help("write `bearer's next turn`, or `self's next turn`");
+                self.unknown()
+            }
+            (Moment::Turn { nth: 0, .. }, _) => {
+                self.fail(Code::BadLiteral, span, "turns count from the 1st, which is the next")
+            }
+            (Moment::Turn { whose: Some(whose), nth }, _) => {
+                let arguments =
+                    [self.typed(whose, &Type::Token), self.bool(*edge == Edge::End), self.number(*nth, span)];
+                self.plain(Intrinsic::UntilTurn, &arguments.each_ref())
+            }
+            (_, Edge::Start) => self.fail(Code::Misplaced, span, "that has already started, so write `until end of`"),
+            (Moment::ThisTurn, _) => {
+                let none = self.int(0);
+                self.plain(Intrinsic::Rounds, &[&none])
+            }
+            (Moment::ThisEvent, _) => self.plain(Intrinsic::UntilEventEnds, &[]),
+            (Moment::Combat, _) => self.plain(Intrinsic::UntilCombatEnds, &[]),
+        }
+    }
+}

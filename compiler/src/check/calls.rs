@@ -1,0 +1,266 @@
+//! Calls. `value.name(rest)` and `value.name` are other ways to write `name(value, rest)`.
+
+use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Span};
+use turnwright_runtime::intrinsics::{Intrinsic, Shape};
+use turnwright_runtime::pack::*;
+
+use super::lists::METHODS;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+use crate::outline::dotted;
+use crate::symbols::{Fallback, Parameter, Signature, Space, Symbol};
+
+pub fn intrinsic_named(name: &str) -> Option<Intrinsic> {
+    Intrinsic::ALL.iter().copied().find(|it| !name.is_empty() && it.entry().name == name)
+}
+
+/// What a call is given.
+pub(super) struct Given<'e> {
+    pub name: &'e Name,
+    /// What stands before the dot.
+    pub receiver: Option<(Value, Span)>,
+    pub arguments: &'e [Argument],
+}
+
+impl Checker<'_> {
+    /// `binding` is the name that `let` gives the result.
+    pub(super) fn call_expression(&mut self, callee: &Expr, arguments: &[Argument], binding: Option<&Name>) -> Value {
+        match &callee.kind {
+            ExprKind::Name(name) => {
+                let declared = self.symbols.find(&name.text, Space::Call, self.layer);
+                match (declared, name.text.as_str()) {
+                    (Some(symbol @ Symbol::Class(template)), _) => {
+                        self.refer(name.span, symbol);
+                        self.new_token(Some(template), arguments, binding)
+                    }
+                    (None, "token") => self.new_token(None, arguments, binding),
+                    (None, "show") => self.show(name, arguments),
+                    _ => self.call_named(Given { name, receiver: None, arguments }),
+                }
+            }
+            ExprKind::Member(base, name) => {
+                let receiver = self.value(base, None);
+                let receiver = self.needed(receiver, base.span);
+                self.method(receiver, base.span, name, Some(arguments))
+            }
+            _ => self.fail(Code::Mismatch, callee.span, "only a function, an event or a record can be called"),
+        }
+    }
+
+    pub(super) fn unit(&mut self, amount: &Expr, name: &Name) -> Value {
+        let receiver = Some((self.value(amount, None), amount.span));
+        self.call_named(Given { name, receiver, arguments: &[] })
+    }
+
+    pub(super) fn method(&mut self, value: Value, span: Span, name: &Name, arguments: Option<&[Argument]>) -> Value {
+        match value.ty {
+            Type::Unknown => return self.unknown(),
+            Type::List(_) if METHODS.contains(&name.text.as_str()) => {
+                return self.list_method(&value, name, arguments.unwrap_or_default());
+            }
+            Type::Token if let Some(borne) = self.borne(&value, name, arguments) => return borne,
+            _ => {}
+        }
+        self.call_named(Given { name, receiver: Some((value, span)), arguments: arguments.unwrap_or_default() })
+    }
+
+    fn call_named(&mut self, given: Given) -> Value {
+        let (symbols, name) = (self.symbols, given.name);
+        let declared = symbols.find(&name.text, Space::Call, self.layer);
+        let member = given.receiver.as_ref().and_then(|(receiver, _)| {
+            let takes_it = |it: &Intrinsic| {
+                self.can_fit(&receiver.ty, &self.intrinsic_signature(*it, &receiver.ty).parameters[0].ty)
+            };
+            intrinsic_named(&format!(".{}", name.text)).filter(|it| declared.is_none() || takes_it(it))
+        });
+        if let Some(intrinsic) = member.or(intrinsic_named(&name.text).filter(|_| declared.is_none())) {
+            return self.call_intrinsic(intrinsic, given);
+        }
+        declared.into_iter().for_each(|symbol| self.refer(name.span, symbol));
+        match declared {
+            Some(Symbol::Function(index)) => {
+                let function = &symbols.functions[index];
+                let (values, returns) = (self.all_arguments(&function.signature, given), function.returns.clone());
+                match function.host {
+                    Some(host) => self.intrinsic(
+                        Intrinsic::CallHost,
+                        Subject::HostFunction(host),
+                        &Vec::from_iter(&values),
+                        returns,
+                    ),
+                    None => self.call(function.body, &values, returns),
+                }
+            }
+            Some(Symbol::Record(id)) => {
+                let values = self.all_arguments(&symbols.records[id], given);
+                self.record(Type::Record(id), &values)
+            }
+            Some(Symbol::Event(id)) => self.raise(id, given),
+            _ => self.unknown_callee(given),
+        }
+    }
+
+    pub(super) fn record(&mut self, ty: Type, fields: &[Value]) -> Value {
+        self.intrinsic(Intrinsic::Record, Subject::Type(ty.clone()), &Vec::from_iter(fields), ty)
+    }
+
+    fn raise(&mut self, event: EventId, given: Given) -> Value {
+        let declared = &self.symbols.events[event].signature;
+        if builtin::is_engine_event(event) {
+            return self.fail(Code::Misplaced, given.name.span, format!("only the engine raises `{}`", declared.name));
+        }
+        let signature = Signature { parameters: declared.parameters[1..].to_vec(), ..declared.clone() };
+        let fields = [vec![self.bool(false)], self.all_arguments(&signature, given)].concat();
+        let record = self.record(Type::Event(event), &fields);
+        self.intrinsic(Intrinsic::Raise, Subject::Type(record.ty.clone()), &[&record], record.ty.clone())
+    }
+
+    /// Only a first parameter is ever generic, so its argument settles the rest.
+    fn intrinsic_signature(&self, intrinsic: Intrinsic, first: &Type) -> Signature {
+        let entry = intrinsic.entry();
+        let parameter = |&(name, shape): &(&str, Shape)| {
+            let borne = if let Type::Instance(_) = first { first.clone() } else { Type::Instance(builtin::EFFECT) };
+            let ty = shape.with(first.element().unwrap_or(&Type::Never)).unwrap_or(borne);
+            Parameter { name: name.into(), ty, mutable: false, default: Fallback::Required }
+        };
+        let name = entry.name.trim_start_matches('.').into();
+        Signature { name, parameters: entry.parameters.iter().map(parameter).collect(), broken: false }
+    }
+
+    fn call_intrinsic(&mut self, intrinsic: Intrinsic, given: Given) -> Value {
+        if matches!(intrinsic, Intrinsic::EndRound | Intrinsic::Advance | Intrinsic::Delay) {
+            self.only_in_scripts(given.name.span, &given.name.text);
+        }
+        let first = given.receiver.as_ref().map_or(Type::Never, |(value, _)| value.ty.clone());
+        let values = self.all_arguments(&self.intrinsic_signature(intrinsic, &first), given);
+        let element = first.element().cloned();
+        let returns =
+            intrinsic.entry().returns.with(element.as_ref().unwrap_or(&Type::Unknown)).unwrap_or(Type::Unknown);
+        self.intrinsic(intrinsic, element.map_or(Subject::None, Subject::Type), &Vec::from_iter(&values), returns)
+    }
+
+    /// A value for every parameter, with defaults for those left out.
+    fn all_arguments(&mut self, signature: &Signature, given: Given) -> Vec<Value> {
+        let span = given.name.span;
+        let values = self.arguments(signature, signature.parameters.len(), given);
+        let fill = |(value, parameter): (Option<Value>, &Parameter)| match (value, parameter.default) {
+            (Some(value), _) => value,
+            (None, Fallback::Call(default)) => self.at(span, |it| it.call(default, &[], parameter.ty.clone())),
+            (None, _) if matches!(parameter.ty, Type::Optional(_)) => self.none(),
+            (None, _) => self.unknown(),
+        };
+        values.into_iter().zip(&signature.parameters).map(fill).collect()
+    }
+
+    /// The values that are given, in the order of the parameters. Only the first `own` can be
+    /// given by position, or must be given.
+    pub(super) fn arguments(&mut self, signature: &Signature, own: usize, given: Given) -> Vec<Option<Value>> {
+        let (parameters, name, findings) = (&signature.parameters, given.name, self.unit.findings.len());
+        let mut values = vec![None; parameters.len()];
+        let skipped = usize::from(given.receiver.is_some());
+        match (given.receiver, parameters.first()) {
+            (Some((value, span)), Some(first)) => values[0] = Some(self.fit(value, &first.ty, span)),
+            (Some(_), None) => _ = self.report(Code::Arguments, name.span, format!("`{}` takes nothing", name.text)),
+            (None, _) => {}
+        }
+        for (index, argument) in self.match_arguments(signature, own, skipped, given.arguments) {
+            let ty = index.map_or(&Type::Unknown, |index| &parameters[index].ty);
+            let value = self.typed(argument, ty);
+            index.into_iter().for_each(|index| values[index] = Some(value.clone()));
+        }
+        let is_missing = |(value, parameter): &(&Option<Value>, &Parameter)| {
+            value.is_none() && parameter.default == Fallback::Required && !matches!(parameter.ty, Type::Optional(_))
+        };
+        let missing: Vec<_> =
+            values.iter().zip(&parameters[..own]).filter(is_missing).map(|(_, it)| format!("`{}`", it.name)).collect();
+        let was_told = self.unit.findings[findings..].iter().any(|finding| finding.code == Code::Arguments);
+        if !missing.is_empty() && !was_told && !signature.broken {
+            let help = format!("it takes {}", self.parameter_list(&parameters[..own]));
+            self.report(Code::Arguments, name.span, format!("`{}` needs {}", name.text, missing.join(" and ")))
+                .help(help);
+        }
+        values
+    }
+
+    /// Each argument with the position of its parameter, unless it has none.
+    pub(super) fn match_arguments<'e>(
+        &mut self,
+        signature: &Signature,
+        own: usize,
+        skipped: usize,
+        arguments: &'e [Argument],
+    ) -> Vec<(Option<usize>, &'e Expr)> {
+        let (parameters, callee) = (&signature.parameters, &signature.name);
+        let mut is_given: Vec<_> = (0..parameters.len()).map(|index| index < skipped).collect();
+        let mut matched = Vec::new();
+        for (position, Argument { name, value }) in (skipped..).zip(arguments) {
+            let word = name.as_ref().map(dotted);
+            let index = match &word {
+                Some(word) => parameters.iter().position(|parameter| parameter.name == *word),
+                None => (position < own).then_some(position),
+            };
+            let span = name.as_ref().map_or(value.span, |name| name.span);
+            match (index, word) {
+                (Some(index), _) if std::mem::replace(&mut is_given[index], true) => {
+                    self.report(Code::Arguments, span, format!("`{}` is given twice", parameters[index].name));
+                }
+                (None, Some(word)) if !signature.broken => {
+                    let help = format!("it takes {}", self.parameter_list(parameters));
+                    self.report(Code::Arguments, span, format!("`{callee}` takes nothing called `{word}`"))
+                        .help(help)
+                        .suggest(&word, parameters.iter().map(|parameter| parameter.name.as_str()));
+                }
+                (None, None) if !signature.broken => {
+                    let help = format!("it takes {}", self.parameter_list(&parameters[..own]));
+                    self.report(Code::Arguments, span, format!("this is more than `{callee}` takes")).help(help);
+                }
+                _ => {}
+            }
+            matched.push((index, value));
+        }
+        matched
+    }
+
+    fn parameter_list(&self, parameters: &[Parameter]) -> String {
+        let each: Vec<_> = parameters.iter().map(|it| format!("{}: {}", it.name, self.type_name(&it.ty))).collect();
+        if each.is_empty() { "nothing".into() } else { format!("`({})`", each.join(", ")) }
+    }
+
+    fn unknown_callee(&mut self, Given { name, receiver, .. }: Given) -> Value {
+        let text = &name.text;
+        let mut candidates: Vec<String> =
+            self.names_where(|it| it.space == Some(Space::Call)).map(String::from).collect();
+        let intrinsics = Intrinsic::ALL.iter().map(|it| it.entry().name);
+        candidates
+            .extend(intrinsics.filter(|it| receiver.is_some() || !it.starts_with('.')).map(|it| it.replace('.', "")));
+        let message = match receiver.map(|(value, _)| value.ty) {
+            None if let Some(other) = self.meanings(name).next() => {
+                let message = format!("`{text}` is {}, which cannot be called", self.describe(other.symbol));
+                return self.fail(Code::WrongSort, name.span, message);
+            }
+            None => format!("there is no function or event called `{text}`"),
+            Some(Type::Token) => {
+                let is_borne = |symbol| matches!(symbol, Symbol::Class(_));
+                candidates.extend(
+                    self.names_where(|it| it.space == Some(Space::Member) || is_borne(it.symbol)).map(String::from),
+                );
+                candidates.extend(["items", "effects"].map(String::from));
+                format!("a token has no stat or function called `{text}`")
+            }
+            Some(ty) => {
+                match ty {
+                    Type::Instance(class) => {
+                        candidates.extend(self.class_fields(class).into_iter().map(|(_, it)| it.name))
+                    }
+                    Type::List(_) => candidates.extend(METHODS.map(String::from)),
+                    _ => candidates.extend(self.fields(&ty).iter().map(|field| field.name.clone())),
+                }
+                format!("`{}` has nothing called `{text}`", self.type_name(&ty))
+            }
+        };
+        if !text.is_empty() {
+            self.report(Code::UnknownName, name.span, message).suggest(text, candidates.iter().map(String::as_str));
+        }
+        self.unknown()
+    }
+}

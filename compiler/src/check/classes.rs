@@ -1,0 +1,234 @@
+//! Items, buffs, conditions, durations, templates and kinds, member by member.
+
+use turnwright_grammar::ast::{self, Argument, Block, Member, MemberKind, Name, Span};
+use turnwright_runtime::limits;
+use turnwright_runtime::pack::*;
+
+use super::homes::Home;
+use super::places::Place;
+use super::{Checker, Part};
+use crate::diagnostic::Code;
+use crate::outline;
+use crate::symbols::{Parameter, Signature, Symbol};
+
+/// The sorts of class that can have a member, unless all can.
+fn allowed(member: &MemberKind) -> Option<(&'static [Sort], &'static str)> {
+    use {MemberKind::*, Sort::*};
+    Some(match member {
+        Lasts(_) | Charges(_) | Spent(_) => (&[Effect], "a buff"),
+        At { .. } | EndsIf(_) => (&[Effect, Duration], "a buff or a duration"),
+        Stacks { .. } => (&[Effect, Item], "a buff or an item"),
+        Var(_) => (&[Effect, Item, Template, Duration], "a buff, an item, a template or a duration"),
+        Handler(..) => (&[Effect, Item, Template], "a buff, an item or a template"),
+        Activation(_) => return None,
+        _ => (&[Effect, Item, Template, Condition], "a buff, an item, a template or a condition"),
+    })
+}
+
+impl Checker<'_> {
+    pub(super) fn named_class(&mut self, written: &ast::Class, id: ClassId) {
+        let (info, home) = (&self.symbols.classes[id], Home::of(id));
+        let mut class = Class { description: self.declaration.docs.as_str().into(), ..Class::default() };
+        self.parameters(&written.parameters, &info.signature.parameters, true);
+        for ((parameter, declared), index) in written.parameters.iter().zip(&info.signature.parameters).zip(0..) {
+            let default = match (&parameter.default, &declared.ty, info.sort) {
+                (.., Sort::Condition) => {
+                    self.report(
+                        Code::Misplaced,
+                        parameter.name.span,
+                        "a condition is only on or off, so it takes nothing",
+                    )
+                    .help("declare a buff that takes it, and grants the condition");
+                    continue;
+                }
+                (Some(default), ty, _) => self.member_value(&home, default, ty),
+                (None, Type::Optional(_), _) => {
+                    self.member_function(&home, Type::Unit, parameter.name.span, |it, _| it.none())
+                }
+                (None, ..) => continue,
+            };
+            class.arguments.push((Variable::Instance(id, index), default));
+        }
+        if let Some((parent, arguments)) = &written.parent {
+            self.parent(&home, parent, arguments, &mut class);
+        }
+        let inherited: Vec<_> =
+            info.parent.iter().flat_map(|&parent| self.class_fields(parent)).map(|(_, field)| field.name).collect();
+        let own =
+            written.parameters.iter().map(|it| &it.name).chain(outline::variables(&written.members).map(|it| &it.name));
+        self.distinct(own.clone());
+        for name in own.filter(|name| inherited.contains(&name.text)) {
+            self.report(Code::Duplicate, name.span, format!("`{}` is already a field of its kind", name.text));
+        }
+        if info.sort == Sort::Effect && !info.is_kind && !self.lineage(id).any(|class| self.class(class).stacks) {
+            class.stacking = Some(Stacking { policy: Policy::Strongest(None), per_source: false });
+        }
+        self.members(&home, &written.members, &mut class);
+        self.finish_class(id, &mut class);
+        self.unit.parts.push(Part::Class(id, Box::new(class)));
+    }
+
+    /// Copies in all that the class's outline says.
+    pub(super) fn finish_class(&self, id: ClassId, class: &mut Class) {
+        let info = self.class(id);
+        let field = |field: &Parameter| Field { name: field.name.as_str().into(), ty: field.ty.clone(), default: None };
+        (class.name, class.label) = (info.signature.name.as_str().into(), info.label.as_str().into());
+        (class.sort, class.is_kind, class.parent) = (info.sort, info.is_kind, info.parent);
+        class.fields = info.fields().map(field).collect();
+    }
+
+    fn parent(&mut self, home: &Home, name: &Name, arguments: &[Argument], class: &mut Class) {
+        let pick = |_: &Self, symbol| if let Symbol::Class(id) = symbol { Some(id) } else { None };
+        let Some(parent) = self.lookup(name, "kind", pick) else { return };
+        if self.class(home.class).parent != Some(parent) {
+            let (own, theirs) = (self.describe(Symbol::Class(home.class)), self.describe(Symbol::Class(parent)));
+            let (code, message) = match (self.class(home.class).sort, self.class(parent).sort) {
+                (Sort::Condition, _) => {
+                    (Code::WrongSort, "a condition has no kind; to imply another, `grant` it".into())
+                }
+                (a, b) if a == b => (
+                    Code::Cycle,
+                    format!("`{}` leads back here, or has over {} kinds above it", name.text, limits::LINEAGE),
+                ),
+                _ if self.class(parent).is_kind => {
+                    (Code::WrongSort, format!("`{}` is a kind of something other than {own}", name.text))
+                }
+                _ => (Code::WrongSort, format!("`{}` is {theirs}, and this is {own}", name.text)),
+            };
+            self.report(code, name.span, message);
+            return;
+        }
+        let (signature, variables) = self.settable(parent);
+        for (index, argument) in
+            self.match_arguments(&signature, self.class(parent).signature.parameters.len(), 0, arguments)
+        {
+            let ty = index.map_or(&Type::Unknown, |index| &signature.parameters[index].ty);
+            let function = self.member_value(home, argument, ty);
+            class.arguments.extend(index.map(|index| (variables[index], function)));
+        }
+    }
+
+    /// The parameters of a class, then those of its ancestors, and the field that each sets.
+    pub(super) fn settable(&self, class: ClassId) -> (Signature, Vec<Variable>) {
+        let own = |id| {
+            self.class(id)
+                .signature
+                .parameters
+                .iter()
+                .zip(0..)
+                .map(move |(it, index)| (it.clone(), Variable::Instance(id, index)))
+        };
+        let (parameters, variables) = self.lineage(class).flat_map(own).unzip();
+        (Signature { parameters, ..self.class(class).signature.clone() }, variables)
+    }
+
+    pub(super) fn members(&mut self, home: &Home, members: &[Member], class: &mut Class) {
+        let sort = self.class(home.class).sort;
+        let (mut variables, mut once) = (self.class(home.class).signature.parameters.len() as u32.., Vec::new());
+        self.distinct(
+            members
+                .iter()
+                .filter_map(|it| if let MemberKind::Activation(it) = &it.kind { it.name.as_ref() } else { None }),
+        );
+        for Member { span, kind, .. } in members {
+            let keyword = self.source(*span).split_whitespace().next().unwrap_or_default();
+            if let Some((_, whose)) = allowed(kind).filter(|(sorts, _)| !sorts.contains(&sort)) {
+                self.report(Code::Misplaced, *span, format!("`{keyword}` belongs in {whose}"));
+                continue;
+            }
+            match kind {
+                MemberKind::Lasts(_) | MemberKind::Charges(_) | MemberKind::Stacks { .. } | MemberKind::Link(_) => {
+                    once.push(Name { text: keyword.into(), span: *span });
+                }
+                MemberKind::Handler(name, _) => once.push(Name { text: format!("on {}", name.text), span: name.span }),
+                _ => {}
+            }
+            match kind {
+                MemberKind::Var(binding) => {
+                    let variable = Variable::Instance(home.class, variables.next().unwrap_or_default());
+                    let ty = self.variable_type(variable);
+                    let first = self
+                        .member_function(home, Type::Unit, binding.value.span, |it, _| it.first_value(binding, &ty));
+                    class.initial.push((variable, first));
+                }
+                _ => self.rule_member(home, kind, *span, class),
+            }
+        }
+        self.distinct(&once);
+        self.decision(home, members);
+    }
+
+    fn rule_member(&mut self, home: &Home, member: &MemberKind, span: Span, class: &mut Class) {
+        match member {
+            MemberKind::Activation(activation) => self.held_activation(home, activation),
+            MemberKind::Works(condition) => class.works.push(self.guard(home, condition)),
+            MemberKind::Usable(condition) => class.usable.push(self.guard(home, condition)),
+            MemberKind::Handler(name, body) => self.handler(home, name, body, class),
+            MemberKind::Positivity { positive, categories } => {
+                class.positivity = Some(if *positive { Positivity::Positive } else { Positivity::Negative });
+                self.categories(categories, class);
+            }
+            MemberKind::Category(categories) => self.categories(categories, class),
+            MemberKind::Link(link) => class.link = Some(link.as_str().into()),
+            MemberKind::Stacks { policy, per_source } => {
+                let policy = match policy {
+                    ast::Stacking::Freely => Policy::Freely,
+                    ast::Stacking::Refresh => Policy::Refresh,
+                    ast::Stacking::Strongest(by) => {
+                        Policy::Strongest(by.as_ref().map(|by| self.member_value(home, by, &Type::Int)))
+                    }
+                    ast::Stacking::UpTo(most) => Policy::UpTo(self.member_value(home, most, &Type::Int)),
+                };
+                class.stacking = Some(Stacking { policy, per_source: *per_source });
+            }
+            MemberKind::Lasts(lifetimes) => {
+                class.lasts = Some(self.member_function(home, Type::Unit, span, |it, values| {
+                    let source = it.load(Place::SourceOf(values[1].clone()));
+                    it.lifetimes(lifetimes, [&values[1], &values[0], &source], Some(home));
+                    it.nothing()
+                }));
+            }
+            MemberKind::Charges(count) => class.charges = Some(self.member_value(home, count, &Type::Int)),
+            MemberKind::Spent(occasion) => self.occasion(home, occasion, Purpose::Charge),
+            MemberKind::Modifier(modifier) => class.modifiers.extend(self.modifier(home, modifier)),
+            MemberKind::Grant { conditions, when } => self.grant(home, conditions, when.as_ref(), span, class),
+            MemberKind::Immune { to, when } => self.ward(home, to, when.as_ref(), true, class),
+            MemberKind::Suppress(names) => self.ward(home, names, None, false, class),
+            MemberKind::Var(_) | MemberKind::At { .. } | MemberKind::EndsIf(_) => {}
+        }
+    }
+
+    fn categories(&mut self, names: &[Name], class: &mut Class) {
+        class
+            .categories
+            .extend(names.iter().filter_map(|name| self.lookup_variant(name, "category", builtin::CATEGORIES)));
+    }
+
+    fn handler(&mut self, home: &Home, name: &Name, body: &Block, class: &mut Class) {
+        let (slot, third) = match name.text.as_str() {
+            "start" => (&mut class.on_start, Type::Unit),
+            "end" => (&mut class.on_end, Type::Enum(builtin::END_REASONS)),
+            "use" => (&mut class.on_use, Type::Unit),
+            other => {
+                self.report(
+                    Code::UnknownName,
+                    name.span,
+                    format!("here `on` takes `start`, `end` or `use`, not `{other}`"),
+                )
+                .help(format!("to answer an event, write `activation {{ on {other} ... }}`"));
+                return;
+            }
+        };
+        *slot = Some(self.member_function(home, third, name.span, |it, values| {
+            match name.text.as_str() {
+                "start" => it.body.setting.owner = Some((values[1].clone(), true)),
+                "end" => {
+                    it.body.setting.owner = None;
+                    it.provide("reason", Place::Value(values[2].clone()));
+                }
+                _ => {}
+            }
+            it.function_body(body, &Type::Unit)
+        }));
+    }
+}

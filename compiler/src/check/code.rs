@@ -1,0 +1,311 @@
+//! Builds one function's registers and instructions.
+
+use turnwright_grammar::ast::Span;
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::limits;
+use turnwright_runtime::pack::*;
+
+use super::names::Local;
+use super::narrowing::Fact;
+use super::{Checker, Value, place};
+use crate::diagnostic::Code;
+
+#[derive(Default)]
+pub(super) struct Body {
+    registers: Vec<Type>,
+    code: Vec<Instruction>,
+    places: Vec<Place>,
+    labels: Vec<LabelState>,
+    /// Shared by all that gives nothing. It is written only just before it is read.
+    nothing: Option<Register>,
+    pub unreachable: bool,
+    /// The source of the instructions now being added.
+    pub span: Span,
+    pub scope: Vec<Local>,
+    pub facts: Vec<Fact>,
+    /// For each loop around here, where `continue` and `break` go.
+    pub loops: Vec<(Label, Label)>,
+    /// None where `return` is not allowed.
+    pub returns: Option<Type>,
+    pub setting: Setting,
+    /// While some, the operands and stats that a condition is sure to have read.
+    pub witnesses: Option<Vec<Witness>>,
+}
+
+/// What the code is part of.
+#[derive(Clone, Default)]
+pub(super) struct Setting {
+    /// The token whose stats can be named bare.
+    pub subject: Option<Register>,
+    /// Who is asked, and is the source of what is applied, unless the code says otherwise.
+    pub actor: Option<Register>,
+    /// The effect that owns what the code makes; and whether even what has its own duration.
+    pub owner: Option<(Value, bool)>,
+    /// The event, and the phase unless this is its own body.
+    pub event: Option<(Value, Option<Phase>)>,
+    pub is_script: bool,
+    /// Whether turn commands are sure to be refused here.
+    pub is_rule: bool,
+}
+
+pub(super) enum Witness {
+    Operand(String, Value),
+    Stat(Subject, [Value; 3]),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Label(u32);
+
+#[derive(Default)]
+struct LabelState {
+    position: u32,
+    is_reached: bool,
+}
+
+impl Checker<'_> {
+    /// Builds a function apart from the one in hand. `build` has its parameters and gives its result.
+    pub(super) fn function(
+        &mut self,
+        parameters: &[Type],
+        span: Span,
+        build: impl FnOnce(&mut Self, &[Value]) -> Value,
+    ) -> Function {
+        let outer = std::mem::replace(&mut self.body, Body { span, ..Body::default() });
+        let values: Vec<_> = parameters.iter().map(|ty| self.fresh(ty.clone())).collect();
+        let result = build(self, &values);
+        self.leave_scope(0);
+        self.body.span = span;
+        self.emit_return(&result);
+        if self.body.registers.len() >= limits::REGISTERS {
+            self.report(Code::Limit, span, "this is too long to compile").help("split it into several functions");
+        }
+        let Body { registers, mut code, places, labels, returns, .. } = std::mem::replace(&mut self.body, outer);
+        for instruction in &mut code {
+            if let Instruction::Jump { target } | Instruction::Branch { target, .. } = instruction {
+                *target = labels[*target as usize].position;
+            }
+        }
+        Function {
+            name: None,
+            parameters: parameters.len() as u16,
+            registers,
+            returns: returns.unwrap_or(result.ty),
+            code,
+            places,
+        }
+    }
+
+    /// Builds a function that only the engine calls, and marks the parameters that it ignores.
+    pub(super) fn own_function(
+        &mut self,
+        parameters: &[Type],
+        span: Span,
+        build: impl FnOnce(&mut Self, &[Value]) -> Value,
+    ) -> FunctionId {
+        let mut function = self.function(parameters, span, build);
+        let read: Vec<_> =
+            function.code.iter().flat_map(Instruction::inputs).filter(|&it| it < function.parameters).collect();
+        for ignored in (0..function.parameters).filter(|parameter| !read.contains(parameter)) {
+            function.registers[usize::from(ignored)] = Type::Unit;
+        }
+        self.unit.own_functions.push(function);
+        FunctionId(self.symbols.function_count + self.unit.own_functions.len() as u32 - 1)
+    }
+
+    pub(super) fn at<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.body.span, span);
+        let result = work(self);
+        self.body.span = outer;
+        result
+    }
+
+    /// Runs `work` only for its answer, and drops the code and findings that it makes.
+    pub(super) fn trial<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (code, findings, witnesses) = (self.body.code.len(), self.unit.findings.len(), self.body.witnesses.take());
+        let outer = (std::mem::replace(&mut self.is_trial, true), self.body.unreachable);
+        let result = work(self);
+        (self.is_trial, self.body.unreachable) = outer;
+        self.body.code.truncate(code);
+        self.body.places.truncate(code);
+        self.unit.findings.truncate(findings);
+        self.body.witnesses = witnesses;
+        result
+    }
+
+    /// Also gives what the work is sure to have read.
+    pub(super) fn witnessed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Witness>) {
+        let outer = self.body.witnesses.replace(Vec::new());
+        let result = work(self);
+        (result, std::mem::replace(&mut self.body.witnesses, outer).unwrap_or_default())
+    }
+
+    pub(super) fn fresh(&mut self, ty: Type) -> Value {
+        if self.body.registers.len() < limits::REGISTERS {
+            self.body.registers.push(ty.clone());
+        }
+        Value { register: (self.body.registers.len() - 1) as Register, ty }
+    }
+
+    /// Settles the type of a register that several branches write.
+    pub(super) fn retype(&mut self, value: &Value, ty: Type) -> Value {
+        self.body.registers[usize::from(value.register)] = ty.clone();
+        Value { register: value.register, ty }
+    }
+
+    pub(super) fn unknown(&mut self) -> Value {
+        self.fresh(Type::Unknown)
+    }
+
+    pub(super) fn nothing(&mut self) -> Value {
+        let register = self.body.nothing.unwrap_or_else(|| self.fresh(Type::Unit).register);
+        self.body.nothing = Some(register);
+        Value { register, ty: Type::Unit }
+    }
+
+    pub(super) fn emit(&mut self, instruction: Instruction) {
+        self.body.code.push(instruction);
+        self.body.places.push(place(self.body.span));
+    }
+
+    pub(super) fn position(&self) -> usize {
+        self.body.code.len()
+    }
+
+    pub(super) fn replace(&mut self, position: usize, instruction: Instruction) {
+        self.body.code[position] = instruction;
+    }
+
+    pub(super) fn compute(&mut self, ty: Type, instruction: impl FnOnce(Register) -> Instruction) -> Value {
+        let value = if ty == Type::Unit { self.nothing() } else { self.fresh(ty) };
+        self.emit(instruction(value.register));
+        value
+    }
+
+    pub(super) fn constant(&mut self, ty: Type, value: Word) -> Value {
+        self.compute(ty, |to| Instruction::Constant { to, value })
+    }
+
+    pub(super) fn int(&mut self, value: Word) -> Value {
+        self.constant(Type::Int, value)
+    }
+
+    pub(super) fn bool(&mut self, value: bool) -> Value {
+        self.constant(Type::Bool, value.into())
+    }
+
+    pub(super) fn none(&mut self) -> Value {
+        self.constant(Type::Never.optional(), NONE)
+    }
+
+    pub(super) fn copy(&mut self, to: &Value, from: &Value) {
+        self.emit(Instruction::Copy { to: to.register, from: from.register });
+    }
+
+    /// A new register of this type, which starts with the value.
+    pub(super) fn variable(&mut self, ty: Type, first: &Value) -> Value {
+        let variable = self.fresh(ty);
+        self.copy(&variable, first);
+        variable
+    }
+
+    pub(super) fn unwrap(&mut self, value: &Value) -> Value {
+        self.compute(value.ty.present().clone(), |to| Instruction::Unwrap { to, from: value.register })
+    }
+
+    pub(super) fn arithmetic(&mut self, left: &Value, operator: Arithmetic, right: &Value) -> Value {
+        self.compute(Type::Int, |to| Instruction::Arithmetic {
+            to,
+            operator,
+            left: left.register,
+            right: right.register,
+        })
+    }
+
+    pub(super) fn compare(&mut self, left: &Value, operator: Comparison, right: &Value) -> Value {
+        self.compute(Type::Bool, |to| Instruction::Compare { to, operator, left: left.register, right: right.register })
+    }
+
+    pub(super) fn not(&mut self, value: &Value) -> Value {
+        let no = self.bool(false);
+        self.compare(value, Comparison::Equal, &no)
+    }
+
+    pub(super) fn is_present(&mut self, value: &Value) -> Value {
+        let none = self.none();
+        self.compare(value, Comparison::NotEqual, &none)
+    }
+
+    pub(super) fn field(&mut self, record: &Value, index: usize, ty: Type) -> Value {
+        self.compute(ty, |to| Instruction::Field { to, record: record.register, index: index as u32 })
+    }
+
+    pub(super) fn call(&mut self, function: FunctionId, arguments: &[Value], returns: Type) -> Value {
+        let arguments = arguments.iter().map(|value| value.register).collect();
+        self.compute(returns, |to| Instruction::Call { to, function, arguments })
+    }
+
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        subject: Subject,
+        arguments: &[&Value],
+        returns: Type,
+    ) -> Value {
+        let site =
+            Box::new(Site { intrinsic, subject, arguments: arguments.iter().map(|value| value.register).collect() });
+        self.compute(returns, |to| Instruction::Intrinsic { to, site })
+    }
+
+    /// Calls an intrinsic that needs no subject.
+    pub(super) fn plain(&mut self, intrinsic: Intrinsic, arguments: &[&Value]) -> Value {
+        let returns = intrinsic.entry().returns.with(&Type::Never).filter(|ty| *ty != Type::Never);
+        self.intrinsic(intrinsic, Subject::None, arguments, returns.unwrap_or(Type::Unit))
+    }
+
+    pub(super) fn label(&mut self) -> Label {
+        self.body.labels.push(LabelState::default());
+        Label(self.body.labels.len() as u32 - 1)
+    }
+
+    pub(super) fn land(&mut self, label: Label) {
+        let state = &mut self.body.labels[label.0 as usize];
+        state.position = self.body.code.len() as u32;
+        self.body.unreachable &= !state.is_reached;
+    }
+
+    pub(super) fn jump(&mut self, label: Label) {
+        self.body.labels[label.0 as usize].is_reached |= !self.body.unreachable;
+        self.emit(Instruction::Jump { target: label.0 });
+        self.body.unreachable = true;
+    }
+
+    /// The label must come later.
+    pub(super) fn branch(&mut self, condition: &Value, when: bool, label: Label) {
+        self.body.labels[label.0 as usize].is_reached |= !self.body.unreachable;
+        self.emit(Instruction::Branch { condition: condition.register, when, target: label.0 });
+    }
+
+    pub(super) fn emit_return(&mut self, value: &Value) {
+        let from = if value.ty == Type::Unit { self.constant(Type::Unit, 0).register } else { value.register };
+        self.emit(Instruction::Return { from });
+        self.body.unreachable = true;
+    }
+
+    /// Builds code that may not run, so nothing that it reads or learns holds after it.
+    pub(super) fn maybe<T>(&mut self, facts: Vec<Fact>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (known, witnesses) = (self.body.facts.len(), self.body.witnesses.take());
+        self.body.facts.extend(facts);
+        let result = work(self);
+        self.body.facts.truncate(known);
+        self.body.witnesses = witnesses;
+        result
+    }
+
+    /// Builds code that runs only if the condition is as `when` says.
+    pub(super) fn only_if(&mut self, condition: &Value, when: bool, work: impl FnOnce(&mut Self)) {
+        let end = self.label();
+        self.branch(condition, !when, end);
+        self.maybe(Vec::new(), work);
+        self.land(end);
+    }
+}

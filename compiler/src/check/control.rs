@@ -1,0 +1,173 @@
+//! `if`, `match`, `return`, `break` and `continue`.
+
+use turnwright_grammar::ast::{Arm, Block, Expr, ExprKind};
+use turnwright_runtime::pack::*;
+
+use super::code::Label;
+use super::narrowing::{self, Fact};
+use super::statements::last_line;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+
+/// Where several branches meet, with the type of all their values so far.
+struct Merge {
+    result: Value,
+    ty: Type,
+    end: Label,
+}
+
+impl Checker<'_> {
+    fn merge(&mut self) -> Merge {
+        Merge { result: self.unknown(), ty: Type::Never, end: self.label() }
+    }
+
+    /// Builds one branch, and says whether it can reach the end.
+    fn arm(&mut self, merge: &mut Merge, body: &Block, facts: Vec<Fact>, wanted: Option<&Type>) -> bool {
+        let hint = wanted.or(Some(&merge.ty).filter(|ty| !matches!(ty, Type::Never | Type::Unit))).cloned();
+        let mut value = self.maybe(facts, |it| it.block(body, hint.as_ref()));
+        if merge.ty == Type::Unit || value.ty == Type::Unit {
+            merge.ty = Type::Unit;
+        } else {
+            if let Some(hint) =
+                hint.filter(|it| self.can_fit(&value.ty, it) || self.join(&merge.ty, &value.ty).is_none())
+            {
+                value = self.fit(value, &hint, last_line(body));
+            }
+            merge.ty = self.join(&merge.ty, &value.ty).or(wanted.cloned()).unwrap_or(Type::Unknown);
+            self.copy(&merge.result, &value);
+        }
+        let is_reachable = !self.body.unreachable;
+        self.jump(merge.end);
+        is_reachable
+    }
+
+    fn meet(&mut self, Merge { result, ty, end }: Merge) -> Value {
+        self.land(end);
+        let result = self.retype(&result, ty);
+        if result.ty == Type::Unit { self.nothing() } else { result }
+    }
+
+    pub(super) fn if_expression(
+        &mut self,
+        branches: &[(Expr, Block)],
+        otherwise: Option<&Block>,
+        wanted: Option<&Type>,
+    ) -> Value {
+        let (mut merge, known) = (self.merge(), self.body.facts.len());
+        let witnesses = self.body.witnesses.take();
+        let wanted_of_arms = if otherwise.is_some() { wanted } else { Some(&Type::Unit) };
+        // What the leading branches rule out by leaving still holds after the whole.
+        let (mut lasting, mut all_leave) = (known, true);
+        for (condition, body) in branches {
+            let (holds, next) = (self.condition(condition), self.label());
+            self.branch(&holds, false, next);
+            all_leave &= !self.arm(&mut merge, body, self.facts(condition, true), wanted_of_arms);
+            self.land(next);
+            self.body.facts.extend(self.facts(condition, false));
+            lasting = if all_leave { self.body.facts.len() } else { lasting };
+        }
+        match otherwise {
+            Some(body) => _ = self.arm(&mut merge, body, Vec::new(), wanted),
+            None => merge.ty = Type::Unit,
+        }
+        self.body.facts.truncate(if wanted == Some(&Type::Unit) { lasting } else { known });
+        self.body.witnesses = witnesses;
+        let result = self.meet(merge);
+        if otherwise.is_none() && wanted.is_some_and(|ty| !matches!(ty, Type::Unit | Type::Unknown)) {
+            self.report(Code::Incomplete, self.body.span, "this `if` must give a value, so it needs an `else`");
+            return self.unknown();
+        }
+        result
+    }
+
+    pub(super) fn match_expression(&mut self, subject: &Expr, arms: &[Arm], wanted: Option<&Type>) -> Value {
+        let value = self.value(subject, None);
+        let (mut merge, witnesses) = (self.merge(), self.body.witnesses.take());
+        let (mut left, mut is_done) = (self.cases(&value.ty), false);
+        let mut facts = Vec::new();
+        for arm in arms {
+            if is_done {
+                self.report(Code::Unreachable, arm.span, "the cases above leave nothing for this one");
+            }
+            let (taken, next) = (self.label(), self.label());
+            for pattern in &arm.patterns {
+                let case = self.value(pattern, Some(&value.ty));
+                let same = self.at(pattern.span, |it| it.equality(value.clone(), true, case, pattern.span));
+                self.branch(&same, true, taken);
+                if let (Some(left), Some(case)) = (&mut left, self.case_name(pattern)) {
+                    left.retain(|it| *it != case);
+                }
+            }
+            is_done |= arm.patterns.is_empty() || left.as_ref().is_some_and(Vec::is_empty);
+            if !is_done {
+                self.jump(next);
+            }
+            self.land(taken);
+            self.arm(&mut merge, &arm.body, facts.clone(), wanted);
+            self.land(next);
+            if arm.patterns.iter().any(|pattern| pattern.kind == ExprKind::None) {
+                facts.extend(narrowing::path(subject).map(|path| Fact::present(&path)));
+            }
+        }
+        if !is_done && value.ty != Type::Unknown {
+            let missed = left.map(|left| left.iter().map(|case| format!("`{case}`")).collect::<Vec<_>>().join(", "));
+            let message = format!("this `match` does not cover {}", missed.as_deref().unwrap_or("every value"));
+            let help = if missed.is_some() { "add a line for each, or `else => ...`" } else { "add `else => ...`" };
+            self.report(Code::NotExhaustive, subject.span, message).help(help);
+        }
+        self.body.witnesses = witnesses;
+        self.meet(merge)
+    }
+
+    /// Every value of a type, if they are few and no other pack can add to them.
+    fn cases(&self, ty: &Type) -> Option<Vec<String>> {
+        match ty {
+            Type::Bool => Some(vec!["true".into(), "false".into()]),
+            &Type::Enum(id) if id > builtin::STATS => {
+                Some(self.symbols.enums[id].variants.iter().map(|variant| variant.name.to_string()).collect())
+            }
+            Type::Optional(inner) => Some([self.cases(inner)?, vec!["none".into()]].concat()),
+            _ => None,
+        }
+    }
+
+    fn case_name(&self, pattern: &Expr) -> Option<String> {
+        match &pattern.kind {
+            ExprKind::Bool(value) => Some(value.to_string()),
+            ExprKind::None => Some("none".into()),
+            ExprKind::Name(name) if !self.is_local(&name.text) => Some(name.text.clone()),
+            ExprKind::Member(base, name) => {
+                let is_enum = |base: &str| !self.is_local(base) && self.symbols.named_type(base, self.layer).is_some();
+                narrowing::path(base).filter(|base| is_enum(base)).map(|_| name.text.clone())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn return_expression(&mut self, expr: Option<&Expr>) -> Value {
+        let span = self.body.span;
+        let value = match (self.body.returns.clone(), expr) {
+            (None, _) => return self.fail(Code::Misplaced, span, "there is nothing to return from here"),
+            (Some(Type::Unit), Some(expr)) => {
+                self.report(Code::Mismatch, expr.span, "nothing takes a value from here")
+                    .help("a function that gives one says so, as in `fn name() -> Int`");
+                self.unknown()
+            }
+            (Some(ty), Some(expr)) => self.typed(expr, &ty),
+            (Some(ty), None) => {
+                let nothing = self.nothing();
+                self.fit(nothing, &ty, span)
+            }
+        };
+        self.emit_return(&value);
+        self.fresh(Type::Never)
+    }
+
+    pub(super) fn leave_loop(&mut self, expr: &Expr) -> Value {
+        let Some(&(next, end)) = self.body.loops.last() else {
+            return self.fail(Code::Misplaced, expr.span, format!("`{}` belongs in a `for`", self.source(expr.span)));
+        };
+        self.jump(if expr.kind == ExprKind::Break { end } else { next });
+        self.fresh(Type::Never)
+    }
+}

@@ -1,0 +1,274 @@
+//! Each sort of declaration, and the small ones in full.
+
+use turnwright_grammar::ast::{self, Binding, DeclarationKind, Expr, Name, Span};
+use turnwright_runtime::Grid;
+use turnwright_runtime::pack::*;
+
+use super::places::Place;
+use super::triggers::FILTER_ORDER;
+use super::{Checker, Part, Value};
+use crate::diagnostic::Code;
+use crate::outline::{self, name_of};
+use crate::symbols::{ColumnSort, Fallback, Origin, Parameter, Space, Symbol};
+
+impl Checker<'_> {
+    pub(super) fn declaration(&mut self, origin: Origin) {
+        let (symbols, kind) = (self.symbols, &self.declaration.kind);
+        if let Some(clashes) = symbols.clashes.get(&origin) {
+            return clashes.iter().for_each(|(name, rival)| self.clash(name, *rival, origin));
+        }
+        match (kind, symbols.declared.get(&origin).copied()) {
+            (DeclarationKind::Grid(name), _) => {
+                let grid = self.lookup_variant(name, "grid", builtin::GRIDS);
+                self.unit.parts.extend(grid.map(|index| Part::Grid([Grid::Square, Grid::Hex][index as usize])));
+            }
+            (DeclarationKind::Side { neutral, allies, .. }, Some(Symbol::Variant(_, index))) => {
+                let allies =
+                    allies.iter().filter_map(|ally| self.lookup_variant(ally, "side", builtin::SIDES)).collect();
+                self.unit.parts.push(Part::Side(index, Side { neutral: *neutral, allies }));
+            }
+            (DeclarationKind::Enum { name, variants }, _) if variants.is_empty() => {
+                self.report(Code::Incomplete, name.span, format!("`{}` needs at least one variant", name.text));
+            }
+            (DeclarationKind::Record { fields, .. }, Some(Symbol::Record(id))) => {
+                self.parameters(fields, &symbols.records[id].parameters, false);
+            }
+            (DeclarationKind::Const(binding), Some(Symbol::Const(index))) => {
+                let info = &symbols.consts[index];
+                self.shared(info.body, &[], binding.value.span, |it, _| it.first_value(binding, &info.ty));
+            }
+            (
+                DeclarationKind::TokenVar(binding) | DeclarationKind::SceneVar(binding),
+                Some(Symbol::Variable(variable)),
+            ) => {
+                let declared = match variable {
+                    Variable::Token(index) => &symbols.token_variables[index as usize],
+                    Variable::Scene(index) | Variable::Instance(_, index) => &symbols.scene_variables[index as usize],
+                };
+                if let Fallback::Call(id) = declared.default {
+                    self.shared(id, &[], binding.value.span, |it, _| it.first_value(binding, &declared.ty));
+                }
+            }
+            (DeclarationKind::Stat(stat), Some(symbol)) => self.stat(stat, symbol),
+            (DeclarationKind::Pool(pool), Some(symbol)) => self.pool(pool, symbol),
+            (DeclarationKind::Function(function), Some(Symbol::Function(index))) => {
+                self.named_function(function, index)
+            }
+            (DeclarationKind::Event(event), Some(Symbol::Event(id))) => self.event(event, id),
+            (DeclarationKind::Class(class), Some(Symbol::Class(id))) => self.named_class(class, id),
+            (DeclarationKind::Activation { scene, activation }, _) => self.free_activation(activation, *scene),
+            (DeclarationKind::Test { label, label_span, body }, _) => {
+                self.script(&Name { text: label.clone(), span: *label_span }, label, true, body);
+            }
+            (DeclarationKind::Scene { name, label, body }, _) => {
+                self.script(name, label.as_ref().unwrap_or(&name.text), false, body)
+            }
+            _ => {}
+        }
+    }
+
+    fn clash(&mut self, name: &str, rival: Option<Origin>, origin: Origin) {
+        let listed = match &self.declaration.kind {
+            DeclarationKind::Enum { variants: names, .. }
+            | DeclarationKind::Category(names)
+            | DeclarationKind::Bonus(names) => &names[..],
+            _ => &[],
+        };
+        let written = listed.iter().rfind(|it| it.text == name).cloned().or_else(|| name_of(&self.declaration.kind));
+        let finding = self.report(
+            Code::Duplicate,
+            written.map(|it| it.span).unwrap_or_default(),
+            format!("`{name}` is already declared"),
+        );
+        finding.related = rival.filter(|&rival| rival != origin).map(|rival| (rival, "first declared here".into()));
+        if rival.is_none() {
+            finding.help("the engine has something of that name");
+        }
+    }
+
+    /// Builds a function that other declarations call.
+    pub(super) fn shared(
+        &mut self,
+        id: FunctionId,
+        parameters: &[Type],
+        span: Span,
+        build: impl FnOnce(&mut Self, &[Value]) -> Value,
+    ) {
+        let function = self.function(parameters, span, build);
+        self.unit.shared_functions.push((id, function));
+    }
+
+    /// The value of something whose type others must know without reading its code.
+    pub(super) fn first_value(&mut self, Binding { name, ty: written, value }: &Binding, ty: &Type) -> Value {
+        written.iter().for_each(|written| _ = self.written_type(written));
+        let value = self.typed(value, ty);
+        if *ty == Type::Unknown && written.is_none() && value.ty != Type::Unknown {
+            let example = match &value.ty {
+                ty if *ty.present() == Type::Never => "Token?".into(),
+                ty if ty.element() == Some(&Type::Never) => "[Token]".into(),
+                ty => self.type_name(ty),
+            };
+            self.report(Code::NeedsType, name.span, format!("say what `{}` holds", name.text))
+                .help(format!("write its type, as in `{}: {example} = ...`", name.text));
+        }
+        value
+    }
+
+    /// Checks the parameters as written, and builds the defaults that callers work out.
+    pub(super) fn parameters(&mut self, written: &[ast::Parameter], declared: &[Parameter], may_vary: bool) {
+        self.distinct(written.iter().map(|parameter| &parameter.name));
+        for (written, declared) in written.iter().zip(declared) {
+            self.written_type(&written.ty);
+            if written.mutable && !may_vary {
+                self.report(
+                    Code::Misplaced,
+                    written.name.span,
+                    "only an event, an item or an effect can have a `var` here",
+                );
+            }
+            if let (Some(default), Fallback::Call(id)) = (&written.default, declared.default) {
+                self.shared(id, &[], default.span, |it, _| it.typed(default, &declared.ty));
+            }
+        }
+    }
+
+    fn named_function(&mut self, function: &ast::Function, index: usize) {
+        let info = &self.symbols.functions[index];
+        self.parameters(&function.parameters, &info.signature.parameters, false);
+        function.returns.iter().for_each(|ty| _ = self.written_type(ty));
+        if let ast::FunctionKind::Filter { after } = &function.kind {
+            if !self.fits(&info.returns, &Type::Bool) {
+                self.report(Code::Mismatch, function.name.span, "a filter gives `Bool`");
+            }
+            let names = FILTER_ORDER.map(|(name, _)| name);
+            if let Some(after) = after.as_ref().filter(|after| !names.contains(&after.text.as_str())) {
+                self.report(Code::UnknownName, after.span, format!("there is no check called `{}`", after.text))
+                    .help(format!("the checks are {}", names.join(", ")))
+                    .suggest(&after.text, names);
+            }
+        }
+        let Some(body) = &function.body else { return };
+        let types: Vec<_> = info.signature.parameters.iter().map(|parameter| parameter.ty.clone()).collect();
+        self.shared(info.body, &types, function.name.span, |it, values| {
+            for (parameter, value) in function.parameters.iter().zip(values) {
+                match info.host {
+                    Some(_) => it.provide(&parameter.name.text, Place::Value(value.clone())),
+                    None => it.bind(&parameter.name, Place::Value(value.clone())),
+                }
+                if parameter.name.text == "self" && value.ty == Type::Token {
+                    it.body.setting.actor = Some(value.register);
+                }
+            }
+            it.function_body(body, &info.returns)
+        });
+        self.unit.parts.extend(info.host.map(|host| Part::HostFallback(host, info.body)));
+    }
+
+    fn event(&mut self, event: &ast::Event, id: EventId) {
+        let fields = &self.symbols.events[id].signature.parameters;
+        self.parameters(&event.fields, &fields[1..], true);
+        self.distinct(&event.stages);
+        for (written, field) in event.fields.iter().zip(&fields[1..]) {
+            let wanted = match field.name.as_str() {
+                "source" | "target" => Type::Token,
+                "targets" => Type::Token.list(),
+                "cancelled" => {
+                    self.report(Code::Duplicate, written.name.span, "every event already has `cancelled`");
+                    continue;
+                }
+                _ => continue,
+            };
+            if !self.fits(field.ty.present(), &wanted) {
+                let message = format!("an event's `{}` must be `{}`", field.name, self.type_name(&wanted));
+                self.report(Code::Mismatch, written.name.span, message)
+                    .help("`by` and `against` read it; give this another name");
+            }
+        }
+        let Some(body) = &event.body else { return };
+        let body = self.own_function(&[Type::Event(id)], event.name.span, |it, values| {
+            it.enter_event(&values[0], None, |_| true);
+            it.body.setting.is_rule = true;
+            it.function_body(body, &Type::Unit)
+        });
+        self.unit.parts.push(Part::EventBody(id, body));
+    }
+
+    /// Puts an event in scope, and those of its fields that can be named bare.
+    pub(super) fn enter_event(&mut self, event: &Value, phase: Option<Phase>, is_bare: impl Fn(&str) -> bool) {
+        self.provide("event", Place::Value(event.clone()));
+        for (index, field) in self.fields(&event.ty).iter().enumerate().filter(|(_, field)| is_bare(&field.name)) {
+            self.provide(&field.name, Place::Field { record: event.clone(), index });
+        }
+        self.body.setting.event = Some((event.clone(), phase));
+    }
+
+    /// A function of a token and a member of the family.
+    fn formula(&mut self, family: &Option<ast::Family>, formula: &Expr, ty: &Type) -> FunctionId {
+        let member = family.as_ref().map_or(Type::Unit, |family| self.family_index(family));
+        self.own_function(&[Type::Token, member], formula.span, |it, values| {
+            it.provide("self", Place::Value(values[0].clone()));
+            it.body.setting.subject = Some(values[0].register);
+            if let Some(binder) = family.as_ref().and_then(|family| family.binder.as_ref()) {
+                it.provide(&binder.text, Place::Value(values[1].clone()));
+            }
+            it.typed(formula, ty)
+        })
+    }
+
+    fn family_index(&mut self, family: &ast::Family) -> Type {
+        let pick = |_: &Self, symbol| match symbol {
+            Symbol::Enum(id) if id != builtin::STATS => Some(id),
+            _ => None,
+        };
+        match self.lookup(&family.index, "enum", pick) {
+            Some(id) if self.symbols.enums[id].variants.is_empty() => {
+                self.fail(Code::Incomplete, family.index.span, format!("`{}` has no variants", family.index.text)).ty
+            }
+            found => found.map_or(Type::Unknown, Type::Enum),
+        }
+    }
+
+    fn add_columns(&mut self, symbol: Symbol, kind: impl Fn(u32) -> ColumnKind) {
+        let Some((first, count)) = self.symbols.columns_of(symbol) else { return };
+        self.unit.parts.extend((0..count).map(|member| Part::Column(ColumnId(first.0 + member), kind(member))));
+    }
+
+    fn stat(&mut self, stat: &ast::Stat, symbol: Symbol) {
+        let Some((first, _)) = self.symbols.columns_of(symbol) else { return };
+        let info = &self.symbols.columns[first];
+        let rolled = info.sort == ColumnSort::Stat { rolled: true };
+        let mut ty = if rolled { Type::Dice } else { info.ty.clone() };
+        if let Some(written) =
+            stat.ty.as_ref().map(|written| self.written_type(written)).filter(|it| !self.fits(it, &ty))
+        {
+            let message = format!("a stat cannot be `{}`", self.type_name(&written));
+            self.report(Code::Mismatch, stat.path.span, message)
+                .help("it can be `Int`, `Bool`, `Dice` or an enum; a `token var` can be anything");
+            ty = Type::Unknown;
+        }
+        let formula = self.formula(&stat.family, &stat.formula, &ty);
+        self.add_columns(symbol, |member| ColumnKind::Stat { formula, member, rolled });
+    }
+
+    fn pool(&mut self, pool: &ast::Pool, symbol: Symbol) {
+        pool.family.iter().for_each(|family| _ = self.family_index(family));
+        let minimum = pool.minimum.as_ref().map_or(0, |minimum| {
+            outline::literal(minimum).unwrap_or_else(|| {
+                self.report(Code::Mismatch, minimum.span, "a pool's minimum must be a plain number");
+                0
+            })
+        });
+        let bound = self.symbols.find(&format!("{}.max", pool.name.text), Space::Member, self.layer);
+        let maximum = pool.maximum.as_ref().zip(bound).and_then(|(maximum, bound)| {
+            let formula = self.formula(&pool.family, maximum, &Type::Int);
+            self.add_columns(bound, |member| ColumnKind::Stat { formula, member, rolled: false });
+            self.symbols.columns_of(bound).map(|(first, _)| first)
+        });
+        let start = pool.start.as_ref().map(|start| self.formula(&pool.family, start, &Type::Int));
+        let refills: Vec<_> = pool.refills.iter().filter_map(|event| self.lookup_event(event)).collect();
+        self.add_columns(symbol, |member| {
+            let maximum = maximum.map(|first| ColumnId(first.0 + member));
+            ColumnKind::Pool { minimum, maximum, start, member, refills: refills.clone() }
+        });
+    }
+}

@@ -1,0 +1,189 @@
+//! Expressions, and fitting their values to the types that are wanted.
+
+use turnwright_grammar::ast::{Expr, ExprKind, Keep, Span};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::limits;
+use turnwright_runtime::pack::*;
+
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+
+impl Checker<'_> {
+    /// `wanted` only guides names and branches: the value may still be of another type.
+    pub(super) fn expression(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
+        self.at(expr.span, |it| match &expr.kind {
+            ExprKind::Missing => it.unknown(),
+            ExprKind::Int(number) => it.number(*number, expr.span),
+            ExprKind::Bool(value) => it.bool(*value),
+            ExprKind::None => it.none(),
+            ExprKind::Dice { count, sides, keep } => it.dice(*count, *sides, *keep, expr.span),
+            ExprKind::Text(pieces) => it.text(pieces),
+            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
+                let place = it.place(expr, wanted);
+                it.read(place, expr)
+            }
+            ExprKind::Unit(amount, unit) => it.unit(amount, unit),
+            ExprKind::Percent(_) => {
+                let help = "multiply by it, as in `hp * 50%`, or use it in a modifier";
+                it.report(Code::Mismatch, expr.span, "a percentage needs something to be a percentage of").help(help);
+                it.unknown()
+            }
+            ExprKind::List(elements) => it.list(elements, wanted.and_then(|ty| ty.present().element())),
+            ExprKind::Cell(x, y) => {
+                let (x, y) = (it.typed(x, &Type::Int), it.typed(y, &Type::Int));
+                it.plain(Intrinsic::Cell, &[&x, &y])
+            }
+            ExprKind::Call(callee, arguments) => it.call_expression(callee, arguments, None),
+            ExprKind::Lambda(..) => {
+                it.fail(Code::Misplaced, expr.span, "`=>` belongs in a list's `any`, `where`, `map` and the like")
+            }
+            ExprKind::Negate(inner) => it.negate(inner),
+            ExprKind::Not(inner) => {
+                let value = it.condition(inner);
+                it.not(&value)
+            }
+            ExprKind::Binary(left, operator, right) => it.binary(left, *operator, right, wanted),
+            ExprKind::Is { value, negated, what } => it.is(value, *negated, what),
+            ExprKind::If { branches, otherwise } => it.if_expression(branches, otherwise.as_ref(), wanted),
+            ExprKind::Match(value, arms) => it.match_expression(value, arms, wanted),
+            ExprKind::Return(value) => it.return_expression(value.as_deref()),
+            ExprKind::Break | ExprKind::Continue => it.leave_loop(expr),
+            ExprKind::Ask { who, question } => {
+                let (who, question) = (it.addressee(who.as_deref()), it.typed(question, &Type::Text));
+                it.plain(Intrinsic::Confirm, &[&who, &question])
+            }
+            ExprKind::Choose { up_to, options, who, question } => {
+                it.choose(up_to.as_deref(), options, who.as_deref(), question.as_deref())
+            }
+            ExprKind::Apply(apply) => it.apply(apply),
+            ExprKind::Until(deadline) => it.deadline(deadline),
+        })
+    }
+
+    pub(super) fn typed(&mut self, expr: &Expr, ty: &Type) -> Value {
+        let value = self.expression(expr, Some(ty));
+        self.fit(value, ty, expr.span)
+    }
+
+    pub(super) fn condition(&mut self, expr: &Expr) -> Value {
+        self.typed(expr, &Type::Bool)
+    }
+
+    /// An expression that must give something.
+    pub(super) fn value(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
+        match self.expression(expr, wanted) {
+            Value { ty: Type::Unit, .. } => self.fail(Code::Mismatch, expr.span, "this gives no value"),
+            value => value,
+        }
+    }
+
+    pub(super) fn can_fit(&self, from: &Type, to: &Type) -> bool {
+        self.fits(from, to) || *from == Type::Int && *to.present() == Type::Dice
+    }
+
+    /// The value as one of the type. A number serves as dice.
+    pub(super) fn fit(&mut self, value: Value, ty: &Type, span: Span) -> Value {
+        if self.fits(&value.ty, ty) {
+            return value;
+        } else if self.can_fit(&value.ty, ty) {
+            return self.plain(Intrinsic::FlatDice, &[&value]);
+        } else if self.can_fit(value.ty.present(), ty) && *value.ty.present() != Type::Never {
+            return self.needed(value, span);
+        }
+        let text = self.quote(span);
+        let help = match (&value.ty, ty.present()) {
+            (Type::Dice, Type::Int) => Some(format!("roll the dice: `roll({text})`")),
+            (Type::Optional(_), Type::Bool) => Some(format!("write `{text} != none`")),
+            (Type::Int, Type::Bool) => Some(format!("compare it with something, as in `{text} > 0`")),
+            (Type::Int, Type::Duration) => Some(format!("say of what, as in `{text} rounds`")),
+            (Type::List(_), Type::Bool) => Some(format!("write `not {text}.is_empty`")),
+            (Type::Enum(builtin::CONDITIONS), Type::Bool) => Some(format!("say who, as in `self is {text}`")),
+            (Type::Enum(builtin::ITEM_KINDS), Type::Instance(_)) => Some(format!("say whose, as in `self.{text}`")),
+            (_, Type::Text) if value.ty != Type::Unit => Some(format!("put it in a text: `\"{{{text}}}\"`")),
+            _ => None,
+        };
+        let (wanted, found) = (self.type_name(ty), self.type_name(&value.ty));
+        let found = if value.ty == Type::Unit { "gives no value".to_owned() } else { format!("is `{found}`") };
+        let finding = self.report(Code::Mismatch, span, format!("`{wanted}` is needed here, but this {found}"));
+        finding.help = help.filter(|_| text.len() < 60);
+        self.unknown()
+    }
+
+    /// A value that must not be `none`.
+    pub(super) fn needed(&mut self, value: Value, span: Span) -> Value {
+        let Type::Optional(inner) = &value.ty else { return value };
+        let (text, label) = (self.quote(span), format!("this is `{}`", self.type_name(&value.ty)));
+        let help = format!("test `{text} != none` first, or give it a fallback with `or`");
+        self.report(Code::MaybeNone, span, format!("`{text}` may be `none`")).label(label).help(help);
+        Value { ty: if **inner == Type::Never { Type::Unknown } else { (**inner).clone() }, ..value }
+    }
+
+    /// The narrowest type that both fit.
+    pub(super) fn join(&self, a: &Type, b: &Type) -> Option<Type> {
+        match (a, b) {
+            (Type::Unknown, _) | (_, Type::Unknown) => Some(Type::Unknown),
+            _ if self.fits(a, b) => Some(b.clone()),
+            _ if self.fits(b, a) => Some(a.clone()),
+            (Type::Unit, _) | (_, Type::Unit) => None,
+            (Type::Optional(_), _) | (_, Type::Optional(_)) => self.join(a.present(), b.present()).map(Type::optional),
+            (Type::List(a), Type::List(b)) => self.join(a, b).map(Type::list),
+            (&Type::Instance(a), &Type::Instance(b)) => {
+                self.lineage(a).find(|&it| self.descends(b, it)).map(Type::Instance)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn number(&mut self, number: u64, span: Span) -> Value {
+        match Word::try_from(number) {
+            Ok(number) => self.int(number),
+            Err(_) => {
+                self.fail(Code::BadLiteral, span, format!("a number can be at most {} either side of zero", Word::MAX))
+            }
+        }
+    }
+
+    fn dice(&mut self, count: u64, sides: u64, keep: Option<Keep>, span: Span) -> Value {
+        let (kept, sign) = match keep {
+            Some(Keep::Highest(kept)) => (kept, 1),
+            Some(Keep::Lowest(kept)) => (kept, -1),
+            None => (count, 0),
+        };
+        let flaw = match () {
+            () if count > limits::DICE as u64 => format!("one roll can have at most {} dice", limits::DICE),
+            () if sides == 0 => "a die needs at least one side".into(),
+            () if keep.is_some() && !(1..=count).contains(&kept) => format!("this cannot keep {kept} of {count} dice"),
+            () => {
+                let arguments = [self.int(count as Word), self.number(sides, span), self.int(kept as Word * sign)];
+                return self.plain(Intrinsic::Dice, &arguments.each_ref());
+            }
+        };
+        self.fail(Code::BadLiteral, span, flaw)
+    }
+
+    /// The token that is named, else the one whose code this is, else none, which is the GM.
+    pub(super) fn addressee(&mut self, who: Option<&Expr>) -> Value {
+        match (who, self.body.setting.actor) {
+            (Some(who), _) => self.typed(who, &Type::Token.optional()),
+            (None, Some(register)) => Value { register, ty: Type::Token },
+            (None, None) => self.none(),
+        }
+    }
+
+    fn choose(&mut self, up_to: Option<&Expr>, options: &Expr, who: Option<&Expr>, question: Option<&Expr>) -> Value {
+        let most = up_to.map(|most| self.typed(most, &Type::Int));
+        let list = self.expression(options, None);
+        let (element, who) = (self.element_type(&list, options.span), self.addressee(who));
+        let question = match question {
+            Some(question) => self.typed(question, &Type::Text),
+            None => self.literal_text(if most.is_some() { "Choose any." } else { "Choose one." }),
+        };
+        let subject = Subject::Type(element.clone());
+        match most {
+            Some(most) => {
+                self.intrinsic(Intrinsic::ChooseSome, subject, &[&who, &question, &list, &most], element.list())
+            }
+            None => self.intrinsic(Intrinsic::Choose, subject, &[&who, &question, &list], element),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What the code inside a class can name: its bearer, its instance, and what it has captured.
+
+use std::rc::Rc;
+
+use turnwright_grammar::ast::{Expr, Span};
+use turnwright_runtime::pack::*;
+
+use super::places::Place;
+use super::{Checker, Value, place};
+use crate::symbols::{ClassInfo, Fallback, Parameter};
+
+/// The class that code is written in.
+#[derive(Clone)]
+pub(super) struct Home {
+    pub class: ClassId,
+    pub outside: Outside,
+}
+
+/// How a class that is written inside other code reaches that code's names.
+#[derive(Clone)]
+pub(super) enum Outside {
+    /// Each that it uses becomes a field, and is copied when the effect is applied.
+    Captured(Rc<[(String, Type)]>),
+    /// Its first field is the effect whose `lasts` it is written in.
+    Owner(Rc<Home>),
+}
+
+impl Home {
+    pub fn of(class: ClassId) -> Home {
+        Home { class, outside: Outside::Captured(Rc::new([])) }
+    }
+}
+
+/// No name that an author can write starts so.
+const HIDDEN: char = '^';
+
+impl Checker<'_> {
+    /// Makes room for a class that has no name.
+    pub(super) fn own_class(&mut self, sort: Sort, parent: ClassId, label: String) -> ClassId {
+        self.own_classes.push(ClassInfo { label, sort, parent: Some(parent), ..ClassInfo::default() });
+        self.unit.own_classes.push(Class::default());
+        ClassId((self.symbols.classes.len() + self.own_classes.len() - 1) as u32)
+    }
+
+    pub(super) fn own_index(&self, class: ClassId) -> usize {
+        class.index() - self.symbols.classes.len()
+    }
+
+    /// The names in scope that a stretch of source mentions, with their types.
+    pub(super) fn mentioned(&mut self, span: Span) -> Outside {
+        let words: rustc_hash::FxHashSet<_> =
+            self.source(span).split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let mut names: Vec<_> = self
+            .body
+            .scope
+            .iter()
+            .filter(|local| words.contains(local.name.as_str()))
+            .map(|local| local.name.clone())
+            .collect();
+        names.sort();
+        names.dedup();
+        let typed = |name: String| {
+            let ty = self.trial(|it| it.read_name(&name, span).ty);
+            (name, ty)
+        };
+        Outside::Captured(names.into_iter().map(typed).collect())
+    }
+
+    /// The field that holds a captured name, which is added on its first use.
+    pub(super) fn capture(&mut self, class: ClassId, name: &str, ty: Type) -> Variable {
+        let (own, name) = (self.own_index(class), format!("{HIDDEN}{name}"));
+        let fields = &mut self.own_classes[own].variables;
+        let index = fields.iter().position(|field| field.name == name).unwrap_or_else(|| {
+            fields.push(Parameter { name, ty, mutable: false, default: Fallback::Later });
+            fields.len() - 1
+        });
+        Variable::Instance(class, index as u32)
+    }
+
+    /// Gives a draft the values that its class has captured.
+    pub(super) fn fill_captures(&mut self, class: ClassId, draft: &Value) {
+        for (field, index) in self.class(class).variables.clone().iter().zip(0..) {
+            if let Some(name) = field.name.strip_prefix(HIDDEN) {
+                let value = self.read_name(name, self.body.span);
+                self.store(
+                    Place::Variable { variable: Variable::Instance(class, index), owner: draft.clone(), mutable: true },
+                    value,
+                );
+            }
+        }
+    }
+
+    pub(super) fn instance_type(&self, home: &Home) -> Type {
+        if self.class(home.class).sort == Sort::Condition { Type::Unit } else { Type::Instance(home.class) }
+    }
+
+    pub(super) fn enter(&mut self, home: &Home, bearer: &Value, this: &Value) {
+        let sort = self.class(home.class).sort;
+        if matches!(sort, Sort::Effect | Sort::Duration) {
+            self.provide("source", Place::SourceOf(this.clone()));
+        }
+        match &home.outside {
+            Outside::Owner(owner) => {
+                let variable = self.capture(home.class, "this", Type::Instance(owner.class));
+                let instance = self.load(Place::Variable { variable, owner: this.clone(), mutable: false });
+                return self.enter(owner, bearer, &instance);
+            }
+            Outside::Captured(names) => {
+                for (name, ty) in names.iter() {
+                    self.provide(name, Place::Captured { class: home.class, owner: this.clone(), ty: ty.clone() });
+                }
+            }
+        }
+        self.provide("bearer", Place::Value(bearer.clone()));
+        if sort != Sort::Condition {
+            self.provide("this", Place::Value(this.clone()));
+        }
+        for (variable, field) in self.class_fields(home.class) {
+            self.provide(&field.name, Place::Variable { variable, owner: this.clone(), mutable: field.mutable });
+        }
+        let setting = &mut self.body.setting;
+        (setting.subject, setting.actor, setting.is_rule) = (Some(bearer.register), Some(bearer.register), true);
+        setting.owner = (sort == Sort::Effect).then(|| (this.clone(), false));
+    }
+
+    /// Builds one of a class's functions. `build` has the bearer, the instance and the third argument.
+    pub(super) fn member_function(
+        &mut self,
+        home: &Home,
+        third: Type,
+        span: Span,
+        build: impl FnOnce(&mut Self, &[Value]) -> Value,
+    ) -> FunctionId {
+        self.own_function(&[Type::Token, self.instance_type(home), third], span, |it, values| {
+            it.enter(home, &values[0], &values[1]);
+            build(it, values)
+        })
+    }
+
+    pub(super) fn member_value(&mut self, home: &Home, expr: &Expr, ty: &Type) -> FunctionId {
+        self.member_function(home, Type::Unit, expr.span, |it, _| it.typed(expr, ty))
+    }
+
+    pub(super) fn guard(&mut self, home: &Home, condition: &Expr) -> Guard {
+        let function = self.member_value(home, condition, &Type::Bool);
+        self.as_guard(function, condition)
+    }
+
+    pub(super) fn as_guard(&self, function: FunctionId, condition: &Expr) -> Guard {
+        Guard { function, text: self.quote(condition.span).into(), place: place(condition.span) }
+    }
+}

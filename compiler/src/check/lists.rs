@@ -1,0 +1,233 @@
+//! Lists, and their methods. Each lambda becomes the body of a loop, so there are no closures.
+
+use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Span};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::code::Label;
+use super::places::Place;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+
+pub(super) const METHODS: [&str; 13] =
+    ["any", "all", "count", "where", "map", "find", "sum", "min", "max", "sort_by", "first", "last", "is_empty"];
+
+type Lambda<'e> = (&'e Name, &'e Expr);
+
+impl Checker<'_> {
+    pub(super) fn list(&mut self, elements: &[Expr], wanted: Option<&Type>) -> Value {
+        let (mut ty, mut values) = (Type::Never, Vec::new());
+        for element in elements {
+            let hint = wanted.unwrap_or(&ty).clone();
+            let mut value = self.value(element, Some(&hint));
+            if self.can_fit(&value.ty, &hint) || self.join(&ty, &value.ty).is_none() {
+                value = self.fit(value, &hint, element.span);
+            }
+            ty = self.join(&ty, &value.ty).unwrap_or(Type::Unknown);
+            values.push(value);
+        }
+        self.list_of(ty, &values)
+    }
+
+    pub(super) fn list_of(&mut self, element: Type, values: &[Value]) -> Value {
+        self.check_depth(&element);
+        self.intrinsic(
+            Intrinsic::List,
+            Subject::Type(element.clone()),
+            &values.iter().collect::<Vec<_>>(),
+            element.list(),
+        )
+    }
+
+    fn check_depth(&mut self, element: &Type) {
+        const MOST: usize = 16;
+        if std::iter::successors(Some(element), |ty| ty.present().element()).nth(MOST).is_some() {
+            self.report(Code::Limit, self.body.span, format!("lists can nest at most {MOST} deep"));
+        }
+    }
+
+    pub(super) fn element_type(&mut self, list: &Value, span: Span) -> Type {
+        let list = self.needed(list.clone(), span);
+        if list.ty.element().is_none() && list.ty != Type::Unknown {
+            let message = format!("a list is needed here, but this is `{}`", self.type_name(&list.ty));
+            self.report(Code::Mismatch, span, message);
+        }
+        list.ty.element().cloned().unwrap_or(Type::Unknown)
+    }
+
+    fn length(&mut self, list: &Value) -> Value {
+        self.compute(Type::Int, |to| Instruction::Length { to, list: list.register })
+    }
+
+    fn add_to(&mut self, total: &Value, more: &Value) {
+        let register = total.register;
+        self.emit(Instruction::Arithmetic {
+            to: register,
+            operator: Arithmetic::Add,
+            left: register,
+            right: more.register,
+        });
+    }
+
+    /// `body` has the element, and where to go for the next one and to stop.
+    pub(super) fn each(&mut self, list: &Value, element: Type, body: impl FnOnce(&mut Self, Value, Label, Label)) {
+        let (length, index, one) = (self.length(list), self.int(0), self.int(1));
+        let (head, next, end) = (self.label(), self.label(), self.label());
+        self.land(head);
+        let is_inside = self.compare(&index, Comparison::Less, &length);
+        self.branch(&is_inside, false, end);
+        let element =
+            self.compute(element, |to| Instruction::Element { to, list: list.register, index: index.register });
+        self.maybe(Vec::new(), |it| it.scoped(|it| body(it, element, next, end)));
+        self.land(next);
+        self.add_to(&index, &one);
+        self.jump(head);
+        self.land(end);
+    }
+
+    /// `sought` if the test gives that for some element, else its opposite.
+    pub(super) fn any(
+        &mut self,
+        list: &Value,
+        element: Type,
+        sought: bool,
+        test: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> Value {
+        let result = self.bool(!sought);
+        self.each(list, element, |it, element, _, end| {
+            let holds = test(it, element);
+            it.copy(&result, &holds);
+            it.branch(&holds, sought, end);
+        });
+        result
+    }
+
+    /// The lambda's value for an element, or with no lambda, the element.
+    fn through(&mut self, lambda: Option<Lambda>, element: &Value, wanted: Option<&Type>) -> Value {
+        let Some((name, body)) = lambda else {
+            return self.fit(element.clone(), wanted.unwrap_or(&Type::Unknown), self.body.span);
+        };
+        let outer = (std::mem::take(&mut self.body.loops), self.body.returns.take());
+        self.bind(name, Place::Value(element.clone()));
+        let value = match wanted {
+            Some(ty) => self.typed(body, ty),
+            None => self.value(body, None),
+        };
+        (self.body.loops, self.body.returns) = outer;
+        value
+    }
+
+    /// A new list of what `keep` gives for each element. It may skip one by jumping to the label.
+    fn gather(&mut self, list: &Value, element: Type, keep: impl FnOnce(&mut Self, Value, Label) -> Value) -> Value {
+        // The type of the elements is known only once the loop is built.
+        let (position, result) = (self.position(), self.constant(Type::Unknown, 0));
+        let mut ty = Type::Unknown;
+        let site = |intrinsic, ty: &Type, arguments: &[Register]| {
+            let site = Box::new(Site { intrinsic, subject: Subject::Type(ty.clone()), arguments: arguments.into() });
+            Instruction::Intrinsic { to: result.register, site }
+        };
+        self.each(list, element, |it, element, next, _| {
+            let kept = keep(it, element, next);
+            ty = kept.ty;
+            it.emit(site(Intrinsic::Push, &ty, &[result.register, kept.register]));
+        });
+        self.replace(position, site(Intrinsic::List, &ty, &[]));
+        self.check_depth(&ty);
+        self.retype(&result, ty.list())
+    }
+
+    pub(super) fn list_method(&mut self, list: &Value, name: &Name, arguments: &[Argument]) -> Value {
+        let (method, element) = (name.text.as_str(), list.ty.element().cloned().unwrap_or(Type::Unknown));
+        let takes_none = matches!(method, "first" | "last" | "is_empty");
+        let lambda = match arguments {
+            [Argument { name: None, value: Expr { kind: ExprKind::Lambda(name, body), .. } }] if !takes_none => {
+                Some((name, &**body))
+            }
+            [] if takes_none || matches!(method, "count" | "sum" | "min" | "max") => None,
+            _ if takes_none => return self.fail(Code::Arguments, name.span, format!("`{method}` takes nothing")),
+            _ => {
+                return self.fail(
+                    Code::Arguments,
+                    name.span,
+                    format!("`{method}` takes one rule for each element, as in `{method}(x => ...)`"),
+                );
+            }
+        };
+        let (bool, int) = (Some(&Type::Bool), Some(&Type::Int));
+        match method {
+            "any" | "all" => self.any(list, element, method == "any", |it, element| it.through(lambda, &element, bool)),
+            "count" if lambda.is_none() => self.length(list),
+            "count" | "sum" => {
+                let (total, one) = (self.int(0), self.int(1));
+                self.each(list, element, |it, element, next, _| match method {
+                    "sum" => {
+                        let amount = it.through(lambda, &element, int);
+                        it.add_to(&total, &amount);
+                    }
+                    _ => {
+                        let holds = it.through(lambda, &element, bool);
+                        it.branch(&holds, false, next);
+                        it.add_to(&total, &one);
+                    }
+                });
+                total
+            }
+            "where" => self.gather(list, element, |it, element, next| it.passing(lambda, element, next)),
+            "map" => self.gather(list, element, |it, element, _| it.through(lambda, &element, None)),
+            "sort_by" => {
+                let keys = self.gather(list, element.clone(), |it, element, _| it.through(lambda, &element, int));
+                self.intrinsic(Intrinsic::SortBy, Subject::Type(element), &[list, &keys], list.ty.clone())
+            }
+            "find" => {
+                let found = self.constant(element.clone().optional(), NONE);
+                let mut ty = Type::Unknown;
+                self.each(list, element, |it, element, next, end| {
+                    let passed = it.passing(lambda, element, next);
+                    it.copy(&found, &passed);
+                    ty = passed.ty;
+                    it.jump(end);
+                });
+                self.retype(&found, ty.optional())
+            }
+            "min" | "max" => self.extreme(list, element, lambda, method == "max"),
+            "is_empty" => {
+                let (length, zero) = (self.length(list), self.int(0));
+                self.compare(&length, Comparison::Equal, &zero)
+            }
+            _ => self.end_of(list, element, method == "last"),
+        }
+    }
+
+    /// Skips an element that fails the test, and narrows one that passes.
+    fn passing(&mut self, lambda: Option<Lambda>, element: Value, next: Label) -> Value {
+        let holds = self.through(lambda, &element, Some(&Type::Bool));
+        self.branch(&holds, false, next);
+        let Some((name, test)) = lambda else { return element };
+        self.maybe(self.facts(test, true), |it| it.narrow(&name.text, element))
+    }
+
+    fn extreme(&mut self, list: &Value, element: Type, lambda: Option<Lambda>, is_max: bool) -> Value {
+        let best = self.constant(Type::Int.optional(), NONE);
+        self.each(list, element, |it, element, next, _| {
+            let (number, has_best) = (it.through(lambda, &element, Some(&Type::Int)), it.is_present(&best));
+            it.only_if(&has_best, true, |it| {
+                let (low, high) = if is_max { (&best, &number) } else { (&number, &best) };
+                let is_better = it.compare(low, Comparison::Less, high);
+                it.branch(&is_better, false, next);
+            });
+            it.copy(&best, &number);
+        });
+        best
+    }
+
+    fn end_of(&mut self, list: &Value, element: Type, is_last: bool) -> Value {
+        let (result, length, zero) = (self.constant(element.optional(), NONE), self.length(list), self.int(0));
+        let is_empty = self.compare(&length, Comparison::Equal, &zero);
+        self.only_if(&is_empty, false, |it| {
+            let one = it.int(1);
+            let index = if is_last { it.arithmetic(&length, Arithmetic::Subtract, &one) } else { zero };
+            it.emit(Instruction::Element { to: result.register, list: list.register, index: index.register });
+        });
+        result
+    }
+}

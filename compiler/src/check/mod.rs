@@ -1,0 +1,202 @@
+//! Checks one declaration and lowers it to IR, in one pass.
+//!
+//! A mistake gives a value of [`Type::Unknown`], which fits everywhere, so it is reported once.
+//! Places count from the start of the declaration, and the functions and classes that it makes for
+//! its own use have ids that follow the shared ones. Linking moves both.
+
+mod activations;
+mod apply;
+mod calls;
+mod classes;
+mod code;
+mod control;
+mod costs;
+mod declarations;
+mod expressions;
+mod homes;
+mod lists;
+mod modifiers;
+mod names;
+mod narrowing;
+mod never_fires;
+mod operators;
+mod places;
+mod scripts;
+mod statements;
+mod text;
+mod tokens;
+mod triggers;
+
+use turnwright_grammar::ast::{self, Span};
+use turnwright_runtime::Grid;
+use turnwright_runtime::pack::*;
+
+pub use calls::intrinsic_named;
+use code::Body;
+
+use crate::diagnostic::{Code, nearest};
+use crate::symbols::{ClassInfo, Layer, Origin, Symbol, Symbols};
+
+/// All that comes of one declaration.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Unit {
+    pub findings: Vec<Finding>,
+    pub references: Vec<(Span, Symbol)>,
+    /// The offers that a script accepts or declines, which only linking can look up.
+    pub offers: Vec<ast::Name>,
+    pub shared_functions: Vec<(FunctionId, Function)>,
+    pub own_functions: Vec<Function>,
+    pub own_classes: Vec<Class>,
+    pub activations: Vec<Activation>,
+    pub parts: Vec<Part>,
+}
+
+/// Something for one of the pack's tables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    Grid(Grid),
+    Side(u32, Side),
+    Column(ColumnId, ColumnKind),
+    EventBody(EventId, FunctionId),
+    HostFallback(HostFunctionId, FunctionId),
+    Class(ClassId, Box<Class>),
+    Script(Script),
+}
+
+/// A diagnostic that does not yet know its file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Finding {
+    pub code: Code,
+    pub span: Span,
+    pub message: String,
+    pub label: String,
+    /// Another declaration to point at.
+    pub related: Option<(Origin, String)>,
+    pub help: Option<String>,
+    pub fix: Option<String>,
+}
+
+impl Finding {
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Finding {
+        Finding { code, span, message: message.into(), label: String::new(), related: None, help: None, fix: None }
+    }
+
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Finding {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn label(&mut self, label: impl Into<String>) -> &mut Finding {
+        self.label = label.into();
+        self
+    }
+
+    pub fn suggest<'a>(&mut self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Finding {
+        if let Some(near) = nearest(word, candidates) {
+            self.help(format!("did you mean `{near}`?")).fix = Some(near.into());
+        }
+        self
+    }
+}
+
+/// A register, and the type of what it holds at this point.
+#[derive(Clone, Debug)]
+struct Value {
+    register: Register,
+    ty: Type,
+}
+
+struct Checker<'a> {
+    symbols: &'a Symbols,
+    declaration: &'a ast::Declaration,
+    layer: Layer,
+    unit: Unit,
+    /// One for each of the unit's own classes.
+    own_classes: Vec<ClassInfo>,
+    /// The function being built.
+    body: Body,
+    /// Whether the code being built will be dropped.
+    is_trial: bool,
+}
+
+pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, layer: Layer) -> Unit {
+    let mut checker = Checker {
+        symbols,
+        declaration,
+        layer,
+        unit: Unit::default(),
+        own_classes: Vec::new(),
+        body: Body::default(),
+        is_trial: false,
+    };
+    checker.declaration(origin);
+    let mut unit = checker.unit;
+    // A clause is checked once for each trigger of its activation.
+    let mut seen = rustc_hash::FxHashSet::default();
+    unit.findings.retain(|finding| seen.insert((finding.code, finding.span)));
+    let is_guesswork = |code| declaration.broken || code == Code::UnknownName && !symbols.lost_packs.is_empty();
+    let has_errors = unit.findings.iter().any(|finding| finding.code < Code::Unused);
+    unit.findings.retain(|finding| !(is_guesswork(finding.code) || has_errors && finding.code == Code::Unused));
+    unit
+}
+
+impl<'a> Checker<'a> {
+    fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Finding {
+        self.unit.findings.push(Finding::new(code, span, message));
+        self.unit.findings.last_mut().expect("one was just added")
+    }
+
+    /// Reports a mistake, and gives the value that stands in for it.
+    fn fail(&mut self, code: Code, span: Span, message: impl Into<String>) -> Value {
+        self.report(code, span, message);
+        self.unknown()
+    }
+
+    fn refer(&mut self, span: Span, symbol: Symbol) {
+        self.unit.references.push((span, symbol));
+    }
+
+    fn source(&self, span: Span) -> &'a str {
+        self.declaration.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The source on one line, for messages.
+    fn quote(&self, span: Span) -> String {
+        self.source(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn class(&self, id: ClassId) -> &ClassInfo {
+        self.symbols.classes.get(id).unwrap_or_else(|| &self.own_classes[id.index() - self.symbols.classes.len()])
+    }
+
+    fn type_name(&self, ty: &Type) -> String {
+        ty.name(&|named| match *named {
+            Type::Enum(id) => self.symbols.enums[id].name.to_string(),
+            Type::Record(id) => self.symbols.records[id].name.clone(),
+            Type::Event(id) => self.symbols.events[id].signature.name.clone(),
+            Type::Instance(id) => {
+                let mut names = self.lineage(id).map(|class| &self.class(class).signature.name);
+                names.find(|name| !name.is_empty()).cloned().unwrap_or_default()
+            }
+            _ => String::new(),
+        })
+    }
+
+    /// Reports each name that an earlier one in the list already has.
+    fn distinct<'n>(&mut self, names: impl IntoIterator<Item = &'n ast::Name>) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for name in names.into_iter().filter(|name| !seen.insert(&name.text)) {
+            self.report(Code::Duplicate, name.span, format!("`{}` is given twice", name.text));
+        }
+    }
+}
+
+impl Lineage for Checker<'_> {
+    fn parent(&self, class: ClassId) -> Option<ClassId> {
+        self.class(class).parent
+    }
+}
+
+fn place(span: Span) -> Place {
+    Place { file: 0, start: span.start, end: span.end, line: 0 }
+}

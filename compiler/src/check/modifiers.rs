@@ -1,0 +1,196 @@
+//! What a class does to its bearer's stats and conditions while it is in force.
+
+use turnwright_grammar::ast::{self, Expr, ExprKind, Name, OtherParty, Path, Span};
+use turnwright_runtime::pack::*;
+
+use super::homes::Home;
+use super::places::Place;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+use crate::outline::dotted;
+use crate::symbols::{ColumnSort, Space, Symbol};
+
+/// The number in `50%` or `-50%`, and whether it has a minus sign.
+fn percentage(expr: &Expr) -> Option<(&Expr, bool)> {
+    match &expr.kind {
+        ExprKind::Percent(number) => Some((number, false)),
+        ExprKind::Negate(inner) => percentage(inner).map(|(number, negative)| (number, !negative)),
+        _ => None,
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn modifier(&mut self, home: &Home, written: &ast::Modifier) -> Option<Modifier> {
+        let targets = self.targets(&written.target);
+        let (party, other) = match &written.other {
+            None => (Party::Alone, None),
+            Some(OtherParty::Against(name)) => (Party::Against, Some(name)),
+            Some(OtherParty::Of(name)) => (Party::Of, Some(name)),
+        };
+        let third = other.map_or(Type::Unit, |_| Type::Token);
+        let name_other = |it: &mut Self, value: &Value| {
+            other.iter().for_each(|name| it.provide(&name.text, Place::Value(value.clone())))
+        };
+        let mut operation = Operation::Set;
+        let value = self.member_function(home, third.clone(), written.value.span, |it, values| {
+            name_other(it, &values[2]);
+            written.when.iter().for_each(|when| it.body.facts.extend(it.facts(when, true)));
+            let amount;
+            (operation, amount) = it.amount(written, &targets);
+            amount
+        });
+        let when = written.when.as_ref().map(|when| {
+            let function = self.member_function(home, third, when.span, |it, values| {
+                name_other(it, &values[2]);
+                it.condition(when)
+            });
+            self.as_guard(function, when)
+        });
+        let bonus =
+            written.bonus.as_ref().and_then(|name| self.lookup_variant(name, "type of bonus", builtin::BONUSES));
+        (!targets.is_empty()).then_some(Modifier { targets, operation, value, when, bonus, party })
+    }
+
+    fn amount(&mut self, written: &ast::Modifier, targets: &[ColumnId]) -> (Operation, Value) {
+        let columns = || targets.iter().map(|&id| &self.symbols.columns[id]);
+        let (ty, expr) = (columns().next().map_or(Type::Unknown, |column| column.ty.clone()), &written.value);
+        let unrolled = columns().find(|column| column.sort != ColumnSort::Stat { rolled: true });
+        let operation = match written.operation {
+            ast::Operation::Set => return (Operation::Set, self.typed(expr, &ty)),
+            ast::Operation::Floor => return (Operation::Floor, self.typed(expr, &ty)),
+            ast::Operation::Cap => return (Operation::Cap, self.typed(expr, &ty)),
+            ast::Operation::Add => Operation::Percent,
+            ast::Operation::Multiply => Operation::Multiply,
+        };
+        if !self.fits(&ty, &Type::Int) {
+            let message = format!(
+                "`{}` is `{}`, so it can only be set, floored or capped",
+                dotted(&written.target),
+                self.type_name(&ty)
+            );
+            return (Operation::Set, self.fail(Code::Mismatch, written.target.span, message));
+        }
+        let scaled = |it: &mut Self, number: &Expr, factor| {
+            let (number, factor) = (it.typed(number, &Type::Int), it.int(factor));
+            (operation, it.arithmetic(&number, Arithmetic::Multiply, &factor))
+        };
+        match percentage(expr) {
+            Some((number, negative)) => scaled(self, number, if negative { -1 } else { 1 }),
+            None if operation == Operation::Multiply => scaled(self, expr, 100),
+            None => match (self.expression(expr, None), unrolled) {
+                (Value { ty: Type::Dice, .. }, Some(column)) => {
+                    self.report(
+                        Code::Mismatch,
+                        expr.span,
+                        format!("`{}` is a plain number, so dice cannot be added to it", column.name),
+                    )
+                    .help("declare the stat as `Dice`, or roll when the buff is applied and pass it the result");
+                    (Operation::Add, self.unknown())
+                }
+                (dice @ Value { ty: Type::Dice, .. }, None) => (Operation::AddDice, dice),
+                (value, _) => (Operation::Add, self.fit(value, &Type::Int, expr.span)),
+            },
+        }
+    }
+
+    /// A wildcard matches the numbers among the stats that start so, in this pack or any that uses it.
+    fn targets(&mut self, path: &Path) -> Vec<ColumnId> {
+        let (symbols, name) = (self.symbols, dotted(path));
+        if path.wildcard {
+            let start = format!("{name}.");
+            let is_stat = |id: &ColumnId| {
+                matches!(symbols.columns[*id].sort, ColumnSort::Stat { .. }) && symbols.columns[*id].ty == Type::Int
+            };
+            let found: Vec<_> = symbols
+                .columns
+                .ids()
+                .filter(is_stat)
+                .filter(|&id| symbols.columns[id].name.starts_with(&start))
+                .collect();
+            if found.is_empty() {
+                let finding = self.report(Code::EmptyWildcard, path.span, format!("no stat starts with `{start}`"));
+                if let Some(near) = crate::diagnostic::nearest(&name, symbols.prefixes.iter().map(String::as_str)) {
+                    finding.help(format!("did you mean `{near}.*`?")).fix = Some(format!("{near}.*"));
+                }
+            }
+            return found;
+        }
+        let symbol = symbols.find(&name, Space::Member, self.layer);
+        symbol.into_iter().for_each(|symbol| self.refer(path.span, symbol));
+        match (symbol, symbol.and_then(|symbol| symbols.columns_of(symbol))) {
+            (_, Some((first, count))) => match symbols.columns[first].sort {
+                ColumnSort::Stat { .. } => return (first.0..first.0 + count).map(ColumnId).collect(),
+                ColumnSort::Pool { .. } => {
+                    let help = match symbols.find(&format!("{name}.max"), Space::Member, self.layer) {
+                        Some(_) => format!("modify `{name}.max`, or change the pool once, in `on start`"),
+                        None => "change the pool once, in `on start`".into(),
+                    };
+                    self.report(
+                        Code::ModifiedPool,
+                        path.span,
+                        format!("`{name}` is a pool, which is spent and not modified"),
+                    )
+                    .help(help);
+                }
+                _ => {
+                    _ = self.report(
+                        Code::WrongSort,
+                        path.span,
+                        format!("`{name}` is not a stat, so it cannot be modified"),
+                    )
+                }
+            },
+            (Some(other), None) => {
+                let message = format!("`{name}` is {}, not a stat", self.describe(other));
+                self.report(Code::WrongSort, path.span, message).help =
+                    matches!(other, Symbol::Class(_)).then(|| format!("write `grant {name}`"));
+            }
+            (None, _) => self.unknown_column(&name, path.span),
+        }
+        Vec::new()
+    }
+
+    /// A modifier that forces conditions on or off.
+    fn force(
+        &mut self,
+        home: &Home,
+        conditions: Vec<u32>,
+        on: bool,
+        when: Option<Guard>,
+        span: Span,
+    ) -> Option<Modifier> {
+        let targets: Vec<_> =
+            conditions.into_iter().map(|index| ColumnId(builtin::FIRST_CONDITION.0 + index)).collect();
+        (!targets.is_empty()).then(|| {
+            let value = self.member_function(home, Type::Unit, span, |it, _| it.bool(on));
+            let operation = if on { Operation::Floor } else { Operation::Cap };
+            Modifier { targets, operation, value, when, bonus: None, party: Party::Alone }
+        })
+    }
+
+    pub(super) fn grant(&mut self, home: &Home, names: &[Name], when: Option<&Expr>, span: Span, class: &mut Class) {
+        let conditions =
+            names.iter().filter_map(|name| self.lookup_variant(name, "condition", builtin::CONDITIONS)).collect();
+        let when = when.map(|when| self.guard(home, when));
+        class.modifiers.extend(self.force(home, conditions, true, when, span));
+    }
+
+    pub(super) fn ward(&mut self, home: &Home, names: &[Name], when: Option<&Expr>, immunity: bool, class: &mut Class) {
+        let when = when.map(|when| self.guard(home, when));
+        let pick = |it: &Self, symbol| match symbol {
+            Symbol::Class(id) if matches!(it.class(id).sort, Sort::Item | Sort::Effect | Sort::Condition) => {
+                Some(Warded::Class(id))
+            }
+            Symbol::Variant(builtin::CATEGORIES, index) => Some(Warded::Category(index)),
+            _ => None,
+        };
+        for name in names {
+            match self.lookup(name, "condition, category, buff or item", pick) {
+                Some(Warded::Class(id)) if let Some((builtin::CONDITIONS, index)) = self.class(id).variant => {
+                    class.modifiers.extend(self.force(home, vec![index], false, when.clone(), name.span));
+                }
+                against => class.wards.extend(against.map(|against| Ward { against, immunity, when: when.clone() })),
+            }
+        }
+    }
+}

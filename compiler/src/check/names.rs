@@ -1,0 +1,280 @@
+//! What a bare name means: something in scope, a stat of the subject, or a declaration.
+
+use turnwright_grammar::ast::{self, Name};
+use turnwright_runtime::pack::*;
+
+use super::places::Place;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+use crate::outline::TypeName;
+use crate::symbols::{Declared, PRIMITIVES, Space, Symbol};
+
+pub(super) struct Local {
+    pub name: String,
+    pub place: Place,
+    /// Where it was declared, until it is read.
+    pub unread: Option<ast::Span>,
+}
+
+impl Checker<'_> {
+    /// Puts a name in scope that the author did not declare, and so need not use.
+    pub(super) fn provide(&mut self, name: &str, place: Place) {
+        self.body.scope.push(Local { name: name.into(), place, unread: None });
+    }
+
+    pub(super) fn bind(&mut self, name: &Name, place: Place) {
+        let unread = (!name.text.starts_with('_')).then_some(name.span);
+        self.body.scope.push(Local { name: name.text.clone(), place, unread });
+        self.shadow(&name.text);
+    }
+
+    pub(super) fn leave_scope(&mut self, kept: usize) {
+        for local in self.body.scope.split_off(kept) {
+            if let Some(span) = local.unread {
+                let help = format!("remove it, or call it `_{}` to say that this is meant", local.name);
+                self.report(Code::Unused, span, format!("`{}` is never used", local.name)).help(help);
+            }
+        }
+    }
+
+    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (kept, known) = (self.body.scope.len(), self.body.facts.len());
+        let result = work(self);
+        self.leave_scope(kept);
+        self.body.facts.truncate(known);
+        result
+    }
+
+    pub(super) fn local(&mut self, name: &str) -> Option<Place> {
+        let local = self.body.scope.iter_mut().rev().find(|local| local.name == name)?;
+        local.unread = None;
+        Some(match local.place.clone() {
+            Place::Captured { class, owner, ty } => {
+                Place::Variable { variable: self.capture(class, name, ty), owner, mutable: false }
+            }
+            place => place,
+        })
+    }
+
+    pub(super) fn is_local(&self, name: &str) -> bool {
+        self.body.scope.iter().any(|local| local.name == name)
+    }
+
+    pub(super) fn name(&mut self, name: &Name, wanted: Option<&Type>) -> Place {
+        if name.text.is_empty() {
+            return Place::Value(self.unknown());
+        }
+        if let Some(place) = self.local(&name.text) {
+            return place;
+        }
+        let wanted_variant = match wanted.map(Type::present) {
+            Some(&Type::Enum(family)) => self.meanings(name).find(|it| self.family_of(it) == Some(family)),
+            _ => None,
+        };
+        if let Some(register) = self.body.setting.subject.filter(|_| wanted_variant.is_none())
+            && let Some(place) = self.stored_member(&Value { register, ty: Type::Token }, name)
+        {
+            return place;
+        }
+        let is_value = |it: &&Declared| {
+            it.space == Some(Space::Value) || matches!(it.symbol, Symbol::Variant(..) | Symbol::Enum(_))
+        };
+        let candidates: Vec<_> = wanted_variant.into_iter().chain(self.meanings(name).filter(is_value)).collect();
+        let Some(&first) = candidates.first() else { return Place::Value(self.unknown_value(name, wanted)) };
+        // A declaration's own name comes before a variant that happens to share it.
+        let peers: Vec<_> = candidates.iter().filter(|it| it.layer == first.layer).collect();
+        let chosen = wanted_variant.or(peers.iter().find(|it| it.space.is_some()).map(|it| **it));
+        if chosen.is_none() && peers.len() > 1 && wanted != Some(&Type::Unknown) {
+            let family = |it: &&&Declared| {
+                format!("`{}.{}`", self.symbols.enums[self.family_of(it).unwrap_or(EnumId(0))].name, name.text)
+            };
+            let help = format!("write {}", peers.iter().rev().map(family).collect::<Vec<_>>().join(" or "));
+            self.report(Code::Ambiguous, name.span, format!("`{}` is a variant of more than one enum", name.text))
+                .help(help);
+            return Place::Value(self.unknown());
+        }
+        self.global(name, chosen.unwrap_or(first).symbol)
+    }
+
+    fn family_of(&self, declared: &Declared) -> Option<EnumId> {
+        self.symbols.as_variant(declared.symbol).map(|(family, _)| family)
+    }
+
+    fn global(&mut self, name: &Name, symbol: Symbol) -> Place {
+        self.refer(name.span, symbol);
+        Place::Value(match (symbol, self.symbols.as_variant(symbol)) {
+            (_, Some((family, index))) => self.constant(Type::Enum(family), index as Word),
+            (Symbol::Enum(family), _) => return Place::Enum(family),
+            (Symbol::Variable(variable), _) => return Place::Variable { variable, owner: self.none(), mutable: true },
+            (Symbol::Const(index), _) => match &self.symbols.consts[index] {
+                info if let (Some(literal), Type::Int) = (info.literal, &info.ty) => self.int(literal),
+                info => self.call(info.body, &[], info.ty.clone()),
+            },
+            _ => {
+                let (what, text) = (self.describe(symbol), &name.text);
+                let help =
+                    format!("it goes after `apply`, `for`, `has` or `is`; `token.{text}` is the one that a token has");
+                self.report(Code::WrongSort, name.span, format!("`{text}` is {what}, not a value")).help(help);
+                self.unknown()
+            }
+        })
+    }
+
+    fn unknown_value(&mut self, name: &Name, wanted: Option<&Type>) -> Value {
+        let text = &name.text;
+        let help = match (text.as_str(), self.meanings(name).next().map(|it| it.symbol)) {
+            (_, Some(symbol @ (Symbol::Column(_) | Symbol::Family(_) | Symbol::Variable(_)))) => {
+                self.refer(name.span, symbol);
+                let token = ["self", "bearer", "target"].into_iter().find(|it| self.is_local(it)).unwrap_or("token");
+                let finding = self.report(Code::WrongSort, name.span, format!("say whose `{text}` this is"));
+                finding.help(format!("write `{token}.{text}`")).fix = (token == "self").then(|| format!("self.{text}"));
+                return self.unknown();
+            }
+            (_, Some(symbol)) => {
+                let what = self.describe(symbol);
+                let finding = self.report(Code::WrongSort, name.span, format!("`{text}` is {what}, not a value"));
+                if matches!(symbol, Symbol::Function(_) | Symbol::Event(_)) {
+                    finding.help(format!("to call it, write `{text}(...)`"));
+                }
+                return self.unknown();
+            }
+            ("self", _) if self.is_local("bearer") => Some("outside an activation, the token is called `bearer`"),
+            ("self", _) => {
+                Some("`self` is the token that reacts, so only an item's, an effect's or a general activation has it")
+            }
+            ("source" | "distance", _) if self.body.setting.event.is_some() => Some("this event has no `source`"),
+            ("this", _) => Some("`this` is the item or the effect that the code is inside"),
+            ("null" | "nil" | "undefined", _) => Some("write `none`"),
+            _ => None,
+        };
+        let has_subject = self.body.setting.subject.is_some();
+        let is_candidate = |declared: &Declared| match wanted.map(Type::present) {
+            Some(&Type::Enum(family)) if self.family_of(declared).is_some() => self.family_of(declared) == Some(family),
+            _ => declared.space.is_none_or(|space| space == Space::Value || has_subject && space == Space::Member),
+        };
+        let mut candidates: Vec<_> = self.body.scope.iter().map(|local| local.name.clone()).collect();
+        candidates.extend(self.names_where(is_candidate).map(str::to_owned));
+        let field = self
+            .body
+            .setting
+            .event
+            .as_ref()
+            .filter(|(event, _)| self.fields(&event.ty).iter().any(|it| it.name == *text));
+        let help = field.map(|_| format!("write `event.{text}`")).or(help.map(str::to_owned));
+        let finding = self.report(Code::UnknownName, name.span, format!("there is nothing called `{text}` here"));
+        match help {
+            Some(help) => finding.help(help),
+            None => finding.suggest(text, candidates.iter().map(String::as_str)),
+        };
+        self.unknown()
+    }
+
+    /// Such as "a buff", for messages.
+    pub(super) fn describe(&self, symbol: Symbol) -> &'static str {
+        match symbol {
+            Symbol::Class(class) if self.class(class).is_kind => "a kind",
+            Symbol::Class(class) => match self.class(class).sort {
+                Sort::Item => "an item",
+                Sort::Effect => "a buff",
+                Sort::Duration => "a duration",
+                Sort::Condition => "a condition",
+                Sort::Template => "a template",
+            },
+            Symbol::Variant(builtin::SIDES, _) => "a side",
+            Symbol::Variant(builtin::CATEGORIES, _) => "a category",
+            Symbol::Variant(builtin::BONUSES, _) => "a type of bonus",
+            Symbol::Variant(..) => "a variant",
+            Symbol::Enum(_) => "an enum",
+            Symbol::Record(_) => "a record",
+            Symbol::Event(_) => "an event",
+            Symbol::Function(_) => "a function",
+            Symbol::Const(_) => "a constant",
+            Symbol::Variable(_) => "a variable",
+            Symbol::Column(_) | Symbol::Family(_) => "a stat or a pool",
+            Symbol::Activation => "an activation",
+            Symbol::Scene => "a scene",
+        }
+    }
+
+    /// Finds the declaration of a name that `pick` accepts, or reports that there is no such `what`.
+    pub(super) fn lookup<T>(
+        &mut self,
+        name: &Name,
+        what: &str,
+        pick: impl Fn(&Self, Symbol) -> Option<T>,
+    ) -> Option<T> {
+        if let Some((symbol, found)) = self.meanings(name).find_map(|it| Some((it.symbol, pick(self, it.symbol)?))) {
+            self.refer(name.span, symbol);
+            return Some(found);
+        }
+        let candidates: Vec<_> = self.names_where(|it| pick(self, it.symbol).is_some()).collect();
+        let text = &name.text;
+        match self.meanings(name).next().map(|other| self.describe(other.symbol)) {
+            _ if text.is_empty() => {}
+            Some(other) => {
+                let article = if what.starts_with(['a', 'e', 'i']) { "an" } else { "a" };
+                self.report(Code::WrongSort, name.span, format!("`{text}` is {other}, not {article} {what}"));
+            }
+            None => {
+                self.report(Code::UnknownName, name.span, format!("there is no {what} called `{text}`"))
+                    .suggest(text, candidates);
+            }
+        }
+        None
+    }
+
+    pub(super) fn lookup_variant(&mut self, name: &Name, what: &str, family: EnumId) -> Option<u32> {
+        self.lookup(name, what, |it, symbol| {
+            it.symbols.as_variant(symbol).filter(|(id, _)| *id == family).map(|(_, index)| index)
+        })
+    }
+
+    pub(super) fn lookup_class(&mut self, name: &Name, what: &str, sorts: &[Sort]) -> Option<ClassId> {
+        self.lookup(name, what, |it, symbol| match symbol {
+            Symbol::Class(class) if sorts.contains(&it.class(class).sort) => Some(class),
+            _ => None,
+        })
+    }
+
+    pub(super) fn lookup_event(&mut self, name: &Name) -> Option<EventId> {
+        self.lookup(name, "event", |_, symbol| if let Symbol::Event(event) = symbol { Some(event) } else { None })
+    }
+
+    pub(super) fn written_type(&mut self, ty: &ast::Type) -> Type {
+        let mut inner = ty;
+        while let ast::Type::List(next) | ast::Type::Optional(next) = inner {
+            inner = next;
+        }
+        if let ast::Type::Named(name) = inner {
+            match self.symbols.named_type(&name.text, self.layer) {
+                Some((_, symbol)) => symbol.into_iter().for_each(|symbol| self.refer(name.span, symbol)),
+                None => {
+                    let types =
+                        self.names_where(|it| it.space == Some(Space::Type)).chain(PRIMITIVES.map(|(name, _)| name));
+                    let types: Vec<_> = types.collect();
+                    let finding =
+                        self.report(Code::UnknownName, name.span, format!("there is no type called `{}`", name.text));
+                    match name.text.to_lowercase().as_str() {
+                        "string" | "str" => finding.help("words are `Text`"),
+                        "number" | "integer" | "float" => finding.help("numbers are `Int`"),
+                        "boolean" => finding.help("true or false is `Bool`"),
+                        _ => finding.suggest(&name.text, types),
+                    };
+                }
+            }
+        }
+        self.symbols.resolve(&TypeName::written(ty), self.layer)
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn meanings(&self, name: &Name) -> impl Iterator<Item = &'a Declared> + use<'a> {
+        self.symbols.meanings(&name.text, self.layer).collect::<Vec<_>>().into_iter()
+    }
+
+    /// Names to suggest. There are none once mistakes abound, as each search reads every name.
+    pub(super) fn names_where<F: Fn(&Declared) -> bool>(&self, wanted: F) -> std::vec::IntoIter<&'a str> {
+        let all = self.symbols.visible(self.layer).take(if self.unit.findings.len() < 100 { 5_000 } else { 0 });
+        all.filter(|(_, declared)| wanted(declared)).map(|(name, _)| name).collect::<Vec<_>>().into_iter()
+    }
+}

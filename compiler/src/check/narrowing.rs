@@ -1,0 +1,129 @@
+//! What a test such as `x != none` or `x is Weapon` lets later code assume.
+//!
+//! A narrowed read is still checked as it runs, so a fact that a call has undone is a fault, never
+//! a wrong value.
+
+use turnwright_grammar::ast::{Expr, ExprKind, Operator};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::{ClassId, Lineage, Subject, Type};
+
+use super::{Checker, Value};
+
+#[derive(Clone)]
+pub(super) struct Fact {
+    path: String,
+    knowledge: Knowledge,
+}
+
+#[derive(Clone, Copy)]
+enum Knowledge {
+    Present,
+    Class(ClassId),
+    /// A new name hides the one that earlier facts are about.
+    Shadowed,
+    Forgotten,
+}
+
+impl Fact {
+    pub fn present(path: &str) -> Fact {
+        Fact { path: path.into(), knowledge: Knowledge::Present }
+    }
+
+    pub fn class(path: &str, class: ClassId) -> Fact {
+        Fact { path: path.into(), knowledge: Knowledge::Class(class) }
+    }
+
+    /// Whether the path is this fact's, or goes through it.
+    fn covers(&self, path: &str) -> bool {
+        starts_with(path, &self.path)
+    }
+}
+
+fn starts_with(path: &str, start: &str) -> bool {
+    path.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// A chain of names. `event.source` and `source` are the same, as are `this.uses` and `uses`.
+pub(super) fn path(expr: &Expr) -> Option<String> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name.text.clone()),
+        ExprKind::Member(base, name) => Some(match path(base)?.as_str() {
+            "event" => name.text.clone(),
+            "this" if name.text != "source" => name.text.clone(),
+            base => format!("{base}.{}", name.text),
+        }),
+        _ => None,
+    }
+}
+
+impl Checker<'_> {
+    /// What is known if a condition turns out as `truth` says.
+    pub(super) fn facts(&self, condition: &Expr, truth: bool) -> Vec<Fact> {
+        let is_none = |expr: &Expr| expr.kind == ExprKind::None;
+        let fact = match (&condition.kind, truth) {
+            (ExprKind::Not(inner), _) => return self.facts(inner, !truth),
+            (ExprKind::Binary(left, Operator::And, right), true)
+            | (ExprKind::Binary(left, Operator::Or, right), false) => {
+                return [self.facts(left, truth), self.facts(right, truth)].concat();
+            }
+            (ExprKind::Binary(left, Operator::NotEqual, right), true)
+            | (ExprKind::Binary(left, Operator::Equal, right), false) => {
+                let tested = if is_none(right) { Some(left) } else { is_none(left).then_some(right) };
+                tested.and_then(|tested| path(tested)).map(|path| Fact::present(&path))
+            }
+            (ExprKind::Binary(token, Operator::Has, thing), true) => {
+                path(token).zip(path(thing)).map(|(token, thing)| Fact::present(&format!("{token}.{thing}")))
+            }
+            (ExprKind::Is { value, negated, what }, _) if *negated != truth => path(value).map(|path| {
+                self.symbols
+                    .class(&what.text, self.layer)
+                    .map_or(Fact::present(&path), |class| Fact::class(&path, class))
+            }),
+            _ => None,
+        };
+        Vec::from_iter(fact)
+    }
+
+    pub(super) fn shadow(&mut self, name: &str) {
+        if self.body.facts.iter().any(|fact| starts_with(&fact.path, name)) {
+            self.body.facts.push(Fact { path: name.into(), knowledge: Knowledge::Shadowed });
+        }
+    }
+
+    /// Forgets what was known of something that is assigned to.
+    pub(super) fn forget(&mut self, path: &str) {
+        for fact in self.body.facts.iter_mut().filter(|fact| starts_with(&fact.path, path)) {
+            if !matches!(fact.knowledge, Knowledge::Shadowed) {
+                fact.knowledge = Knowledge::Forgotten;
+            }
+        }
+    }
+
+    /// The value at the narrowest type that it is known to have.
+    pub(super) fn narrow(&mut self, path: &str, mut value: Value) -> Value {
+        let facts = self
+            .body
+            .facts
+            .iter()
+            .rev()
+            .take_while(|it| !(matches!(it.knowledge, Knowledge::Shadowed) && it.covers(path)));
+        for knowledge in facts.filter(|fact| fact.path == path).map(|fact| fact.knowledge).collect::<Vec<_>>() {
+            if matches!((knowledge, &value.ty), (Knowledge::Present | Knowledge::Class(_), Type::Optional(_))) {
+                value = self.unwrap(&value);
+            }
+            if let (Knowledge::Class(class), &Type::Instance(known)) = (knowledge, &value.ty)
+                && class != known
+                && self.descends(class, known)
+            {
+                let narrowed = self.intrinsic(
+                    Intrinsic::Narrow,
+                    Subject::Class(class),
+                    &[&value],
+                    Type::Instance(class).optional(),
+                );
+                value = self.unwrap(&narrowed);
+            }
+        }
+        value
+    }
+}

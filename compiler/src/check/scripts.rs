@@ -1,0 +1,100 @@
+//! Tests and scenes, which stand in for a host and its players.
+
+use turnwright_grammar::ast::{Block, Expr, ExprKind, Name, Span, Statement, StatementKind};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::code::Witness;
+use super::operators::conjuncts;
+use super::text::{Fragment, operands};
+use super::{Checker, Part, Value, place};
+use crate::diagnostic::Code;
+
+impl Checker<'_> {
+    pub(super) fn script(&mut self, name: &Name, label: &str, is_test: bool, body: &Block) {
+        let body = self.own_function(&[], name.span, |it, _| {
+            it.body.setting.is_script = true;
+            it.function_body(body, &Type::Unit)
+        });
+        let script =
+            Script { name: name.text.as_str().into(), label: label.into(), is_test, place: place(name.span), body };
+        self.unit.parts.push(Part::Script(script));
+    }
+
+    pub(super) fn only_in_scripts(&mut self, span: Span, what: &str) {
+        if self.body.setting.is_rule {
+            self.report(Code::Misplaced, span, format!("`{what}` belongs in a test or a scene"));
+        }
+    }
+
+    pub(super) fn script_statement(&mut self, statement: &Statement) {
+        let words = self.source(statement.span).split_whitespace();
+        let what = match statement.kind {
+            StatementKind::Reply { accepts, .. } => String::from(if accepts { "accepts" } else { "declines" }),
+            StatementKind::Answer { .. } => "answers".into(),
+            StatementKind::Expect(_) => "expect".into(),
+            _ => words.take(2).collect::<Vec<_>>().join(" "),
+        };
+        self.only_in_scripts(statement.span, &what);
+        if !self.body.setting.is_script {
+            self.plain(Intrinsic::Settle, &[]);
+        }
+        match &statement.kind {
+            StatementKind::StartCombat(order) => {
+                let tokens: Vec<_> = order.iter().map(|token| self.typed(token, &Type::Token)).collect();
+                let order = self.list_of(Type::Token, &tokens);
+                self.plain(Intrinsic::StartCombat, &[&order]);
+            }
+            StatementKind::StartTurn(token) => {
+                let token = self.typed(token, &Type::Token);
+                self.plain(Intrinsic::StartTurn, &[&token]);
+            }
+            StatementKind::EndTurn => _ = self.plain(Intrinsic::EndTurn, &[]),
+            StatementKind::EndCombat => _ = self.plain(Intrinsic::EndCombat, &[]),
+            StatementKind::Expect(condition) => conjuncts(condition).into_iter().for_each(|it| self.expect(it)),
+            StatementKind::NextRolls(faces) => {
+                for face in faces {
+                    let face = self.typed(face, &Type::Int);
+                    self.plain(Intrinsic::NextRoll, &[&face]);
+                }
+            }
+            StatementKind::Reply { who, accepts, offer } => {
+                let (who, name, accepts) = (self.respondent(who), self.literal_text(&offer.text), self.bool(*accepts));
+                self.unit.offers.push(offer.clone());
+                self.plain(Intrinsic::Reply, &[&who, &name, &accepts]);
+            }
+            StatementKind::Answer { who, value } => {
+                let (who, answer) = (self.respondent(who), self.value(value, None));
+                self.intrinsic(Intrinsic::Answer, Subject::Type(answer.ty.clone()), &[&who, &answer], Type::Unit);
+            }
+            _ => {}
+        }
+    }
+
+    fn respondent(&mut self, who: &Expr) -> Value {
+        match &who.kind {
+            ExprKind::Name(name) if name.text == "gm" && !self.is_local("gm") => self.none(),
+            _ => self.addressee(Some(who)),
+        }
+    }
+
+    /// A failure shows the values that the condition read, and the breakdown of each stat.
+    fn expect(&mut self, condition: &Expr) {
+        let (holds, witnesses) = self.witnessed(|it| it.condition(condition));
+        self.at(condition.span, |it| {
+            it.only_if(&holds, false, |it| {
+                for witness in &witnesses {
+                    if let Witness::Stat(subject, values) = witness {
+                        it.intrinsic(Intrinsic::Show, subject.clone(), &values.each_ref(), Type::Unit);
+                    }
+                }
+                let mut fragments = operands(&witnesses);
+                let link = if fragments.is_empty() { "" } else { ", but " };
+                fragments.insert(0, Fragment::Words(format!("expected `{}`{link}", it.quote(condition.span))));
+                let message = it.template(fragments);
+                it.plain(Intrinsic::Fail, &[&message]);
+            });
+        });
+        self.body.facts.extend(self.facts(condition, true));
+    }
+}

@@ -1,0 +1,200 @@
+//! Blocks, and the statements in them.
+
+use turnwright_grammar::ast::{Binding, Block, Expr, ExprKind, Name, Operator, Span, Statement, StatementKind};
+use turnwright_runtime::EndReason;
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::narrowing::{self, Fact};
+use super::places::Place;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+
+impl Checker<'_> {
+    /// A block's value is that of its last line, unless `wanted` is [`Type::Unit`].
+    pub(super) fn block(&mut self, block: &Block, wanted: Option<&Type>) -> Value {
+        self.scoped(|it| {
+            let (mut result, mut was_reachable) = (it.nothing(), !it.body.unreachable);
+            for (index, statement) in block.statements.iter().enumerate() {
+                if it.body.unreachable && std::mem::take(&mut was_reachable) {
+                    it.report(Code::Unreachable, statement.span, "this can never run");
+                }
+                match &statement.kind {
+                    StatementKind::Expr(expr) if index + 1 == block.statements.len() && wanted != Some(&Type::Unit) => {
+                        result = it.expression(expr, wanted);
+                    }
+                    _ => it.at(statement.span, |it| it.statement(statement)),
+                }
+            }
+            if it.body.unreachable { it.fresh(Type::Never) } else { result }
+        })
+    }
+
+    /// A block that is run for what it does.
+    pub(super) fn run(&mut self, block: &Block) -> Value {
+        self.block(block, Some(&Type::Unit));
+        self.nothing()
+    }
+
+    /// The whole body of a function, which `return` may leave.
+    pub(super) fn function_body(&mut self, block: &Block, returns: &Type) -> Value {
+        self.body.returns = Some(returns.clone());
+        if *returns == Type::Unit {
+            return self.run(block);
+        }
+        let result = self.block(block, Some(returns));
+        self.fit(result, returns, last_line(block))
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Let { mutable, binding } => self.declare_local(binding, *mutable),
+            StatementKind::Assign { place, operator, value } => self.assign(place, *operator, value),
+            StatementKind::For { name, list, body } => self.for_each(name, list, body),
+            StatementKind::Say(text) => {
+                let text = self.typed(text, &Type::Text);
+                self.plain(Intrinsic::Say, &[&text]);
+            }
+            StatementKind::Cancel(reason) => self.cancel(reason.as_ref(), statement.span),
+            StatementKind::End(expr) => {
+                let value = self.value(expr, None);
+                self.end(value, EndReason::Dismissed, expr.span);
+            }
+            StatementKind::Expr(expr) => self.discard(expr),
+            _ => self.script_statement(statement),
+        }
+        if self.body.setting.is_script {
+            self.plain(Intrinsic::Settle, &[]);
+        }
+    }
+
+    fn declare_local(&mut self, Binding { name, ty, value: expr }: &Binding, mutable: bool) {
+        let written = ty.as_ref().map(|ty| self.written_type(ty));
+        let value = match &expr.kind {
+            ExprKind::Call(callee, arguments) => {
+                self.at(expr.span, |it| it.call_expression(callee, arguments, Some(name)))
+            }
+            _ => self.expression(expr, written.as_ref()),
+        };
+        let is_open = |ty: &Type| *ty.present().element().unwrap_or(ty).present() == Type::Never && *ty != Type::Never;
+        let value = match written {
+            Some(ty) => {
+                let value = self.fit(value, &ty, expr.span);
+                self.variable(ty, &value)
+            }
+            None if value.ty == Type::Unit => self.fail(Code::Mismatch, expr.span, "this gives no value"),
+            None if mutable && is_open(&value.ty) => {
+                let example = if value.ty.element().is_some() { "[Token]" } else { "Token?" };
+                self.report(Code::NeedsType, name.span, format!("say what `{}` will hold", name.text))
+                    .help(format!("write its type, as in `var {}: {example} = ...`", name.text));
+                self.unknown()
+            }
+            None if mutable => self.variable(value.ty.clone(), &value),
+            None => value,
+        };
+        self.bind(name, if mutable { Place::Mutable(value) } else { Place::Value(value) });
+    }
+
+    fn assign(&mut self, target: &Expr, operator: Option<Operator>, expr: &Expr) {
+        let place = self.place(target, None);
+        let place = self.column(place);
+        let ty = self.writable(&place, target.span).unwrap_or(Type::Unknown);
+        let value = match operator {
+            Some(operator) => {
+                let old = self.read(place.clone(), target);
+                self.calculate(old, target.span, operator, expr)
+            }
+            None => self.expression(expr, Some(&ty)),
+        };
+        let value = self.fit(value, &ty, expr.span);
+        if let Some(path) = narrowing::path(target) {
+            self.forget(&path);
+            if matches!(ty, Type::Optional(_)) && !matches!(value.ty, Type::Optional(_)) {
+                self.body.facts.push(Fact::present(&path));
+            }
+        }
+        self.store(place, value);
+    }
+
+    fn for_each(&mut self, name: &Name, list: &Expr, body: &Block) {
+        let elements = self.expression(list, None);
+        let element = self.element_type(&elements, list.span);
+        self.each(&elements, element, |it, element, next, end| {
+            it.bind(name, Place::Value(element));
+            it.body.loops.push((next, end));
+            it.run(body);
+            it.body.loops.pop();
+        });
+    }
+
+    fn cancel(&mut self, reason: Option<&Expr>, span: Span) {
+        let reason = match reason {
+            Some(reason) => self.typed(reason, &Type::Text),
+            None => self.none(),
+        };
+        match self.body.setting.event.clone() {
+            Some((Value { ty: Type::Event(id), .. }, Some(Phase::Before))) if !builtin::is_cancellable(id) => {
+                let name = &self.symbols.events[id].signature.name;
+                self.report(Code::Misplaced, span, format!("`{name}` cannot be cancelled"));
+            }
+            Some((event, Some(Phase::Before))) => {
+                self.intrinsic(Intrinsic::Cancel, Subject::Type(event.ty.clone()), &[&event, &reason], Type::Unit);
+            }
+            Some((_, Some(_))) => {
+                self.report(Code::Misplaced, span, "it is too late to cancel this event").help("trigger `before` it");
+            }
+            _ => {
+                self.report(Code::Misplaced, span, "there is nothing to cancel here")
+                    .help("`cancel` belongs in an activation that triggers `before` an event");
+            }
+        }
+    }
+
+    /// Ends an effect, one that may be absent, or each of a list.
+    pub(super) fn end(&mut self, value: Value, reason: EndReason, span: Span) {
+        match &value.ty {
+            Type::Unknown => {}
+            Type::Instance(_) => {
+                let reason = self.constant(Type::Enum(builtin::END_REASONS), reason as Word);
+                self.plain(Intrinsic::End, &[&value, &reason]);
+            }
+            Type::Optional(_) => {
+                let is_present = self.is_present(&value);
+                self.only_if(&is_present, true, |it| {
+                    let value = it.unwrap(&value);
+                    it.end(value, reason, span);
+                });
+            }
+            Type::List(element) => self.each(&value, (**element).clone(), |it, one, _, _| it.end(one, reason, span)),
+            other => {
+                let message = format!("`end` takes an effect or an item, not `{}`", self.type_name(other));
+                let help = match other {
+                    Type::Bool | Type::Enum(builtin::CONDITIONS) => {
+                        "to end a condition, write `cure(token, condition)`"
+                    }
+                    _ => "`token.name` is the buff of that name which a token has",
+                };
+                self.report(Code::Mismatch, span, message).help(help);
+            }
+        }
+    }
+
+    fn discard(&mut self, expr: &Expr) {
+        let is_branching = matches!(expr.kind, ExprKind::If { .. } | ExprKind::Match(..));
+        let value = self.expression(expr, is_branching.then_some(&Type::Unit));
+        let may_act = matches!(expr.kind, ExprKind::Call(..) | ExprKind::Apply(_));
+        if !may_act && !matches!(value.ty, Type::Unit | Type::Never | Type::Unknown) {
+            let finding = self.report(Code::NoEffect, expr.span, "this value is not used");
+            match expr.kind {
+                ExprKind::Binary(_, Operator::Equal, _) => finding.help("to set it, write `=`; to test it, `expect`"),
+                ExprKind::Text(_) => finding.help("to show it, write `say` before it"),
+                _ => finding,
+            };
+        }
+    }
+}
+
+/// What gives a block its value.
+pub(super) fn last_line(block: &Block) -> Span {
+    block.statements.last().map_or(block.span, |statement| statement.span)
+}

@@ -1,0 +1,72 @@
+//! Texts, which keep their holes as values so that each viewer can have their own rendering.
+
+use std::sync::Arc;
+
+use turnwright_grammar::ast::Piece;
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::limits;
+use turnwright_runtime::pack::{Subject, Template, Type};
+
+use super::code::Witness;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+
+pub(super) enum Fragment {
+    Words(String),
+    /// With the source that gave it.
+    Hole(String, Value),
+}
+
+impl Checker<'_> {
+    pub(super) fn text(&mut self, pieces: &[Piece]) -> Value {
+        let fragment = |piece: &Piece| match piece {
+            Piece::Literal(words) => Fragment::Words(words.clone()),
+            Piece::Hole(expr) => Fragment::Hole(self.quote(expr.span), self.value(expr, None)),
+        };
+        let fragments = pieces.iter().map(fragment).collect();
+        self.template(fragments)
+    }
+
+    pub(super) fn literal_text(&mut self, words: &str) -> Value {
+        self.template(vec![Fragment::Words(words.into())])
+    }
+
+    pub(super) fn template(&mut self, fragments: Vec<Fragment>) -> Value {
+        let has_holes = fragments.iter().any(|fragment| matches!(fragment, Fragment::Hole(..)));
+        let (mut text, mut holes, mut values) = (String::new(), Vec::<(Arc<str>, Type)>::new(), Vec::new());
+        let mut seen = rustc_hash::FxHashSet::default();
+        for fragment in fragments {
+            match fragment {
+                Fragment::Words(words) if has_holes => text += &words.replace('{', "{{"),
+                Fragment::Words(words) => text += &words,
+                Fragment::Hole(source, value) => {
+                    let is_fit = !source.contains(['{', '}']) && seen.insert(source.clone());
+                    let name = if is_fit { source } else { format!("#{}", holes.len() + 1) };
+                    text += &format!("{{{name}}}");
+                    holes.push((name.into(), value.ty.clone()));
+                    values.push(value);
+                }
+            }
+        }
+        if text.len() > limits::TEXT_LENGTH {
+            self.report(Code::Limit, self.body.span, format!("a text can have at most {} bytes", limits::TEXT_LENGTH));
+        }
+        let subject = Subject::Template(Arc::new(Template { text: text.into(), holes }));
+        self.intrinsic(Intrinsic::Text, subject, &values.iter().collect::<Vec<_>>(), Type::Text)
+    }
+}
+
+/// Such as "`distance` is 7, `self.sensors` is 5".
+pub(super) fn operands(witnesses: &[Witness]) -> Vec<Fragment> {
+    let mut fragments = Vec::new();
+    for witness in witnesses {
+        if let Witness::Operand(source, value) = witness {
+            let comma = if fragments.is_empty() { "" } else { ", " };
+            fragments.extend([
+                Fragment::Words(format!("{comma}`{source}` is ")),
+                Fragment::Hole(source.clone(), value.clone()),
+            ]);
+        }
+    }
+    fragments
+}

@@ -1,0 +1,124 @@
+//! Making tokens, and reaching what they bear.
+
+use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Operator};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::places::Place;
+use super::{Checker, Value};
+use crate::diagnostic::Code;
+use crate::outline::dotted;
+use crate::symbols::{Space, Symbol};
+
+impl Checker<'_> {
+    /// `token(side: heroes, items: [sword], hp: 3)`, or the same with a template's name.
+    pub(super) fn new_token(
+        &mut self,
+        template: Option<ClassId>,
+        arguments: &[Argument],
+        binding: Option<&Name>,
+    ) -> Value {
+        let mut named = Vec::new();
+        for Argument { name, value } in arguments {
+            match name {
+                Some(path) => named.push((Name { text: dotted(path), span: path.span }, value)),
+                None => {
+                    self.report(Code::Arguments, value.span, "say what this sets").help("write it as `side: heroes`");
+                }
+            }
+        }
+        self.distinct(named.iter().map(|(name, _)| name));
+        let given = |word: &str| named.iter().find(|(name, _)| name.text == word).map(|(_, value)| *value);
+        let name = match (given("name"), binding.filter(|_| self.body.setting.is_script), template) {
+            (Some(name), ..) => self.typed(name, &Type::Text),
+            (None, Some(binding), _) => self.literal_text(&binding.text),
+            (None, None, Some(template)) => self.literal_text(&self.class(template).label.clone()),
+            (None, None, None) => self.literal_text(binding.map_or("token", |binding| &binding.text)),
+        };
+        let maker = self.addressee(None);
+        let token = self.plain(Intrinsic::NewToken, &[&name, &maker]);
+        for (name, value) in named.iter().filter(|(name, _)| !["name", "items"].contains(&name.text.as_str())) {
+            self.at(name.span.to(value.span), |it| it.set_up(&token, name, value));
+        }
+        let kinds = Type::Enum(builtin::ITEM_KINDS);
+        let items = match given("items") {
+            Some(items) => self.typed(items, &kinds.list()),
+            None => self.list_of(kinds, &[]),
+        };
+        self.intrinsic(
+            Intrinsic::Arrive,
+            template.map_or(Subject::None, Subject::Class),
+            &[&token, &items],
+            Type::Unit,
+        );
+        if let Some((owner, _)) = self.body.setting.owner.clone() {
+            self.plain(Intrinsic::Summon, &[&owner, &token]);
+        }
+        token
+    }
+
+    /// A new token's stats and conditions can be given too, as their bases.
+    fn set_up(&mut self, token: &Value, name: &Name, value: &Expr) {
+        let path = Place::Path { token: token.clone(), path: name.text.clone(), span: name.span };
+        let place = self.stored_member(token, name).unwrap_or(path);
+        let place = self.column(place);
+        let ty = match &place {
+            Place::Column { first, .. } if *first >= builtin::FIRST_CONDITION => {
+                Some(self.symbols.columns[*first].ty.clone())
+            }
+            _ => self.writable(&place, name.span),
+        };
+        let value = self.typed(value, &ty.unwrap_or(Type::Unknown));
+        self.store(place, value);
+    }
+
+    /// `token.items`, `token.effects`, `token.all(Kind)`, and `token.name` for an item or a buff.
+    pub(super) fn borne(&mut self, token: &Value, name: &Name, arguments: Option<&[Argument]>) -> Option<Value> {
+        let all = |it: &mut Self, class| {
+            it.intrinsic(Intrinsic::AllBorne, Subject::Class(class), &[token], Type::Instance(class).list())
+        };
+        let sorts = [Sort::Item, Sort::Effect];
+        Some(match (name.text.as_str(), arguments) {
+            ("items", None) => all(self, builtin::ITEM),
+            ("effects", None) => all(self, builtin::EFFECT),
+            ("all", Some([Argument { name: None, value: Expr { kind: ExprKind::Name(kind), .. } }])) => {
+                match self.lookup_class(kind, "item, buff or kind", &sorts) {
+                    Some(class) => all(self, class),
+                    None => self.unknown(),
+                }
+            }
+            (text, None) => {
+                let is_function = matches!(self.symbols.find(text, Space::Call, self.layer), Some(Symbol::Function(_)));
+                let class = self
+                    .symbols
+                    .class(text, self.layer)
+                    .filter(|&class| !is_function && self.class(class).sort != Sort::Duration)?;
+                self.refer(name.span, Symbol::Class(class));
+                let first = self.intrinsic(
+                    Intrinsic::FirstBorne,
+                    Subject::Class(class),
+                    &[token],
+                    Type::Instance(class).optional(),
+                );
+                // A script knows what it gave its tokens, and fails if it is wrong.
+                if self.body.setting.is_script { self.unwrap(&first) } else { first }
+            }
+            _ => return None,
+        })
+    }
+
+    /// `show(token.stat)`, or `show(token.stat against other)`, outputs a stat's breakdown.
+    pub(super) fn show(&mut self, name: &Name, arguments: &[Argument]) -> Value {
+        let [Argument { name: None, value }] = arguments else {
+            return self.fail(Code::Arguments, name.span, "`show` takes one stat, as in `show(self.ac)`");
+        };
+        let reading = match &value.kind {
+            ExprKind::Binary(stat, Operator::Against, other) => self.stat_reading(stat, Some(other)),
+            _ => self.stat_reading(value, None),
+        };
+        if let Some((subject, values)) = reading.and_then(|(place, other)| self.column_site(place, other)) {
+            self.intrinsic(Intrinsic::Show, subject, &values.each_ref(), Type::Unit);
+        }
+        self.nothing()
+    }
+}

@@ -1,0 +1,359 @@
+//! A trigger line: its event, who may react, and its filters.
+
+use turnwright_grammar::ast::{self, Name, Span};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::homes::Home;
+use super::narrowing::Fact;
+use super::places::Place;
+use super::{Checker, Value, place};
+use crate::diagnostic::Code;
+use crate::outline::{Role, dotted};
+use crate::symbols::{ColumnSort, Space, Symbol};
+
+/// The order of the checks, by the names that `filter ... after` knows them by.
+pub(super) const FILTER_ORDER: [(&str, Filter); 10] = [
+    ("scope", Filter::Scope),
+    ("using", Filter::Using),
+    ("combat", Filter::Combat),
+    ("role", Filter::Role),
+    ("costs", Filter::Cost),
+    ("working", Filter::Working),
+    ("usage", Filter::Usage),
+    ("side", Filter::Side),
+    ("limit", Filter::Limit),
+    ("when", Filter::When),
+];
+
+/// Who reacts.
+#[derive(Clone, Copy)]
+pub(super) enum Reactor<'h> {
+    Scene,
+    General,
+    Class(&'h Home),
+}
+
+/// A trigger in the making.
+pub(super) struct Reacting<'h> {
+    pub reactor: Reactor<'h>,
+    pub trigger: Trigger,
+    /// What the checks so far let later code assume.
+    pub facts: Vec<Fact>,
+    /// Each with its place in the order.
+    checks: Vec<(usize, Check)>,
+}
+
+fn rank(filter: &Filter) -> usize {
+    FILTER_ORDER.iter().position(|(_, it)| it == filter).unwrap_or_default() * 2
+}
+
+impl<'h> Reacting<'h> {
+    pub fn new(reactor: Reactor<'h>, event: EventId, phase: Phase, roles: Roles) -> Reacting<'h> {
+        let (checks, limits) = (Vec::new(), Vec::new());
+        let trigger = Trigger {
+            event,
+            phase,
+            stage: 0,
+            watches: None,
+            roles,
+            checks,
+            limits,
+            offer: None,
+            pay: None,
+            body: None,
+        };
+        Reacting { reactor, trigger, facts: Vec::new(), checks: Vec::new() }
+    }
+
+    pub fn add(&mut self, filter: Filter, test: Test, text: &str, span: Span, values: Option<FunctionId>) {
+        self.checks.push((rank(&filter), Check { filter, test, text: text.into(), place: place(span), values }));
+    }
+
+    pub fn finish(mut self) -> Trigger {
+        self.checks.sort_by_key(|(rank, _)| *rank);
+        Trigger { checks: self.checks.into_iter().map(|(_, check)| check).collect(), ..self.trigger }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn has_field(&self, event: EventId, name: &str) -> bool {
+        self.symbols.events[event].signature.parameters.iter().any(|field| field.name == name)
+    }
+
+    /// Builds one of a trigger's functions.
+    pub(super) fn reaction(
+        &mut self,
+        site: &Reacting,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Value,
+    ) -> FunctionId {
+        let (reactor, instance) = match site.reactor {
+            Reactor::Scene => (Type::Unit, Type::Unit),
+            Reactor::General => (Type::Token, Type::Unit),
+            Reactor::Class(home) => (Type::Token, self.instance_type(home)),
+        };
+        self.own_function(&[reactor, instance, Type::Event(site.trigger.event)], span, |it, values| {
+            if let Reactor::Class(home) = site.reactor {
+                it.enter(home, &values[0], &values[1]);
+            }
+            if values[0].ty == Type::Token {
+                it.provide("self", Place::Value(values[0].clone()));
+                (it.body.setting.subject, it.body.setting.actor) = (Some(values[0].register), Some(values[0].register));
+                if it.has_field(site.trigger.event, "source") {
+                    it.provide("distance", Place::Distance);
+                }
+            }
+            it.enter_event(&values[2], Some(site.trigger.phase), |name| {
+                ["source", "target", "targets"].contains(&name)
+            });
+            (it.body.setting.is_rule, it.body.facts) = (true, site.facts.clone());
+            build(it)
+        })
+    }
+
+    fn add_code(
+        &mut self,
+        site: &mut Reacting,
+        filter: Filter,
+        text: &str,
+        span: Span,
+        test: impl FnOnce(&mut Self) -> Value,
+    ) {
+        let function = self.reaction(site, span, test);
+        site.add(filter, Test::Code(function), text, span, None);
+    }
+
+    pub(super) fn trigger<'h>(
+        &mut self,
+        reactor: Reactor<'h>,
+        phase: Phase,
+        written: &ast::Trigger,
+    ) -> Option<Reacting<'h>> {
+        let name = Name { text: dotted(&written.event), span: written.event.span };
+        let watched = if written.changes { Some(self.watched(&name)?) } else { None };
+        let event = if written.changes { builtin::STAT_CHANGE } else { self.lookup_event(&name)? };
+        let mut site = Reacting::new(reactor, event, phase, Roles::ALL);
+        if let Some(column) = watched {
+            site.trigger.watches = Some(column);
+            self.add_code(&mut site, Filter::Scope, &name.text, name.span, |it| {
+                let event = it.read_name("event", name.span);
+                let (stat, wanted) = (
+                    it.field(&event, 2, Type::Enum(builtin::STATS)),
+                    it.constant(Type::Enum(builtin::STATS), column.0 as Word),
+                );
+                it.compare(&stat, Comparison::Equal, &wanted)
+            });
+        } else if event == builtin::STAT_CHANGE {
+            self.report(Code::Incomplete, name.span, "say which stat").help("write its name, as in `on hp changes`");
+        }
+        if let Some(stage) = &written.stage {
+            let stages = &self.symbols.events[event].stages;
+            match stages.iter().position(|it| *it == stage.text) {
+                Some(index) => site.trigger.stage = index as u32 + 1,
+                None => {
+                    self.report(
+                        Code::UnknownName,
+                        stage.span,
+                        format!("`{}` has no stage called `{}`", name.text, stage.text),
+                    )
+                    .suggest(&stage.text, stages.iter().map(String::as_str));
+                }
+            }
+        }
+        self.roles(&mut site, written);
+        written.using.iter().for_each(|item| self.using(&mut site, item));
+        if let Some(span) = written.in_combat {
+            self.add_code(&mut site, Filter::Combat, "in combat", span, |it| it.plain(Intrinsic::InCombat, &[]));
+        }
+        written.filters.iter().for_each(|filter| _ = self.named_filter(&mut site, filter));
+        Some(site)
+    }
+
+    fn watched(&mut self, name: &Name) -> Option<ColumnId> {
+        match self.symbols.find(&name.text, Space::Member, self.layer) {
+            Some(symbol @ Symbol::Column(id)) => {
+                self.refer(name.span, symbol);
+                let column = &self.symbols.columns[id];
+                if column.ty == Type::Int
+                    && matches!(column.sort, ColumnSort::Stat { rolled: false } | ColumnSort::Pool { .. })
+                {
+                    return Some(id);
+                }
+                self.report(Code::WrongSort, name.span, "only a pool, or a stat that is a number, can be watched");
+            }
+            Some(Symbol::Class(_)) => {
+                self.report(Code::WrongSort, name.span, format!("`{}` is a condition", name.text))
+                    .help("trigger `on condition_gained` or `on condition_lost`");
+            }
+            _ => self.unknown_column(&name.text, name.span),
+        }
+        None
+    }
+
+    fn roles(&mut self, site: &mut Reacting, written: &ast::Trigger) {
+        use Relation::*;
+        let (event, is_scene) = (site.trigger.event, matches!(site.reactor, Reactor::Scene));
+        let (has_source, has_targets) =
+            (self.has_field(event, "source"), self.has_field(event, "target") || self.has_field(event, "targets"));
+        let Some(span) = written
+            .roles
+            .iter()
+            .map(|role| role.by.span.to(role.against.as_ref().unwrap_or(&role.by).span))
+            .reduce(Span::to)
+        else {
+            if has_source && !is_scene {
+                let help = "add `by self`, `by ally`, `by hostile`, `by other` or `by anyone`";
+                self.report(
+                    Code::Incomplete,
+                    written.event.span,
+                    format!("say whose `{}` this answers", self.quote(written.event.span)),
+                )
+                .help(help);
+            }
+            return;
+        };
+        let mut roles = Roles::default();
+        for role in &written.roles {
+            let everyone = [Itself, Ally, Hostile, Neutral];
+            let by = [
+                ("self", &[Itself][..]),
+                ("ally", &[Ally]),
+                ("hostile", &[Hostile]),
+                ("neutral", &[Neutral]),
+                ("other", &everyone[1..]),
+                ("anyone", &everyone),
+            ];
+            let against = [("self", &[true][..]), ("other", &[false]), ("anyone", &[true, false])];
+            let relations = self.one_of(&role.by, "by", &by).unwrap_or(&everyone);
+            let targeted =
+                role.against.as_ref().and_then(|it| self.one_of(it, "against", &against)).unwrap_or(&[true, false]);
+            roles = relations
+                .iter()
+                .flat_map(|&r| targeted.iter().map(move |&t| (r, t)))
+                .fold(roles, |roles, (r, t)| roles.with(r, t));
+            let lacks = match () {
+                () if !has_source && !relations.contains(&Neutral) => "source",
+                () if !has_targets && *targeted == [true] => "target",
+                () => continue,
+            };
+            self.report(
+                Code::NeverFires,
+                span,
+                format!("this can never fire, as `{}` has no `{lacks}`", self.quote(written.event.span)),
+            );
+        }
+        if is_scene && roles != Roles::ALL {
+            self.report(Code::Misplaced, span, "a scene activation is no token's, so it has no roles")
+                .help("test `source` or `target` in `when`");
+        }
+        self.cast(site, roles, &format!("by {}", self.quote(span)), span);
+    }
+
+    pub(super) fn cast(&mut self, site: &mut Reacting, roles: Roles, text: &str, span: Span) {
+        use Relation::*;
+        site.trigger.roles = roles;
+        let standings =
+            || [Itself, Ally, Hostile, Neutral].into_iter().flat_map(|relation| [(relation, false), (relation, true)]);
+        if standings().any(|(relation, targeted)| !roles.admits_any_side(relation, targeted)) {
+            site.add(Filter::Role, Test::Role, text, span, None);
+        }
+        if standings()
+            .any(|(relation, targeted)| roles.admits_any_side(relation, targeted) != roles.admits(relation, targeted))
+        {
+            site.add(Filter::Side, Test::Side, text, span, None);
+        }
+        if !roles.admits(Neutral, false) && !roles.admits(Neutral, true) {
+            site.facts.push(Fact::present("source"));
+        }
+        if standings().all(|(relation, targeted)| targeted || !roles.admits(relation, targeted))
+            && !self.has_field(site.trigger.event, "targets")
+        {
+            site.facts.push(Fact::present("target"));
+        }
+    }
+
+    fn one_of<T: Copy>(&mut self, word: &Name, keyword: &str, choices: &[(&str, T)]) -> Option<T> {
+        let found = choices.iter().find(|(name, _)| *name == word.text).map(|&(_, choice)| choice);
+        if found.is_none() {
+            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+            self.report(Code::UnknownName, word.span, format!("`{keyword}` cannot take `{}`", word.text))
+                .help(format!("it takes {}", names.join(", ")))
+                .suggest(&word.text, names);
+        }
+        found
+    }
+
+    /// Tests the event's first field that is an item.
+    fn using(&mut self, site: &mut Reacting, item: &Name) {
+        let event = &self.symbols.events[site.trigger.event].signature;
+        let is_item =
+            |ty: &Type| matches!(*ty.present(), Type::Instance(class) if self.class(class).sort == Sort::Item);
+        let Some(index) = event.parameters.iter().position(|field| is_item(&field.ty)) else {
+            self.report(
+                Code::Misplaced,
+                item.span,
+                format!("`{}` names no item, so nothing is used in it", event.name),
+            );
+            return;
+        };
+        let field = &event.parameters[index];
+        self.add_code(site, Filter::Using, &format!("using {}", item.text), item.span, |it| {
+            let event = it.read_name("event", item.span);
+            let used = it.field(&event, index, field.ty.clone());
+            if !it.is_local(&item.text) && item.text != "this" {
+                return it.if_present(used, |it, used| it.is_present_value(used, item));
+            }
+            let wanted = it.read_name(&item.text, item.span);
+            it.equality(used, true, wanted, item.span)
+        });
+        site.facts.push(
+            self.symbols
+                .class(&item.text, self.layer)
+                .map_or(Fact::present(&field.name), |class| Fact::class(&field.name, class)),
+        );
+    }
+
+    /// Each parameter takes what has its name: `self`, `this`, `event`, or a field of the event.
+    fn named_filter(&mut self, site: &mut Reacting, name: &Name) -> Option<()> {
+        let symbols = self.symbols;
+        let (filter, after) = self.lookup(name, "filter", |_, symbol| match symbol {
+            Symbol::Function(index) if let Role::Filter { after } = &symbols.functions[index].role => {
+                Some((&symbols.functions[index], after))
+            }
+            _ => None,
+        })?;
+        let function = self.reaction(site, name.span, |it| {
+            let event = it.read_name("event", name.span);
+            it.enter_event(&event, None, |_| true);
+            let mut arguments = Vec::new();
+            for parameter in &filter.signature.parameters {
+                let value = it.is_local(&parameter.name).then(|| it.read_name(&parameter.name, name.span));
+                arguments.push(value.filter(|value| it.fits(&value.ty, &parameter.ty)).unwrap_or_else(|| {
+                    let message = format!(
+                        "`{}` needs `{}: {}`, which this trigger lacks",
+                        name.text,
+                        parameter.name,
+                        it.type_name(&parameter.ty)
+                    );
+                    it.fail(Code::Arguments, name.span, message)
+                }));
+            }
+            it.call(filter.body, &arguments, Type::Bool)
+        });
+        let before = FILTER_ORDER
+            .iter()
+            .find(|(it, _)| Some(*it) == after.as_deref())
+            .map_or(&Filter::Limit, |(_, filter)| filter);
+        let text = name.text.as_str();
+        let check = Check {
+            filter: Filter::Named(text.into()),
+            test: Test::Code(function),
+            text: text.into(),
+            place: place(name.span),
+            values: None,
+        };
+        site.checks.push((rank(before) + 1, check));
+        Some(())
+    }
+}

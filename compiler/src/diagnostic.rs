@@ -1,0 +1,98 @@
+//! Mistakes and warnings, as plain data that any front end can render.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub code: Code,
+    /// One lower-case line, with the author's own words in backticks.
+    pub message: String,
+    /// The mistake itself comes first.
+    pub labels: Vec<Label>,
+    pub help: Option<String>,
+    /// What to put in place of the first label's text, when that is certain or nearly so.
+    pub fix: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub file: Arc<str>,
+    pub bytes: Range<usize>,
+    /// May be empty for the first label.
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn is_error(&self) -> bool {
+        self.code.name().starts_with('E')
+    }
+}
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $title:literal,)*) => {
+        /// A kind of diagnostic. Its name never changes, and is never reused.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Code {
+            $(#[doc = $title] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant),*];
+
+            /// Such as `E0203`; a warning's starts with `W`.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            pub fn title(self) -> &'static str {
+                [$($title),*][self as usize]
+            }
+        }
+    };
+}
+
+codes! {
+    Missing "E0101" "something is missing",
+    Unexpected "E0102" "something is out of place",
+    Unclosed "E0103" "a bracket or a text is not closed",
+    Lookalike "E0104" "a character only looks right",
+    BadLiteral "E0105" "a number, dice or a text cannot be read",
+    Limit "E0106" "past a limit of size or nesting",
+
+    UnknownPack "E0201" "there is no such pack",
+    Duplicate "E0202" "a name or a clause is given twice",
+    UnknownName "E0203" "there is no such name",
+    Ambiguous "E0204" "a name could mean two things",
+    WrongSort "E0205" "a name is of the wrong sort",
+    Cycle "E0206" "something depends on itself",
+
+    Mismatch "E0301" "a value is of the wrong type",
+    MaybeNone "E0302" "a value may be `none`",
+    Arguments "E0303" "the arguments do not fit",
+    NeedsType "E0304" "a type must be written",
+    NotExhaustive "E0305" "a `match` misses some cases",
+    ReadOnly "E0306" "something cannot be changed",
+    Impure "E0307" "a condition rolls, asks or changes something",
+
+    Misplaced "E0401" "a statement or a clause is not allowed there",
+    Incomplete "E0402" "a declaration lacks a part",
+    ModifiedPool "E0403" "a modifier names a pool",
+    EmptyWildcard "E0404" "a wildcard matches nothing",
+    WhoseTurn "E0405" "a duration does not say whose turn",
+
+    Unused "W0001" "a name is never used",
+    NeverFires "W0002" "an activation can never fire",
+    NoEffect "W0003" "a value is worked out and dropped",
+    Unreachable "W0004" "code can never run",
+}
+
+/// The candidate that is nearest to a misspelt word, if any is near enough.
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let (lower, length) = (word.to_lowercase(), word.chars().count());
+    let allowed = (length / 3).clamp(1, 3);
+    let near =
+        candidates.into_iter().filter(|it| *it != word && it.len().abs_diff(word.len()) <= allowed * 2 && length < 100);
+    let scored = near.map(|it| (strsim::osa_distance(&lower, &it.to_lowercase()), it));
+    scored.filter(|&(distance, _)| distance <= allowed && distance < length).min().map(|(_, it)| it)
+}

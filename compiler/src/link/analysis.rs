@@ -1,0 +1,139 @@
+//! Mistakes that span declarations: impurity, cycles, fields with no value, and unknown offers.
+
+use rustc_hash::FxHashSet;
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::Linker;
+use crate::check::Finding;
+use crate::diagnostic::Code;
+use crate::symbols::Symbol;
+
+impl Linker<'_> {
+    pub(super) fn analyse(&mut self) {
+        let footprints = self.pack.footprints();
+        let constants = self.symbols.consts.iter().map(|constant| (constant.body, Demand::Pure));
+        for (function, demand) in self.pack.slots().iter().map(|slot| (slot.function, slot.demand)).chain(constants) {
+            self.check_purity(function, demand, &footprints);
+        }
+        sort_columns(&self.pack.graph(&footprints)).1.iter().for_each(|cycle| self.stat_cycle(cycle));
+        for declaration in self.declarations.iter().filter(|declaration| !declaration.syntax.broken) {
+            let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
+            match self.symbols.declared.get(&declaration.origin) {
+                Some(&Symbol::Const(index)) if self.calls_itself(self.symbols.consts[index].body) => {
+                    self.report(Code::Cycle, place, format!("`{name}` depends on itself"));
+                }
+                Some(&Symbol::Class(class)) if declaration.unit.findings.is_empty() => self.check_fields(class, place),
+                _ => {}
+            }
+        }
+        if !self.has_errors() {
+            self.check_offers();
+        }
+    }
+
+    fn check_purity(&mut self, id: FunctionId, demand: Demand, footprints: &Footprints) {
+        let function = &self.pack.functions[id];
+        if let Some(index) = footprints[id].acts_at.filter(|_| demand != Demand::Free) {
+            let step = |&(id, index): &(FunctionId, usize)| match self.pack.functions[id].code[index] {
+                Instruction::Call { function, .. } => Some((function, footprints[function].acts_at?)),
+                _ => None,
+            };
+            let (culprit, at) = std::iter::successors(Some((id, index)), step).last().unwrap_or((id, index));
+            let what = match &self.pack.functions[culprit].code[at] {
+                Instruction::Intrinsic { site, .. } => deed(site.intrinsic),
+                _ => "changes the game",
+            };
+            let cause =
+                (culprit != id).then(|| self.label(self.pack.functions[culprit].places[at], format!("it {what} here")));
+            let diagnostic =
+                self.report(Code::Impure, function.places[index], format!("this {what}, but here rules may only read"));
+            diagnostic.help =
+                Some("conditions and formulas run any number of times; move it into a `do` or an `on start`".into());
+            diagnostic.labels.extend(cause);
+        } else if demand == Demand::Cached && footprints[id].asks_host() {
+            let place = function.places.last().copied().unwrap_or_default();
+            self.report(Code::Impure, place, "this asks the host, so nothing would tell when it changes").help =
+                Some("have the host set a `token var` or a pool, and read that".into());
+        }
+    }
+
+    fn stat_cycle(&mut self, cycle: &Cycle) {
+        let name = |index: usize| &self.pack.columns[cycle[index % cycle.len()].0].name;
+        let path: Vec<_> = (0..=cycle.len()).map(|index| format!("`{}`", name(index))).collect();
+        let reads =
+            |index: usize| self.label(cycle[index].1, format!("`{}` reads `{}` here", name(index), name(index + 1)));
+        let mut labels: Vec<_> = (0..cycle.len()).map(reads).collect();
+        // The latest declaration is the likeliest to have closed the circle.
+        let last =
+            (0..cycle.len()).max_by_key(|&index| (cycle[index].1.file, cycle[index].1.start)).unwrap_or_default();
+        labels.rotate_left(last);
+        let diagnostic =
+            self.report(Code::Cycle, cycle[last].1, format!("{} depends on itself: {}", path[0], path.join(" on ")));
+        diagnostic.help = Some("read a base stat instead, or capture the value in a buff's parameter".into());
+        diagnostic.labels = labels;
+    }
+
+    fn calls_itself(&self, start: FunctionId) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
+        while let Some(id) = pending.pop() {
+            pending.extend(self.pack.functions[id].callees().filter(|&callee| seen.insert(callee)));
+        }
+        seen.contains(&start)
+    }
+
+    /// `apply` and `for` give a buff or a duration its own parameters. Nothing gives any others.
+    fn check_fields(&mut self, id: ClassId, place: Place) {
+        let class = &self.pack.classes[id];
+        let lineage = || self.pack.lineage(id).map(|class| (class, &self.pack.classes[class]));
+        let set: FxHashSet<_> = lineage()
+            .flat_map(|(_, it)| it.arguments.iter().chain(&it.initial))
+            .map(|&(variable, _)| variable)
+            .collect();
+        let given_later = usize::from(matches!(class.sort, Sort::Effect | Sort::Duration));
+        let fields = lineage()
+            .skip(given_later)
+            .flat_map(|(owner, it)| it.fields.iter().zip(0..).map(move |(field, index)| (owner, field, index)));
+        let unset = fields
+            .into_iter()
+            .find(|&(owner, _, index)| !class.is_kind && !set.contains(&Variable::Instance(owner, index)));
+        if let Some((owner, field, _)) = unset {
+            let help = match class.parent.filter(|_| owner != id) {
+                Some(parent) => format!("write `is {}({}: ...)`", self.pack.classes[parent].name, field.name),
+                None => "give it a default, with `= ...`".into(),
+            };
+            self.report(Code::Arguments, place, format!("`{}` needs a value for `{}`", class.name, field.name)).help =
+                Some(help);
+        }
+    }
+
+    fn check_offers(&mut self) {
+        let offered =
+            self.pack.activations.iter().filter(|it| it.triggers.iter().any(|trigger| trigger.offer.is_some()));
+        let names: FxHashSet<String> = offered.flat_map(Activation::short_names).map(String::from).collect();
+        for declaration in self.declarations {
+            for offer in declaration.unit.offers.iter().filter(|offer| !names.contains(&offer.text)) {
+                let mut finding = Finding::new(
+                    Code::UnknownName,
+                    offer.span,
+                    format!("nothing called `{}` makes an offer", offer.text),
+                );
+                finding
+                    .help("name an activation that has an `offer`, or its item")
+                    .suggest(&offer.text, names.iter().map(String::as_str));
+                self.finding(declaration, &finding);
+            }
+        }
+    }
+}
+
+fn deed(intrinsic: Intrinsic) -> &'static str {
+    use Intrinsic::*;
+    match intrinsic {
+        Roll | RollEach => "rolls dice",
+        Confirm | Choose | ChooseSome | AskEach | AskNumber | RequestRoll => "asks a player",
+        Raise => "raises an event",
+        Say | Show => "speaks to the table",
+        _ => "changes the game",
+    }
+}

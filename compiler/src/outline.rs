@@ -1,0 +1,250 @@
+//! What other declarations can see of one, without spans or bodies.
+//!
+//! An edit inside a body leaves its outline equal, so no other declaration is checked again.
+
+use turnwright_grammar::ast::{self, DeclarationKind, Expr, ExprKind, MemberKind, Operator};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outline {
+    pub name: String,
+    pub label: Option<String>,
+    /// A syntax error may have hidden some of it.
+    pub broken: bool,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Form {
+    Use,
+    Side,
+    Categories(Vec<String>),
+    Bonuses(Vec<String>),
+    Enum(Vec<String>),
+    Record(Vec<Parameter>),
+    Const {
+        ty: TypeName,
+        literal: Option<i32>,
+    },
+    TokenVar(TypeName),
+    SceneVar(TypeName),
+    Stat {
+        family: Option<String>,
+        ty: TypeName,
+    },
+    Pool {
+        family: Option<String>,
+        minimum: i32,
+        has_maximum: bool,
+    },
+    Function {
+        role: Role,
+        parameters: Vec<Parameter>,
+        returns: Option<TypeName>,
+    },
+    Event {
+        fields: Vec<Parameter>,
+        stages: Vec<String>,
+    },
+    Class {
+        sort: ast::Sort,
+        parameters: Vec<Parameter>,
+        variables: Vec<Parameter>,
+        parent: Option<String>,
+        stacks: bool,
+    },
+    Activation,
+    Scene,
+    /// Declares no name.
+    Nothing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    Host,
+    Filter { after: Option<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    pub ty: TypeName,
+    pub mutable: bool,
+    pub has_default: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TypeName {
+    Unknown,
+    Named(String),
+    List(Box<TypeName>),
+    Optional(Box<TypeName>),
+    /// The type of a variant or a constant.
+    OfValue(String),
+    /// What a function or a record gives.
+    OfCall(String),
+}
+
+impl TypeName {
+    pub fn written(ty: &ast::Type) -> TypeName {
+        match ty {
+            ast::Type::Missing => TypeName::Unknown,
+            ast::Type::Named(name) => TypeName::Named(name.text.clone()),
+            ast::Type::List(element) => TypeName::List(Box::new(TypeName::written(element))),
+            ast::Type::Optional(inner) => TypeName::Optional(Box::new(TypeName::written(inner))),
+        }
+    }
+
+    /// The written type, or else what the look of the value shows.
+    fn of(ty: &Option<ast::Type>, value: &Expr) -> TypeName {
+        ty.as_ref().map_or_else(|| TypeName::evident(value), TypeName::written)
+    }
+
+    fn evident(value: &Expr) -> TypeName {
+        let named = |name: &str| TypeName::Named(name.into());
+        match &value.kind {
+            ExprKind::Int(_) => named("Int"),
+            ExprKind::Bool(_) | ExprKind::Not(_) | ExprKind::Is { .. } => named("Bool"),
+            ExprKind::Dice { .. } => named("Dice"),
+            ExprKind::Text(_) => named("Text"),
+            ExprKind::Cell(..) => named("Cell"),
+            ExprKind::Name(name) => TypeName::OfValue(name.text.clone()),
+            ExprKind::Unit(_, unit) => TypeName::OfCall(unit.text.clone()),
+            ExprKind::Call(callee, _) => match &callee.kind {
+                ExprKind::Name(name) => TypeName::OfCall(name.text.clone()),
+                _ => TypeName::Unknown,
+            },
+            ExprKind::List(elements) if !elements.is_empty() => {
+                TypeName::List(Box::new(TypeName::evident(&elements[0])))
+            }
+            ExprKind::Negate(inner) => TypeName::evident(inner),
+            ExprKind::Binary(left, Operator::Add | Operator::Subtract, right) => match TypeName::evident(right) {
+                dice if dice == named("Dice") => dice,
+                _ => TypeName::evident(left),
+            },
+            ExprKind::Binary(_, Operator::Multiply | Operator::Divide, _) => named("Int"),
+            ExprKind::Binary(_, Operator::Or | Operator::Against, _) => TypeName::Unknown,
+            ExprKind::Binary(..) => named("Bool"),
+            _ => TypeName::Unknown,
+        }
+    }
+}
+
+/// The value of a number as written, with or without a minus sign.
+pub fn literal(value: &Expr) -> Option<i32> {
+    match &value.kind {
+        ExprKind::Int(number) => i32::try_from(*number).ok(),
+        ExprKind::Negate(inner) => literal(inner).map(|number| -number),
+        _ => None,
+    }
+}
+
+pub fn dotted(path: &ast::Path) -> String {
+    path.names.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".")
+}
+
+fn texts(names: &[ast::Name]) -> Vec<String> {
+    names.iter().map(|name| name.text.clone()).collect()
+}
+
+fn parameters(parameters: &[ast::Parameter]) -> Vec<Parameter> {
+    let outline = |it: &ast::Parameter| Parameter {
+        name: it.name.text.clone(),
+        ty: TypeName::written(&it.ty),
+        mutable: it.mutable,
+        has_default: it.default.is_some(),
+    };
+    parameters.iter().map(outline).collect()
+}
+
+/// The name that a declaration declares first, and where.
+pub fn name_of(kind: &DeclarationKind) -> Option<ast::Name> {
+    use DeclarationKind::*;
+    match kind {
+        Use(name) | Side { name, .. } | Enum { name, .. } | Record { name, .. } | Scene { name, .. } => {
+            Some(name.clone())
+        }
+        Category(names) | Bonus(names) => names.first().cloned(),
+        Const(it) | TokenVar(it) | SceneVar(it) => Some(it.name.clone()),
+        Stat(stat) => Some(ast::Name { text: dotted(&stat.path), span: stat.path.span }),
+        Pool(pool) => Some(pool.name.clone()),
+        Function(function) => Some(function.name.clone()),
+        Event(event) => Some(event.name.clone()),
+        Class(class) => Some(class.name.clone()),
+        Activation { activation, .. } => activation.name.clone(),
+        Grid(_) | Test { .. } => None,
+    }
+}
+
+impl Outline {
+    pub fn of(declaration: &ast::Declaration) -> Outline {
+        let name = name_of(&declaration.kind).map(|name| name.text).unwrap_or_default();
+        let label = match &declaration.kind {
+            DeclarationKind::Side { label, .. } => label.clone(),
+            DeclarationKind::Class(class) => class.label.clone(),
+            _ => None,
+        };
+        let form = if name.is_empty() { Form::Nothing } else { form(&declaration.kind) };
+        Outline { name, label, broken: declaration.broken, form }
+    }
+}
+
+fn form(kind: &DeclarationKind) -> Form {
+    let family = |family: &Option<ast::Family>| family.as_ref().map(|family| family.index.text.clone());
+    match kind {
+        DeclarationKind::Use(_) => Form::Use,
+        DeclarationKind::Side { .. } => Form::Side,
+        DeclarationKind::Category(names) => Form::Categories(texts(names)),
+        DeclarationKind::Bonus(names) => Form::Bonuses(texts(names)),
+        DeclarationKind::Enum { variants, .. } => Form::Enum(texts(variants)),
+        DeclarationKind::Record { fields, .. } => Form::Record(parameters(fields)),
+        DeclarationKind::Const(it) => Form::Const { ty: TypeName::of(&it.ty, &it.value), literal: literal(&it.value) },
+        DeclarationKind::TokenVar(it) => Form::TokenVar(TypeName::of(&it.ty, &it.value)),
+        DeclarationKind::SceneVar(it) => Form::SceneVar(TypeName::of(&it.ty, &it.value)),
+        DeclarationKind::Stat(stat) => {
+            Form::Stat { family: family(&stat.family), ty: TypeName::of(&stat.ty, &stat.formula) }
+        }
+        DeclarationKind::Pool(pool) => Form::Pool {
+            family: family(&pool.family),
+            minimum: pool.minimum.as_ref().and_then(literal).unwrap_or(0),
+            has_maximum: pool.maximum.is_some(),
+        },
+        DeclarationKind::Function(function) => Form::Function {
+            role: match &function.kind {
+                ast::FunctionKind::Plain => Role::Plain,
+                ast::FunctionKind::Host => Role::Host,
+                ast::FunctionKind::Filter { after } => {
+                    Role::Filter { after: after.as_ref().map(|name| name.text.clone()) }
+                }
+            },
+            parameters: parameters(&function.parameters),
+            returns: function.returns.as_ref().map(TypeName::written),
+        },
+        DeclarationKind::Event(event) => {
+            Form::Event { fields: parameters(&event.fields), stages: texts(&event.stages) }
+        }
+        DeclarationKind::Class(class) => Form::Class {
+            sort: class.sort,
+            parameters: parameters(&class.parameters),
+            variables: variables(&class.members).map(variable).collect(),
+            parent: class.parent.as_ref().map(|(name, _)| name.text.clone()),
+            stacks: class.members.iter().any(|member| matches!(member.kind, MemberKind::Stacks { .. })),
+        },
+        DeclarationKind::Activation { .. } => Form::Activation,
+        DeclarationKind::Scene { .. } => Form::Scene,
+        DeclarationKind::Grid(_) | DeclarationKind::Test { .. } => Form::Nothing,
+    }
+}
+
+pub fn variables(members: &[ast::Member]) -> impl Iterator<Item = &ast::Binding> + Clone {
+    members.iter().filter_map(|member| if let MemberKind::Var(binding) = &member.kind { Some(binding) } else { None })
+}
+
+pub fn variable(binding: &ast::Binding) -> Parameter {
+    Parameter {
+        name: binding.name.text.clone(),
+        ty: TypeName::of(&binding.ty, &binding.value),
+        mutable: true,
+        has_default: true,
+    }
+}

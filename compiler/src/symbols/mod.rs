@@ -1,0 +1,275 @@
+//! Every declared name, with its id in the pack and its signature.
+//!
+//! Collecting them reports nothing. Each declaration finds its own mistakes when it is checked.
+
+mod classes;
+mod collect;
+mod columns;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use turnwright_runtime::pack::*;
+
+use crate::outline::{Role, TypeName};
+
+/// A declaration, by its identity in the database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Origin(pub salsa::Id);
+
+/// A pack's position in dependency order. The prelude is 0, and each sees itself and those before.
+pub type Layer = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Enum(EnumId),
+    /// Sides, categories, types of bonus, conditions and items are variants too.
+    Variant(EnumId, u32),
+    Record(RecordId),
+    Event(EventId),
+    Class(ClassId),
+    /// A position in [`Symbols::functions`].
+    Function(usize),
+    Const(usize),
+    Variable(Variable),
+    Column(ColumnId),
+    /// A position in [`Symbols::families`].
+    Family(usize),
+    Activation,
+    Scene,
+}
+
+/// Two names clash only if they share one of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Type,
+    Call,
+    Value,
+    /// What follows `token.`
+    Member,
+    Activation,
+    Scene,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Declared {
+    pub symbol: Symbol,
+    /// None for a variant of an `enum`, whose name any number of enums may share.
+    pub space: Option<Space>,
+    pub layer: Layer,
+    /// None for what the engine provides.
+    pub origin: Option<Origin>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Symbols {
+    names: FxHashMap<String, Vec<Declared>>,
+    /// For each declaration that lost a name to an earlier one: the name, and that one.
+    pub clashes: FxHashMap<Origin, Vec<(String, Option<Origin>)>>,
+    /// The first symbol that each declaration declares.
+    pub declared: FxHashMap<Origin, Symbol>,
+    pub enums: Table<EnumId, Enum>,
+    pub records: Table<RecordId, Signature>,
+    pub events: Table<EventId, EventInfo>,
+    pub classes: Table<ClassId, ClassInfo>,
+    pub columns: Table<ColumnId, ColumnInfo>,
+    pub families: Vec<Family>,
+    /// The starts of dotted names, such as `speed` for `speed.walk`.
+    pub prefixes: BTreeSet<String>,
+    pub functions: Vec<FunctionInfo>,
+    pub consts: Vec<ConstInfo>,
+    pub token_variables: Vec<Parameter>,
+    pub scene_variables: Vec<Parameter>,
+    /// How many functions have an id that other declarations may call.
+    pub function_count: u32,
+    pub host_function_count: u32,
+    /// The `use`s that name no pack. While there are any, unknown names go unreported.
+    pub lost_packs: BTreeMap<String, Option<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    /// A syntax error may have hidden some parameters.
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    pub ty: Type,
+    pub mutable: bool,
+    pub default: Fallback,
+}
+
+/// What a parameter takes when no argument is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fallback {
+    Required,
+    Call(FunctionId),
+    /// The engine fills it in when the item or effect starts.
+    Later,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct EventInfo {
+    /// Its first parameter is `cancelled`.
+    pub signature: Signature,
+    pub stages: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ClassInfo {
+    /// Its parameters, which are its first fields.
+    pub signature: Signature,
+    pub variables: Vec<Parameter>,
+    pub label: String,
+    pub sort: Sort,
+    pub is_kind: bool,
+    pub parent: Option<ClassId>,
+    pub stacks: bool,
+    /// Its variant of `ItemKind` or of `Condition`.
+    pub variant: Option<(EnumId, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ColumnInfo {
+    pub name: String,
+    pub ty: Type,
+    pub sort: ColumnSort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnSort {
+    Property,
+    Stat { rolled: bool },
+    Pool { minimum: i32 },
+    Condition(ClassId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Family {
+    pub first: ColumnId,
+    pub index: EnumId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionInfo {
+    pub signature: Signature,
+    pub returns: Type,
+    pub role: Role,
+    /// For a `host fn`, its fallback.
+    pub body: FunctionId,
+    pub host: Option<HostFunctionId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConstInfo {
+    pub ty: Type,
+    pub literal: Option<i32>,
+    pub body: FunctionId,
+}
+
+pub const PRIMITIVES: [(&str, Type); 7] = [
+    ("Int", Type::Int),
+    ("Bool", Type::Bool),
+    ("Text", Type::Text),
+    ("Dice", Type::Dice),
+    ("Duration", Type::Duration),
+    ("Cell", Type::Cell),
+    ("Token", Type::Token),
+];
+
+impl ClassInfo {
+    pub fn fields(&self) -> impl Iterator<Item = &Parameter> {
+        self.signature.parameters.iter().chain(&self.variables)
+    }
+}
+
+impl Symbols {
+    /// All that a name means to a layer, latest first.
+    pub fn meanings(&self, name: &str, layer: Layer) -> impl Iterator<Item = &Declared> {
+        self.names.get(name).into_iter().flatten().rev().filter(move |declared| declared.layer <= layer)
+    }
+
+    pub fn find(&self, name: &str, space: Space, layer: Layer) -> Option<Symbol> {
+        self.meanings(name, layer).find(|declared| declared.space == Some(space)).map(|declared| declared.symbol)
+    }
+
+    /// Every name that a layer can see, in no order.
+    pub fn visible(&self, layer: Layer) -> impl Iterator<Item = (&str, &Declared)> {
+        let all = self.names.iter().flat_map(|(name, meanings)| meanings.iter().map(move |it| (name.as_str(), it)));
+        all.filter(move |(_, declared)| declared.layer <= layer)
+    }
+
+    /// A class of any sort.
+    pub fn class(&self, name: &str, layer: Layer) -> Option<ClassId> {
+        self.meanings(name, layer).find_map(|it| if let Symbol::Class(id) = it.symbol { Some(id) } else { None })
+    }
+
+    pub fn variant(&self, family: EnumId, name: &str) -> Option<u32> {
+        let of_family = |declared: &Declared| self.as_variant(declared.symbol).filter(|(id, _)| *id == family);
+        self.meanings(name, Layer::MAX).find_map(of_family).map(|(_, index)| index)
+    }
+
+    pub fn as_variant(&self, symbol: Symbol) -> Option<(EnumId, u32)> {
+        match symbol {
+            Symbol::Variant(family, index) => Some((family, index)),
+            Symbol::Class(class) => self.classes[class].variant,
+            _ => None,
+        }
+    }
+
+    /// The type that a name stands for, and what declares it.
+    pub fn named_type(&self, name: &str, layer: Layer) -> Option<(Type, Option<Symbol>)> {
+        let as_type = |declared: &Declared| match declared.symbol {
+            Symbol::Enum(id) => Some(Type::Enum(id)),
+            Symbol::Record(id) => Some(Type::Record(id)),
+            Symbol::Event(id) => Some(Type::Event(id)),
+            Symbol::Class(id) if matches!(self.classes[id].sort, Sort::Item | Sort::Effect) => Some(Type::Instance(id)),
+            _ => None,
+        };
+        let primitive = PRIMITIVES.into_iter().find(|(primitive, _)| *primitive == name).map(|(_, ty)| (ty, None));
+        primitive.or_else(|| self.meanings(name, layer).find_map(|it| Some((as_type(it)?, Some(it.symbol)))))
+    }
+
+    pub fn resolve(&self, ty: &TypeName, layer: Layer) -> Type {
+        let resolved = match ty {
+            TypeName::Unknown => None,
+            TypeName::Named(name) => self.named_type(name, layer).map(|(ty, _)| ty),
+            TypeName::List(element) => {
+                Some(self.resolve(element, layer)).filter(|ty| *ty != Type::Unknown).map(Type::list)
+            }
+            TypeName::Optional(inner) => Some(self.resolve(inner, layer).optional()),
+            TypeName::OfValue(name) => self.meanings(name, layer).find_map(|declared| match declared.symbol {
+                Symbol::Const(index) => Some(self.consts[index].ty.clone()),
+                symbol => self.as_variant(symbol).map(|(family, _)| Type::Enum(family)),
+            }),
+            TypeName::OfCall(name) => match self.find(name, Space::Call, layer) {
+                Some(Symbol::Function(index)) => Some(self.functions[index].returns.clone()),
+                Some(Symbol::Record(id)) => Some(Type::Record(id)),
+                _ => crate::check::intrinsic_named(name).and_then(|it| it.entry().returns.with(&Type::Unknown)),
+            },
+        };
+        resolved.unwrap_or(Type::Unknown)
+    }
+
+    /// The first of a column's or a family's columns, and how many there are.
+    pub fn columns_of(&self, symbol: Symbol) -> Option<(ColumnId, u32)> {
+        match symbol {
+            Symbol::Column(column) => Some((column, 1)),
+            Symbol::Family(index) => {
+                let Family { first, index } = self.families[index];
+                Some((first, self.enums[index].variants.len() as u32))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Lineage for Symbols {
+    fn parent(&self, class: ClassId) -> Option<ClassId> {
+        self.classes.get(class)?.parent
+    }
+}

@@ -1,0 +1,3 @@
+//! The one test binary, as each more would have to link Cranelift again.
+
+mod packs;
