@@ -28,6 +28,9 @@ fn invocation(expr: &Expr) -> Option<(&Name, &[Argument])> {
     }
 }
 
+/// A buff, its name as written, and its arguments.
+type NamedBuff<'e> = (ClassId, &'e Name, &'e [Argument]);
+
 impl Checker<'_> {
     pub(super) fn apply(&mut self, apply: &Apply) -> Value {
         let (named, label, condition) = self.applied(&apply.what);
@@ -56,7 +59,7 @@ impl Checker<'_> {
     }
 
     /// A buff and its arguments, or the label of an effect that has no name, or a condition.
-    fn applied<'e>(&mut self, what: &'e Expr) -> (Option<(ClassId, &'e Name, &'e [Argument])>, String, Option<Value>) {
+    fn applied<'e>(&mut self, what: &'e Expr) -> (Option<NamedBuff<'e>>, String, Option<Value>) {
         if let ExprKind::Text(pieces) = &what.kind {
             let [Piece::Literal(label)] = &pieces[..] else {
                 return (
