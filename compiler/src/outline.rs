@@ -172,7 +172,8 @@ pub fn name_of(kind: &DeclarationKind) -> Option<ast::Name> {
         Event(event) => Some(event.name.clone()),
         Class(class) => Some(class.name.clone()),
         Activation { activation, .. } => activation.name.clone(),
-        Grid(_) | Test { .. } => None,
+        Action(action) => action.name.clone(),
+        Grid(_) | Test { .. } | Override(_) | Disable(_) | Translation { .. } => None,
     }
 }
 
@@ -232,7 +233,7 @@ fn form(kind: &DeclarationKind) -> Form {
         },
         DeclarationKind::Activation { .. } => Form::Activation,
         DeclarationKind::Scene { .. } => Form::Scene,
-        DeclarationKind::Grid(_) | DeclarationKind::Test { .. } => Form::Nothing,
+        _ => Form::Nothing,
     }
 }
 

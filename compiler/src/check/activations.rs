@@ -35,7 +35,7 @@ impl Checker<'_> {
             return;
         }
         let (mut triggers, mut reenters, mut once, mut has_trigger) = (Vec::new(), 0, Vec::new(), false);
-        for Clause { span, kind } in &written.clauses {
+        for Clause { span, kind, .. } in &written.clauses {
             let mut only_once = |text: &str| once.push(Name { text: text.into(), span: *span });
             match kind {
                 ClauseKind::Trigger(phase, trigger) => {
@@ -51,7 +51,7 @@ impl Checker<'_> {
                         None => _ = self.report(Code::Mismatch, times.span, "`reenters` takes a plain number"),
                     }
                 }
-                ClauseKind::Offer(_) => only_once("offer"),
+                ClauseKind::Offer(..) => only_once("offer"),
                 ClauseKind::Do(_) => only_once("do"),
                 _ => {}
             }
@@ -112,12 +112,12 @@ impl Checker<'_> {
             }
         }
         self.costs(&mut site, clauses);
-        for Clause { span, kind } in clauses {
+        for Clause { span, kind, .. } in clauses {
             match kind {
                 ClauseKind::Limit { times, period, each } => {
                     self.limit(&mut site, times.as_ref(), period, each.as_ref(), *span)
                 }
-                ClauseKind::Offer(text) => {
+                ClauseKind::Offer(text, _) => {
                     site.trigger.offer = Some(self.reaction(&site, text.span, |it| it.typed(text, &Type::Text)))
                 }
                 ClauseKind::Do(body) => {

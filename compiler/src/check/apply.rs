@@ -224,7 +224,7 @@ impl Checker<'_> {
                 let none = self.int(0);
                 self.plain(Intrinsic::Rounds, &[&none])
             }
-            (Moment::ThisEvent, _) => self.plain(Intrinsic::UntilEventEnds, &[]),
+            (Moment::ThisEvent | Moment::ThisAction, _) => self.plain(Intrinsic::UntilEventEnds, &[]),
             (Moment::Combat, _) => self.plain(Intrinsic::UntilCombatEnds, &[]),
         }
     }

@@ -162,7 +162,7 @@ impl Checker<'_> {
         match member {
             MemberKind::Activation(activation) => self.held_activation(home, activation),
             MemberKind::Works(condition) => class.works.push(self.guard(home, condition)),
-            MemberKind::Usable(condition) => class.usable.push(self.guard(home, condition)),
+            MemberKind::Usable(condition, _) => class.usable.push(self.guard(home, condition)),
             MemberKind::Handler(name, body) => self.handler(home, name, body, class),
             MemberKind::Positivity { positive, categories } => {
                 class.positivity = Some(if *positive { Positivity::Positive } else { Positivity::Negative });
@@ -194,6 +194,7 @@ impl Checker<'_> {
             MemberKind::Grant { conditions, when } => self.grant(home, conditions, when.as_ref(), span, class),
             MemberKind::Immune { to, when } => self.ward(home, to, when.as_ref(), true, class),
             MemberKind::Suppress(names) => self.ward(home, names, None, false, class),
+            MemberKind::Action(_) | MemberKind::Override(_) | MemberKind::Forbid(_) => {}
             MemberKind::Var(_) | MemberKind::At { .. } | MemberKind::EndsIf(_) => {}
         }
     }

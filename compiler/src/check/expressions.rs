@@ -12,7 +12,7 @@ impl Checker<'_> {
     /// `wanted` only guides names and branches: the value may still be of another type.
     pub(super) fn expression(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
         self.at(expr.span, |it| match &expr.kind {
-            ExprKind::Missing => it.unknown(),
+            ExprKind::Missing | ExprKind::Offer { .. } => it.unknown(),
             ExprKind::Int(number) => it.number(*number, expr.span),
             ExprKind::Bool(value) => it.bool(*value),
             ExprKind::None => it.none(),

@@ -8,6 +8,7 @@ pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
         Rule::missing_arrow => ("`=>`", "write each case like `fire => 2`"),
         Rule::missing_at => ("`at`", ""),
         Rule::missing_bearer => ("`bearer's turn` or `each turn`", ""),
+        Rule::missing_because => ("`because` and a reason", "write it like `forbid hide because \"Marked.\"`"),
         Rule::missing_block => ("`{`", ""),
         Rule::missing_by => ("`by`", "write it like `multiply speed by 2`"),
         Rule::missing_colon => ("`:` and a type", "write it like `amount: Int`"),
@@ -18,15 +19,19 @@ pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
         Rule::missing_fn => ("`fn`", ""),
         Rule::missing_if => ("`if`", ""),
         Rule::missing_in => ("`in`", "write it like `for ally in allies { ... }`"),
-        Rule::missing_moment => ("a turn", "write `target's next turn`, `this turn`, `this event` or `combat`"),
+        Rule::missing_moment => {
+            ("a turn", "write `target's next turn`, `this turn`, `this event`, `this action` or `combat`")
+        }
         Rule::missing_most => ("`most`", "write it like `at most 2 per turn`"),
         Rule::missing_name => ("a name", ""),
         Rule::missing_of => ("`of`", ""),
         Rule::missing_on => ("`on`", ""),
         Rule::missing_ordinal => ("which turn", "write it like `target's next turn` or `target's 2nd turn`"),
+        Rule::missing_overridden => ("`action`, `activation`, `buff`, `condition` or `item`", ""),
         Rule::missing_parameters => ("`(`", "write it like `(target: Token)`, or `()` for nothing"),
         Rule::missing_per => ("`per`", "write it like `once per round`"),
         Rule::missing_possessive => ("`'s`", "write it like `target's next turn`"),
+        Rule::missing_reason => ("`else` and a reason", "write it like `requires loaded else \"It is not loaded.\"`"),
         Rule::missing_source => ("`source`", ""),
         Rule::missing_stacking => ("`freely`, `strongest`, `refresh` or `up to`", ""),
         Rule::missing_text => ("text in double quotes", ""),
@@ -34,7 +39,7 @@ pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
         Rule::missing_to_stat => ("`to` and a stat", "write it like `add 2 to ac`"),
         Rule::missing_turn => ("`turn`", ""),
         Rule::missing_type => ("a type", "types look like `Int`, `Token?` and `[Token]`"),
-        Rule::missing_usage => ("`usage`", ""),
+        Rule::missing_usage => ("`usage` or `gates`", ""),
         Rule::missing_value => ("a value", ""),
         Rule::missing_var => ("`var`", "write it like `token var grudge = 0`"),
         Rule::missing_when => ("`when`", ""),
@@ -60,17 +65,19 @@ pub fn line_starts(rule: Rule) -> Option<(&'static str, &'static str)> {
     match rule {
         Rule::unknown_declaration => Some((
             "a declaration",
-            "activation bonus buff category condition const duration enum event filter fn grid host item \
-             kind pool record scene side stat template test token use",
+            "action activation bonus buff category condition const disable duration enum event filter fn grid host \
+             item kind macro override pool record scene side stat template test token translation use",
         )),
         Rule::unknown_member => Some((
             "a line of an item or an effect",
-            "activation add at cap category charges ends floor grant immune lasts link multiply negative on \
-             positive set spent stacks suppress usable var works",
+            "action activation add at cap category charges ends floor forbid grant immune lasts link multiply \
+             negative on override positive set spent stacks suppress usable var works",
         )),
-        Rule::unknown_clause => {
-            Some(("a line of an activation", "after at before costs do ignores needs offer on once reenters when"))
-        }
+        Rule::unknown_clause => Some((
+            "a line of an activation or an action",
+            "after at before by category costs default do ignores needs offer on once permit reenters requires \
+             visible when",
+        )),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Top-level declarations, with their parameters and types.
 
-use super::activations::activation;
+use super::activations::{action, activation, overriding};
 use super::expressions::{arguments, expr};
 use super::literals::label;
 use super::members::members;
@@ -39,6 +39,14 @@ fn kind(node: &Node) -> DeclarationKind {
         Rule::class => Kind::Class(class(node)),
         Rule::activation => Kind::Activation { scene: false, activation: activation(node) },
         Rule::scene_activation => Kind::Activation { scene: true, activation: activation(&node.part(0)) },
+        Rule::action => Kind::Action(action(node)),
+        Rule::overriding => Kind::Override(overriding(node)),
+        Rule::disable => Kind::Disable(path(node.part(0))),
+        Rule::translation => Kind::Translation {
+            language: label(node.part(0)),
+            language_span: node.part(0).span(),
+            phrases: node.part(1).parts().map(|phrase| (expr(phrase.part(0)), expr(phrase.part(1)))).collect(),
+        },
         Rule::test => {
             Kind::Test { label: label(node.part(0)), label_span: node.part(0).span(), body: block(node.part(1)) }
         }
@@ -102,7 +110,7 @@ fn event(node: &Node) -> Event {
     }
 }
 
-fn class(node: &Node) -> Class {
+pub fn class(node: &Node) -> Class {
     Class {
         sort: match node.keyword().as_str() {
             "kind" => Sort::Kind,
@@ -115,14 +123,17 @@ fn class(node: &Node) -> Class {
         name: name(node.part(0)),
         parameters: parameters(node),
         label: node.find(Rule::label).map(label),
-        parent: node
-            .find(Rule::parent)
-            .map(|parent| (name(parent.part(0)), parent.find(Rule::arguments).map(arguments).unwrap_or_default())),
+        parent: parent(node),
         members: node.find(Rule::members).map(members).unwrap_or_default(),
     }
 }
 
-fn parameters(owner: &Node) -> Vec<Parameter> {
+pub fn parent(owner: &Node) -> Option<(Name, Vec<Argument>)> {
+    let parent = owner.find(Rule::parent)?;
+    Some((name(parent.part(0)), parent.find(Rule::arguments).map(arguments).unwrap_or_default()))
+}
+
+pub fn parameters(owner: &Node) -> Vec<Parameter> {
     owner.all(Rule::parameters).flat_map(|list| list.parts()).map(parameter).collect()
 }
 
@@ -132,10 +143,14 @@ fn parameter(node: Node) -> Parameter {
         name: name(node.part(0)),
         ty: ty(node.part(1)),
         default: node.after("=").map(expr),
+        options: node.find(Rule::options).map(|options| Options {
+            up_to: options.find(Rule::how_many).map(|count| expr(count.part(0))),
+            list: expr(options.last_part()),
+        }),
     }
 }
 
-fn ty(node: Node) -> Type {
+pub fn ty(node: Node) -> Type {
     match node.rule() {
         Rule::ty if node.has("?") => Type::Optional(Box::new(ty(node.part(0)))),
         Rule::ty => ty(node.part(0)),

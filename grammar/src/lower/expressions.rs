@@ -60,6 +60,7 @@ fn primary(node: Node) -> ExprKind {
             Some(question) => Kind::Ask { who: Some(boxed(node.part(0))), question: boxed(question) },
             None => Kind::Ask { who: None, question: boxed(node.part(0)) },
         },
+        Rule::offer_action => Kind::Offer { action: boxed(node.part(0)), question: node.parts().nth(1).map(boxed) },
         Rule::choose => choose(&node),
         Rule::apply => Kind::Apply(Box::new(apply(&node))),
         Rule::deadline => deadline(&node).map(Box::new).map_or(Kind::Missing, Kind::Until),

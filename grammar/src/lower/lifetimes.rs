@@ -47,6 +47,7 @@ fn moment(node: Node) -> Moment {
         }
         _ if node.has("turn") => Moment::ThisTurn,
         _ if node.has("event") => Moment::ThisEvent,
+        _ if node.has("action") => Moment::ThisAction,
         _ => Moment::Combat,
     }
 }

@@ -1,6 +1,6 @@
 //! The lines inside a class or an `apply`.
 
-use super::activations::{activation, occasion};
+use super::activations::{action, activation, occasion, overriding};
 use super::declarations::binding;
 use super::expressions::expr;
 use super::lifetimes::{edge, lifetime};
@@ -21,7 +21,15 @@ fn kind(node: &Node) -> MemberKind {
         Rule::variable => Kind::Var(binding(node)),
         Rule::activation => Kind::Activation(activation(node)),
         Rule::works => Kind::Works(expr(node.part(0))),
-        Rule::usable => Kind::Usable(expr(node.part(0))),
+        Rule::usable => Kind::Usable(expr(node.part(0)), node.after("else").map(expr)),
+        Rule::action => Kind::Action(action(node)),
+        Rule::overriding => Kind::Override(overriding(node)),
+        Rule::forbid => Kind::Forbid(Forbid {
+            names: names(node),
+            except: node.find(Rule::exceptions).as_ref().map(names).unwrap_or_default(),
+            when: node.after("when").map(expr),
+            reason: expr(node.last_part()),
+        }),
         Rule::handler => Kind::Handler(name(node.part(0)), block(node.part(1))),
         Rule::positivity => Kind::Positivity { positive: node.has("positive"), categories: names(node) },
         Rule::category => Kind::Category(names(node)),

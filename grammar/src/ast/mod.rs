@@ -4,6 +4,10 @@
 //! itself wherever it moves in the file. Text that failed to parse shows up as an empty [`Name`],
 //! [`ExprKind::Missing`] or [`Type::Missing`], and has a syntax error of its own.
 
+mod rules;
+
+pub use rules::*;
+
 /// A range of bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
@@ -96,6 +100,16 @@ pub enum DeclarationKind {
         scene: bool,
         activation: Activation,
     },
+    Action(Action),
+    Override(Override),
+    /// `disable overwatch`, or `disable true_grit.hold_on`
+    Disable(Path),
+    /// `translation "fr" { "Prone" => "À terre" }`
+    Translation {
+        language: String,
+        language_span: Span,
+        phrases: Vec<(Expr, Expr)>,
+    },
     /// `test "Shield turns a hit into a miss" { ... }`
     Test {
         label: String,
@@ -125,6 +139,7 @@ pub struct Parameter {
     pub name: Name,
     pub ty: Type,
     pub default: Option<Expr>,
+    pub options: Option<Options>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -236,8 +251,11 @@ pub enum MemberKind {
     Activation(Activation),
     /// `works when not destroyed`
     Works(Expr),
-    /// `usable when uses > 0`
-    Usable(Expr),
+    /// `usable when uses > 0`, then optionally `else "It is spent."`
+    Usable(Expr, Option<Expr>),
+    Action(Action),
+    Override(Override),
+    Forbid(Forbid),
     /// `on start { ... }`, `on end { ... }`, `on use { ... }`
     Handler(Name, Block),
     /// `positive` or `negative`, then any categories: `positive magic, blessing`
@@ -333,89 +351,6 @@ pub enum OtherParty {
 pub enum Edge {
     Start,
     End,
-}
-
-/// `activation hold_on "Hold on" { ... }`, where the name and the label are optional.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Activation {
-    pub keyword: Span,
-    pub name: Option<Name>,
-    pub label: Option<String>,
-    pub clauses: Vec<Clause>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clause {
-    pub span: Span,
-    pub kind: ClauseKind,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ClauseKind {
-    /// `before`, `on` or `after`, then the trigger
-    Trigger(Phase, Trigger),
-    /// `when distance <= 3`
-    When(Expr),
-    /// `needs reaction, 2 focus`
-    Needs(Vec<Cost>),
-    /// `costs reaction, 2 focus, slots.first`
-    Costs(Vec<Cost>),
-    /// `once per round`, or `at most 2 per turn`; then optionally `for each source`
-    Limit { times: Option<Expr>, period: Name, each: Option<Expr> },
-    /// `offer "Keep {source} at 1 HP?"`
-    Offer(Expr),
-    /// `ignores usage`
-    IgnoresUsage,
-    /// `reenters 2`
-    Reenters(Expr),
-    /// `do { ... }`
-    Do(Block),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Before,
-    On,
-    After,
-}
-
-/// `damage at armour by hostile against self or self using this, provoked, in combat`,
-/// or `max_hp changes by self`. All but the event is optional here.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trigger {
-    pub span: Span,
-    pub event: Path,
-    pub changes: bool,
-    pub stage: Option<Name>,
-    /// Empty when there is no `by`.
-    pub roles: Vec<Role>,
-    /// The word after `using`.
-    pub using: Option<Name>,
-    pub in_combat: Option<Span>,
-    pub filters: Vec<Name>,
-}
-
-/// `hostile`, or `hostile against self`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Role {
-    pub by: Name,
-    pub against: Option<Name>,
-}
-
-/// A trigger and an optional `when`, on one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Occasion {
-    pub trigger: Trigger,
-    pub when: Option<Expr>,
-}
-
-/// `reaction`, `2 focus`, `(level + 1) focus`, `slots.first` or `slots[level]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cost {
-    pub span: Span,
-    pub amount: Option<Expr>,
-    pub pool: Path,
-    pub index: Option<Expr>,
 }
 
 /// `{ ... }`, with one statement a line. Its value is that of a last [`StatementKind::Expr`].
@@ -551,6 +486,11 @@ pub enum ExprKind {
         who: Option<Box<Expr>>,
         question: Box<Expr>,
     },
+    /// `offer heal(ally, self) "Patch me up?"`, where the question is optional
+    Offer {
+        action: Box<Expr>,
+        question: Option<Box<Expr>>,
+    },
     /// `choose up to 3 of allies by target "Bless whom?"`. All but the list is optional.
     Choose {
         up_to: Option<Box<Expr>>,
@@ -649,6 +589,8 @@ pub enum Moment {
     ThisTurn,
     /// `this event`
     ThisEvent,
+    /// `this action`
+    ThisAction,
     /// `combat`
     Combat,
 }
