@@ -1,3 +1,4 @@
 //! The one test binary, as each more would have to link Cranelift again.
 
+mod docs;
 mod packs;

@@ -1,0 +1,180 @@
+//! Every `rules` block in the repository's Markdown runs as a test.
+//!
+//! - A `rules` block starts a pack, and each `rules continued` block adds to it.
+//! - `// error[E0203]: words` or `// warning[W0001]: words` expects a diagnostic on its line, with
+//!   those words in its message or help. ``// error[E0203] at `helth`: words`` pins its place too.
+//!   A block that expects an error is left out of the blocks that follow it.
+//! - `// fails: words` on a test's first line expects it to fail, with those words in its report.
+//! - Nothing else may be reported, and every other test passes on both engines.
+//!
+//! `PAGE=dice` in the environment runs only the pages with that in their path.
+
+use std::collections::BTreeSet;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use turnwright_compiler::{Compiler, Sources};
+use turnwright_runtime::pack::Pack;
+use turnwright_tests::{engines, repository};
+
+struct Block {
+    /// How many of the page's lines come before its code.
+    lines_before: usize,
+    code: String,
+    is_continued: bool,
+}
+
+fn blocks(page: &str) -> Vec<Block> {
+    let (mut blocks, mut is_inside) = (Vec::<Block>::new(), false);
+    for (event, range) in Parser::new(page).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.starts_with("rules") => {
+                let lines_before = page[..range.start].matches('\n').count() + 1;
+                blocks.push(Block { lines_before, code: String::new(), is_continued: &*info == "rules continued" });
+                is_inside = true;
+            }
+            Event::Text(text) if is_inside => blocks.last_mut().unwrap().code += &text,
+            _ => is_inside = false,
+        }
+    }
+    blocks
+}
+
+/// The blocks as one file, in which each line has the number that it has in the page.
+fn joined<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> String {
+    blocks.into_iter().fold(String::new(), |text, block| {
+        let gap = "\n".repeat(block.lines_before - text.lines().count());
+        text + &gap + &block.code
+    })
+}
+
+fn packs(blocks: &[Block]) -> Vec<String> {
+    let mut packs = Vec::new();
+    for chain in blocks.chunk_by(|_, next| next.is_continued) {
+        let mut sound = Vec::new();
+        for block in chain {
+            if block.code.contains("// error[") {
+                packs.push(joined(sound.iter().copied().chain([block])));
+            } else {
+                sound.push(block);
+            }
+        }
+        packs.extend((!sound.is_empty()).then(|| joined(sound)));
+    }
+    packs
+}
+
+/// Something reported on a line, or expected there.
+struct Note {
+    line: usize,
+    /// Such as ``error[E0203] at `helth` ``, or `fails`.
+    head: String,
+    words: String,
+}
+
+fn expected(text: &str) -> Vec<Note> {
+    let comments = text.lines().zip(1..).flat_map(|(text, line)| text.split("// ").skip(1).map(move |it| (it, line)));
+    let is_note = |comment: &str| ["error[", "warning[", "fails:"].iter().any(|start| comment.starts_with(start));
+    let note = |(comment, line): (&str, usize)| {
+        let (head, words) = comment.split_once(": ").unwrap_or((comment, ""));
+        Note { line, head: head.trim().into(), words: words.trim().into() }
+    };
+    comments.filter(|(comment, _)| is_note(comment)).map(note).collect()
+}
+
+/// The tests that fail. Engines that agree give one note between them.
+fn failed_tests(pack: Pack) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let [(_, interpreter), (_, jit)] = engines(pack);
+    for (id, test) in interpreter.pack().scripts.entries().filter(|(_, script)| script.is_test) {
+        let (line, report, other) = (test.place.line as usize, interpreter.run_test(id, 0), jit.run_test(id, 0));
+        if report != other {
+            notes.push(Note { line, head: "the engines differ".into(), words: format!("{report:?}\n{other:?}") });
+        }
+        let words = report.fault.map(|fault| format!("{fault}\n    {}", report.log.join("\n    ")));
+        notes.extend(words.map(|words| Note { line, head: "fails".into(), words }));
+    }
+    notes
+}
+
+fn reported(compiler: &mut Compiler, path: &str, text: &str) -> Vec<Note> {
+    let compilation = compiler.compile(&Sources::single(path, text));
+    let mut notes = Vec::new();
+    for diagnostic in &compilation.diagnostics {
+        let (label, severity) = (&diagnostic.labels[0], if diagnostic.is_error() { "error" } else { "warning" });
+        let text = &compilation.texts[&label.file];
+        let elsewhere = if *label.file == *path { String::new() } else { format!("in {}, ", label.file) };
+        notes.push(Note {
+            line: text[..label.bytes.start].matches('\n').count() + 1,
+            head: format!("{elsewhere}{severity}[{}] at `{}`", diagnostic.code.name(), &text[label.bytes.clone()]),
+            words: [&diagnostic.message].into_iter().chain(&diagnostic.help).cloned().collect::<Vec<_>>().join("; "),
+        });
+    }
+    notes.extend(compilation.pack.into_iter().flat_map(failed_tests));
+    notes
+}
+
+/// Where a page differs from what it says, in order of line.
+fn problems(compiler: &mut Compiler, path: &str, page: &str) -> Vec<String> {
+    let mut problems = BTreeSet::new();
+    let blocks = blocks(page);
+    for text in packs(&blocks) {
+        // Blocks that lead up to an error are judged in a pack of their own.
+        let wrong = blocks.iter().find(|it| it.code.contains("// error[") && text.ends_with(&it.code));
+        let is_judged =
+            |note: &Note| wrong.is_none_or(|it| note.line > it.lines_before) || note.head.contains("error[");
+        let mut found = reported(compiler, path, &text);
+        found.retain(is_judged);
+        for wanted in expected(&text).into_iter().filter(is_judged) {
+            let is_it = |it: &Note| {
+                it.line == wanted.line && it.head.starts_with(&wanted.head) && it.words.contains(&wanted.words)
+            };
+            match found.iter().position(is_it) {
+                Some(index) => _ = found.remove(index),
+                None => _ = problems.insert((wanted.line, format!("expected {}: {}", wanted.head, wanted.words))),
+            }
+        }
+        problems.extend(found.into_iter().map(|it| (it.line, format!("found {}: {}", it.head, it.words))));
+    }
+    problems.into_iter().map(|(line, problem)| format!("{path}:{line}: {problem}")).collect()
+}
+
+/// The path and the text of each file in the repository that has this extension.
+pub fn files(extension: &str) -> Vec<(String, String)> {
+    let root = repository("");
+    let walk = ignore::WalkBuilder::new(&root).require_git(false).sort_by_file_name(Ord::cmp).build();
+    let paths = walk.map(|entry| entry.unwrap().into_path());
+    paths
+        .filter(|path| !path.is_symlink() && path.extension().is_some_and(|it| it == extension))
+        .map(|path| (path.strip_prefix(&root).unwrap().display().to_string(), std::fs::read_to_string(&path).unwrap()))
+        .collect()
+}
+
+#[test]
+fn every_example_does_what_its_page_says() {
+    let (mut compiler, only) = (Compiler::new(), std::env::var("PAGE").unwrap_or_default());
+    let pages: Vec<_> = files("md").into_iter().filter(|(path, _)| path.contains(&only)).collect();
+    assert!(!pages.is_empty(), "there are no such pages");
+    let problems: Vec<_> = pages.iter().flat_map(|(path, page)| problems(&mut compiler, path, page)).collect();
+    assert!(problems.is_empty(), "\n{}", problems.join("\n"));
+}
+
+#[test]
+fn a_page_that_is_wrong_is_caught() {
+    let page = "\
+```rules
+stat speed = 3
+test \"Wrong\" { expect token().speed == 4 }
+test \"Right\" { expect token().speed == 3 } // fails: it does not
+```
+
+```rules continued
+stat run = sped // error[E0203] at `sped`: did you mean `speed`?
+stat jog = sped // error[E0203]: other words
+stat hop = sped
+```
+";
+    let problems = problems(&mut Compiler::new(), "page.md", page);
+    let starts: Vec<_> = problems.iter().map(|it| it.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
+    let wanted = ["3: found", "4: expected", "9: expected", "9: found", "10: found"];
+    assert_eq!(starts, wanted.map(|it| format!("page.md:{it}")));
+}
