@@ -44,12 +44,14 @@ pub(crate) struct Run {
     pub deferred: VecDeque<Deferred>,
     /// Columns to work out again, by rank.
     pub stale: BTreeSet<(u32, TokenId)>,
-    /// Tokens whose `while` lifetimes may have lapsed.
-    pub lapsing: BTreeSet<TokenId>,
+    /// Tokens whose items and effects may have gone dormant, resumed or lapsed.
+    pub stirred: BTreeSet<TokenId>,
     /// What each condition was when it was last announced.
     pub flipped: BTreeMap<(TokenId, ColumnId), Word>,
     /// Likewise for the stats that are listened to, or that bound a pool.
     pub moved: BTreeMap<(TokenId, ColumnId), Word>,
+    /// The flipped conditions that nothing is yet on its way to announce.
+    pub unannounced: BTreeSet<(TokenId, ColumnId)>,
     /// Drafts and ended instances, which stay readable until the command ends.
     pub litter: Vec<InstanceId>,
     /// Tells one casting's effects from another's.
@@ -83,7 +85,8 @@ impl Run {
     pub fn abandon(&mut self) {
         self.deferred.clear();
         self.stale.clear();
-        self.lapsing.clear();
+        self.stirred.clear();
+        self.unannounced.clear();
         self.flipped.clear();
         self.moved.clear();
         self.litter.clear();

@@ -73,6 +73,19 @@ impl Rules {
         self.0.variant(builtin::STATS, name).map(|word| ColumnId(word as u32))
     }
 
+    /// What a modifier of `name` alters: one stat, a whole family, or with `speed.*`, each number so named.
+    pub fn targets(&self, name: &str) -> Vec<ColumnId> {
+        if let Some(column) = self.column(name) {
+            return vec![column];
+        }
+        let (start, is_wildcard) = (format!("{}.", name.strip_suffix(".*").unwrap_or(name)), name.ends_with(".*"));
+        let fits = |column: &Column| match column.kind {
+            ColumnKind::Stat { .. } => column.name.starts_with(&start) && (!is_wildcard || column.ty == Type::Int),
+            _ => false,
+        };
+        self.pack().columns.entries().filter(|(_, column)| fits(column)).map(|(id, _)| id).collect()
+    }
+
     pub fn event(&self, name: &str) -> Option<EventId> {
         self.pack().events.find(|event| *event.name == *name)
     }

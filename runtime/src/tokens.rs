@@ -129,6 +129,7 @@ impl<'w> Machine<'w> {
                     machine.put(token, column, false.into())?;
                 }
             }
+            machine.unschedule(token)?;
             machine.expire(Until::Token(token)..=Until::Token(token))
         };
         self.announce_with(builtin::TOKEN_REMOVED, &[token.word()], leave).map(drop)

@@ -8,6 +8,7 @@ use turnwright_runtime::pack::*;
 
 use super::homes::Home;
 use super::operators::conjuncts;
+use super::places::Place;
 use super::text::operands;
 use super::triggers::{Reacting, Reactor};
 use super::{Checker, place};
@@ -219,6 +220,11 @@ impl Checker<'_> {
                 self.cast(&mut site, own_turn, &self.quote(member.span), member.span);
             }
             site.trigger.body = Some(self.reaction(&site, member.span, |it| {
+                // No event is in sight here, so `source` keeps the meaning that it has in a buff.
+                let (whose_turn, this) = (it.read_name("source", member.span), it.read_name("this", member.span));
+                it.provide("whose_turn", Place::Value(whose_turn));
+                it.provide("source", Place::SourceOf(this));
+                it.body.facts.clear();
                 for test in &tests {
                     let (holds, this) = (it.condition(test), it.read_name("this", test.span));
                     it.only_if(&holds, true, |it| {

@@ -38,23 +38,27 @@ impl Checker<'_> {
         if self.is_trial {
             return self.fresh(Type::Instance(base));
         }
-        let (bearer, source) = (self.typed(&apply.bearer, &Type::Token), self.addressee(apply.source.as_ref()));
+        let bearer = self.typed(&apply.bearer, &Type::Token);
+        let source = match (&apply.source, self.body.setting.cause.clone()) {
+            (None, Some(effect)) => self.load(Place::SourceOf(effect)),
+            (source, _) => self.addressee(source.as_ref()),
+        };
         let is_inline = apply.members.is_some() || matches!(apply.what.kind, ExprKind::Text(_));
         let inline = is_inline.then(|| self.inline_class(base, label, apply.members.as_deref().unwrap_or_default()));
         let draft = self.draft(inline.unwrap_or(base), named, &bearer, &source);
         inline.into_iter().for_each(|class| self.fill_captures(class, &draft));
         condition.iter().for_each(|condition| _ = self.plain(Intrinsic::Grant, &[&draft, condition]));
-        self.scoped(|it| {
+        let is_timed = self.scoped(|it| {
             it.provide("bearer", Place::Value(bearer.clone()));
             it.shadow("bearer");
-            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], None);
+            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], None)
         });
         if let Some((owner, _)) =
             self.body.setting.owner.clone().filter(|&(_, always)| always || apply.lifetimes.is_empty())
         {
             self.plain(Intrinsic::LastWhile, &[&draft, &owner]);
         }
-        let has_lifetimes = self.bool(!apply.lifetimes.is_empty());
+        let has_lifetimes = self.bool(is_timed);
         self.intrinsic(Intrinsic::Start, Subject::Class(base), &[&draft, &has_lifetimes], Type::Instance(base))
     }
 
@@ -135,9 +139,10 @@ impl Checker<'_> {
         self.unit.own_classes[own] = class;
     }
 
-    /// `owner` is the class whose `lasts` these are.
-    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, owner: Option<&Home>) {
-        let [draft, ..] = parties;
+    /// `owner` is the class whose `lasts` these are. Returns whether any is more than a link to
+    /// another effect or a token, and so takes the place of the buff's own `lasts`.
+    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, owner: Option<&Home>) -> bool {
+        let ([draft, ..], mut links) = (parties, 0);
         for lifetime in lifetimes {
             match lifetime {
                 Lifetime::Indefinitely(_) => {}
@@ -158,6 +163,7 @@ impl Checker<'_> {
                         let intrinsic =
                             if link.ty == Type::Token { Intrinsic::LastWhilePresent } else { Intrinsic::LastWhile };
                         self.plain(intrinsic, &[draft, &link]);
+                        links += 1;
                     }
                     _ => self.own_duration("while", expr.span, parties, owner, |it, home, class| {
                         class.lasts_while.push(it.guard(home, expr))
@@ -165,6 +171,7 @@ impl Checker<'_> {
                 },
             }
         }
+        links < lifetimes.len()
     }
 
     fn last_for(&mut self, expr: &Expr, [draft, bearer, source]: Parties) {

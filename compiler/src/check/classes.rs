@@ -15,8 +15,8 @@ use crate::symbols::{Parameter, Signature, Symbol};
 fn allowed(member: &MemberKind) -> Option<(&'static [Sort], &'static str)> {
     use {MemberKind::*, Sort::*};
     Some(match member {
-        Lasts(_) | Charges(_) | Spent(_) => (&[Effect], "a buff"),
-        At { .. } | EndsIf(_) => (&[Effect, Duration], "a buff or a duration"),
+        Charges(_) | Spent(_) => (&[Effect], "a buff"),
+        Lasts(_) | At { .. } | EndsIf(_) => (&[Effect, Duration], "a buff or a duration"),
         Stacks { .. } => (&[Effect, Item], "a buff or an item"),
         Var(_) => (&[Effect, Item, Template, Duration], "a buff, an item, a template or a duration"),
         Handler(..) => (&[Effect, Item, Template], "a buff, an item or a template"),
@@ -221,6 +221,8 @@ impl Checker<'_> {
             }
         };
         *slot = Some(self.member_function(home, third, name.span, |it, values| {
+            let is_effect = it.class(home.class).sort == Sort::Effect;
+            it.body.setting.cause = (is_effect && name.text != "use").then(|| values[1].clone());
             match name.text.as_str() {
                 "start" => it.body.setting.owner = Some((values[1].clone(), true)),
                 "end" => {

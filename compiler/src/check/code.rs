@@ -39,6 +39,8 @@ pub(super) struct Setting {
     pub subject: Option<Register>,
     /// Who is asked, and is the source of what is applied, unless the code says otherwise.
     pub actor: Option<Register>,
+    /// The effect whose source is, in place of the actor, the source of what is applied.
+    pub cause: Option<Value>,
     /// The effect that owns what the code makes; and whether even what has its own duration.
     pub owner: Option<(Value, bool)>,
     /// The event, and the phase unless this is its own body.

@@ -1,12 +1,13 @@
 //! Runs one stage: the automatic activations, then the offers that their owners accept.
 
 use super::{Reaction, Skip};
+use crate::TokenId;
 use crate::effects::EndReason;
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::{Happening, Question, QuestionKind};
 use crate::limits;
 use crate::machine::Machine;
-use crate::pack::{EventId, Filter, Phase, Purpose, Sort, Test, Word};
+use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
 use crate::value::Value;
 
 /// The event that a stage belongs to. Its parties are read afresh, as activations may change them.
@@ -150,6 +151,30 @@ impl Machine<'_> {
         result
     }
 
+    /// Asks a token's own durations about an edge of a turn that it only counts as taking.
+    pub(crate) fn consult_durations(&mut self, event: EventId, token: TokenId) -> Outcome {
+        let mut reactions = Vec::new();
+        for &(id, class) in &self.state.token(token).borne {
+            for &activation in &self.rules.wiring.classes[class].decisions {
+                let position = self.pack.activations[activation].triggers.iter().position(|it| it.event == event);
+                reactions.extend(position.map(|trigger| Reaction {
+                    reactor: Some(token),
+                    activation,
+                    instance: Some(id),
+                    trigger: trigger as u32,
+                    precedence: 0,
+                }));
+            }
+        }
+        if reactions.is_empty() {
+            return Ok(());
+        }
+        let record = self.run.heap.add_record(&[0, token.word()])?;
+        self.in_frame(event, record, |machine| {
+            reactions.into_iter().try_for_each(|reaction| machine.fire(reaction, Current { event, record }))
+        })
+    }
+
     /// Runs a declared duration. If it faults, its work is undone and its effect runs on.
     fn decide(&mut self, reaction: Reaction, current: Current) -> Outcome {
         let (changes, deferred) = (self.run.undo.len(), self.run.deferred.len());
@@ -167,11 +192,10 @@ impl Machine<'_> {
         };
         self.roll_back(changes);
         self.run.deferred.truncate(deferred);
-        let Some(duration) = self.state.instance(id).filter(|it| !it.extra().is_some_and(|extra| extra.told)) else {
+        if self.state.instance(id).is_none_or(|it| it.extra().is_some_and(|extra| extra.told)) {
             return Ok(());
-        };
-        let effect = duration.parents().next().filter(|_| self.sort_of(id) == Some(Sort::Duration));
-        let to = Some(self.starter(effect.unwrap_or(id)));
+        }
+        let to = Some(self.starter(id));
         self.edit(id, |duration| duration.extra_mut().told = true)?;
         self.output(Happening::Problem { fault, to })
     }

@@ -134,8 +134,10 @@ impl<'a> Planner<'a> {
         };
         let any_wards = pack.classes.iter().any(|class| !class.wards.is_empty());
         let competes = |class: &Class| matches!(class.stacking, Some(Stacking { policy: Policy::Strongest(_), .. }));
+        // Any effect may be given a parent, and sleep with it.
+        let sleeps = |class: &Class| class.sort == Sort::Effect || !class.works.is_empty() || competes(class);
         Planner {
-            can_sleep: any_relative(&|class| any_wards || !class.works.is_empty() || competes(class)),
+            can_sleep: any_relative(&|class| any_wards || sleeps(class)),
             can_run_out: any_relative(&|class| !class.usable.is_empty()),
             held: pack.classes.iter().map(|_| Vec::new()).collect(),
             pack,

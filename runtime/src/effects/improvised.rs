@@ -39,7 +39,7 @@ pub struct NewEffect {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EffectPatch {
     pub details: Details,
-    /// The clock's round when it started: now or earlier.
+    /// The clock's round when it starts. Until a later one comes, the effect is listed and does nothing.
     pub started: Option<u32>,
     /// Rounds count from when it started. This and `decided_by` replace all its earlier durations.
     pub duration: Option<Duration>,
@@ -93,8 +93,17 @@ impl Machine<'_> {
         };
         self.edit(id, |effect| effect.extra_mut().starter = Some(starter.clone()))?;
         self.patch(id, &new.terms)?;
-        refuse_if(self.state.label(self.rules, id).trim().is_empty(), "an effect that is made up needs a name")?;
-        self.start(id, new.terms.duration.is_some() || new.terms.decided_by.is_some())
+        let standing = self.start(id, new.terms.duration.is_some() || new.terms.decided_by.is_some())?;
+        self.end_if_overdue(standing).map(|()| standing)
+    }
+
+    pub(crate) fn edit_for_host(&mut self, id: InstanceId, patch: &EffectPatch) -> Outcome {
+        self.patch(id, patch)?;
+        self.follow_parents(vec![id])?;
+        match self.instance(id)?.life {
+            Life::Scheduled => self.schedule(id).and_then(|()| self.start_scheduled()),
+            _ => self.start_durations(id).and_then(|()| self.end_if_overdue(id)),
+        }
     }
 
     fn draft_made(
@@ -119,7 +128,7 @@ impl Machine<'_> {
         Ok(id)
     }
 
-    pub(crate) fn patch(&mut self, id: InstanceId, patch: &EffectPatch) -> Outcome {
+    fn patch(&mut self, id: InstanceId, patch: &EffectPatch) -> Outcome {
         self.patch_time(id, patch)?;
         let effect = self.instance(id)?;
         let mut extra = effect.extra().cloned().unwrap_or_default();
@@ -152,13 +161,17 @@ impl Machine<'_> {
             self.check_cycles(bearer, id, &extra.modifiers)?;
         }
         self.edit(id, |effect| effect.extra = Some(Arc::new(extra)))?;
+        refuse_if(self.state.label(self.rules, id).trim().is_empty(), "an effect needs a name")?;
         self.refresh()
     }
 
     fn patch_time(&mut self, id: InstanceId, patch: &EffectPatch) -> Outcome {
         let effect = self.instance(id)?.clone();
         let started = patch.started.unwrap_or(effect.started);
-        refuse_if(started > self.state.clock().round, "an effect cannot start in a round that has not come")?;
+        let is_put_off = effect.life == Life::Running && started > self.state.clock().round;
+        refuse_if(is_put_off, "an effect that has started cannot be put off to a later round")?;
+        refuse_if(started >= Word::MAX as u32, "the clock never reaches that round")?;
+        self.edit(id, |effect| effect.started = started)?;
         let (mut links, mut deadlines): (Vec<_>, Vec<_>) =
             effect.until.iter().partition(|until| matches!(until, Until::Parent(_) | Until::Token(_)));
         for until in &mut deadlines {
@@ -171,7 +184,7 @@ impl Machine<'_> {
             let anchor = deadlines
                 .iter()
                 .find_map(|until| if let Until::Round { anchor, .. } = until { Some(*anchor) } else { None });
-            deadlines = Vec::from_iter(self.deadline(patch.duration.unwrap_or(Duration::Indefinite), started)?);
+            deadlines = Vec::from_iter(self.deadline(patch.duration.unwrap_or(Duration::Indefinite), id)?);
             if let ([Until::Round { anchor: new, .. }], Some(old)) = (&mut deadlines[..], anchor) {
                 *new = old;
             }
@@ -180,12 +193,12 @@ impl Machine<'_> {
         if let Some(made) = &patch.decided_by {
             let duration = self.draft_made(made, Sort::Duration, effect.bearer, effect.source)?;
             self.last_until(duration, Until::Parent(id))?;
+            self.complete(duration)?;
         }
         if let Some(given) = &patch.links {
             links = given.iter().map(|&link| self.check_link(id, link)).collect::<Outcome<_>>()?;
         }
-        self.edit(id, |effect| (effect.started, effect.until) = (started, [deadlines, links].concat()))?;
-        if effect.life == Life::Running { self.start_durations(id) } else { Ok(()) }
+        self.edit(id, |effect| effect.until = [deadlines, links].concat())
     }
 
     fn check_link(&self, id: InstanceId, link: Link) -> Outcome<Until> {
@@ -229,9 +242,11 @@ impl Machine<'_> {
 
     /// Refuses modifiers that would make a stat depend on itself, with those that the token has.
     fn check_cycles(&self, bearer: TokenId, id: InstanceId, modifiers: &[HostModifier]) -> Outcome {
-        let others = self.state.token(bearer).borne.iter().filter(|(other, _)| *other != id);
+        let ids =
+            self.state.token(bearer).borne.iter().map(|&(id, _)| id).chain(self.state.scheduled().map(|(_, id)| id));
+        let others = ids.filter(|&other| other != id).filter_map(|other| self.state.instance(other));
         let others =
-            others.filter_map(|&(other, _)| self.state.instance(other)?.extra()).flat_map(|extra| &extra.modifiers);
+            others.filter(|it| it.bearer == Some(bearer)).filter_map(|it| it.extra()).flat_map(|it| &it.modifiers);
         let all: Vec<_> = others.chain(modifiers).collect();
         for modifier in modifiers.iter().filter(|modifier| !modifier.amount.plus.is_empty()) {
             let (mut seen, mut pending) = (vec![false; self.pack.columns.len()], modifier.amount.plus.clone());

@@ -10,15 +10,22 @@ use crate::state::Life;
 use crate::{Duration, Edge, InstanceId, TokenId, Until};
 
 impl Machine<'_> {
-    /// When a duration ends, if it is counted from the round `from`.
-    pub(super) fn deadline(&self, duration: Duration, from: u32) -> Outcome<Option<Until>> {
+    /// Whether an effect waits, or is to wait, for a round that has not come.
+    pub(super) fn is_for_later(&self, id: InstanceId) -> Outcome<bool> {
+        let effect = self.instance(id)?;
+        Ok(effect.life == Life::Scheduled || effect.started > self.state.clock().round)
+    }
+
+    /// When a duration ends, if it is counted from an effect's start.
+    pub(super) fn deadline(&self, duration: Duration, id: InstanceId) -> Outcome<Option<Until>> {
+        let (from, waits) = (self.instance(id)?.started, self.is_for_later(id)?);
         let later =
             |count: u32, more| count.checked_add(more).filter(|&sum| sum <= i32::MAX as u32).ok_or(FaultKind::Overflow);
         let turn = |token, edge, nth| {
-            let count = later(self.state.get(token, builtin::TURNS_TAKEN) as u32, nth)?;
+            let count = later(if waits { 0 } else { self.state.get(token, builtin::TURNS_TAKEN) as u32 }, nth)?;
             Ok(Some(Until::Turn { token, edge, count }))
         };
-        match (duration, self.state.clock().acting()) {
+        match (duration, self.state.clock().acting().filter(|_| !waits)) {
             (Duration::Rounds(0), Some(acting)) => turn(acting, Edge::End, 0),
             (Duration::Rounds(rounds), anchor) => Ok(Some(Until::Round { round: later(from, rounds)?, anchor })),
             (Duration::Turn { token, edge, nth }, _) => turn(self.known(token)?, edge, nth.max(1)),
@@ -32,7 +39,7 @@ impl Machine<'_> {
     }
 
     pub(crate) fn last_for(&mut self, id: InstanceId, duration: Duration) -> Outcome {
-        let deadline = self.deadline(duration, self.instance(id)?.started)?;
+        let deadline = self.deadline(duration, id)?;
         deadline.map_or(Ok(()), |until| self.last_until(id, until))
     }
 
@@ -54,15 +61,32 @@ impl Machine<'_> {
         id == ancestor || seen.contains(&ancestor)
     }
 
+    /// What a duration is there to end: an effect, or a declared duration that `lasts` so long.
+    pub(crate) fn timed_by(&self, id: InstanceId) -> Option<InstanceId> {
+        self.state.instance(id).filter(|_| self.sort_of(id) == Some(Sort::Duration))?.parents().next()
+    }
+
     pub(super) fn durations(&self, id: InstanceId) -> Vec<InstanceId> {
-        self.state.children(id).into_iter().filter(|&child| self.sort_of(child) == Some(Sort::Duration)).collect()
+        self.state.children(id).into_iter().filter(|&child| self.timed_by(child) == Some(id)).collect()
     }
 
     pub(super) fn start_durations(&mut self, id: InstanceId) -> Outcome {
+        let started = self.instance(id)?.started;
         for duration in self.durations(id) {
-            if self.instance(duration)?.life == Life::Draft {
-                self.complete(duration)?;
-                self.set_running(duration)?;
+            if self.instance(duration)?.life != Life::Draft {
+                continue;
+            }
+            self.edit(duration, |duration| duration.started = started)?;
+            self.complete(duration)?;
+            self.run_lasts(duration)?;
+            self.set_running(duration)?;
+            let cause = |machine: &Self| format!("the duration {}", machine.state.label(machine.rules, duration));
+            self.nested(cause, |machine| machine.start_durations(duration))?;
+            if let Some(reason) = self.broken_link(duration)? {
+                self.end(duration, reason)?;
+            }
+            if self.state.running(id).is_none() {
+                break;
             }
         }
         Ok(())
@@ -71,17 +95,34 @@ impl Machine<'_> {
     /// Takes an effect's durations away, and leaves it running.
     pub(super) fn drop_durations(&mut self, id: InstanceId) -> Outcome {
         for duration in self.durations(id) {
+            self.drop_durations(duration)?;
             self.edit(duration, |duration| duration.life = Life::Ended(EndReason::Replaced))?;
             self.run.litter.push(duration);
         }
         Ok(())
     }
 
+    /// Why it cannot last, if what it is to end with has gone already.
+    pub(super) fn broken_link(&self, id: InstanceId) -> Outcome<Option<EndReason>> {
+        let effect = self.instance(id)?;
+        let is_gone = |until: &Until| matches!(until, Until::Token(token) if !self.state.is_present(*token));
+        Ok(if effect.bearer.is_some_and(|bearer| !self.state.is_present(bearer)) {
+            Some(EndReason::BearerGone)
+        } else if effect.parents().any(|parent| self.state.running(parent).is_none()) {
+            Some(EndReason::ParentEnded)
+        } else {
+            effect.until.iter().any(is_gone).then_some(EndReason::SourceGone)
+        })
+    }
+
+    pub(crate) fn first_due(&self, range: RangeInclusive<Until>) -> Option<(Until, InstanceId)> {
+        self.state.deadlines(range).find(|&(_, id)| self.state.running(id).is_some())
+    }
+
     /// Ends the running effects with a deadline in the range, those that start meanwhile included.
     pub(crate) fn expire(&mut self, range: RangeInclusive<Until>) -> Outcome {
         loop {
-            let due = self.state.deadlines(range.clone()).find(|&(_, id)| self.state.running(id).is_some());
-            let Some((until, id)) = due else { return Ok(()) };
+            let Some((until, id)) = self.first_due(range.clone()) else { return Ok(()) };
             self.end(id, if matches!(until, Until::Token(_)) { EndReason::SourceGone } else { EndReason::Expired })?;
         }
     }
@@ -101,10 +142,11 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Rounds or turns to the nearest deadline of its own or its parents'.
+    /// Rounds or turns to the nearest deadline of its own, its durations' or its parents'.
     pub(crate) fn rounds_left(&self, id: InstanceId) -> Option<u32> {
         let (mut seen, mut pending, mut least) = (std::collections::BTreeSet::new(), vec![id], None);
         while let Some(id) = pending.pop() {
+            pending.extend(self.durations(id).into_iter().filter(|&duration| seen.insert(duration)));
             for until in self.state.running(id).iter().flat_map(|instance| &instance.until) {
                 let left = match *until {
                     Until::Round { round, .. } => Some(round.saturating_sub(self.state.clock().round)),

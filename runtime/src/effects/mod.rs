@@ -1,22 +1,25 @@
 //! The life of items and effects: drafted, started, and ended by one path.
 
+mod cleanse;
 mod dormancy;
 mod improvised;
 mod lifetimes;
+mod schedule;
 mod stacking;
 mod timeline;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use cleanse::NOT_STARTER;
 pub use improvised::{Amount, EffectPatch, HostModifier, Link, Made, NewEffect};
 pub use timeline::{Colour, Details, EffectView, Timeline};
 
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ClassId, NONE, Sort, Variable, Word, builtin};
-use crate::state::{Change, Counters, Instance, Life, Stored};
+use crate::state::{Change, Counters, Instance, Life, Sleep, Stored};
 use crate::stats::Bearing;
-use crate::{InstanceId, TokenId, Until};
+use crate::{InstanceId, TokenId};
 
 /// In the order of the prelude's `EndReason`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,7 +81,7 @@ impl Machine<'_> {
             source,
             life: Life::Draft,
             outranked: false,
-            strength: 0,
+            inherited: Sleep::Awake,
             charges: None,
             started: self.state.clock().round,
             hue: 0,
@@ -121,15 +124,24 @@ impl Machine<'_> {
             return Err(Stop::invalid("only a new effect can be started"));
         }
         self.complete(id)?;
-        let bearing = self.bearing_of(id);
-        if let Some(bearing) = bearing.filter(|_| !has_lifetimes) {
-            self.call_all(self.rules.ancestry(bearing.class).find_map(|class| class.lasts), &bearing.arguments(NONE))?;
+        if !has_lifetimes {
+            self.run_lasts(id)?;
         }
         self.pick_hue(id)?;
+        if self.is_for_later(id)? { self.schedule(id).map(|()| id) } else { self.launch(id) }
+    }
+
+    fn run_lasts(&mut self, id: InstanceId) -> Outcome {
+        let Some(bearing) = self.bearing_of(id) else { return Ok(()) };
+        self.call_all(self.rules.ancestry(bearing.class).find_map(|class| class.lasts), &bearing.arguments(NONE))
+    }
+
+    fn launch(&mut self, id: InstanceId) -> Outcome<InstanceId> {
+        let bearing = self.bearing_of(id);
         let mut standing = id;
         match (self.obstacle(id)?, bearing) {
             (Some(_), _) => {}
-            (None, None) => self.edit(id, |effect| effect.life = Life::Running)?,
+            (None, None) => self.set_running(id)?,
             (None, Some(Bearing { bearer, .. })) => {
                 self.announce_with(builtin::EFFECT_START, &[bearer.word(), id.word()], |machine| {
                     machine.enter_unless_obstructed(id).map(|entered| standing = entered)
@@ -148,17 +160,10 @@ impl Machine<'_> {
 
     /// Why a draft cannot start.
     fn obstacle(&mut self, id: InstanceId) -> Outcome<Option<EndReason>> {
-        let effect = self.instance(id)?;
-        let is_gone = |until: &Until| matches!(until, Until::Token(token) if !self.state.is_present(*token));
-        Ok(if effect.bearer.is_some_and(|bearer| !self.state.is_present(bearer)) {
-            Some(EndReason::BearerGone)
-        } else if effect.parents().any(|parent| self.state.running(parent).is_none()) {
-            Some(EndReason::ParentEnded)
-        } else if effect.until.iter().any(is_gone) {
-            Some(EndReason::SourceGone)
-        } else {
-            self.is_resisted(id)?.then_some(EndReason::Resisted)
-        })
+        match self.broken_link(id)? {
+            None => Ok(self.is_resisted(id)?.then_some(EndReason::Resisted)),
+            reason => Ok(reason),
+        }
     }
 
     fn enter_unless_obstructed(&mut self, id: InstanceId) -> Outcome<InstanceId> {
@@ -168,17 +173,19 @@ impl Machine<'_> {
         // Both the `before` activations and the effects that it replaced may have changed things.
         if self.instance(id)?.life == Life::Draft && self.obstacle(id)?.is_none() {
             self.set_running(id)?;
-            self.start_durations(id)?;
             self.restack(id)?;
+            self.start_durations(id)?;
             self.refresh()?;
-            self.run_on_start(id)?;
+            if self.state.running(id).is_some() {
+                self.run_on_start(id)?;
+            }
         }
         Ok(id)
     }
 
     pub(crate) fn set_running(&mut self, id: InstanceId) -> Outcome {
-        let strength = self.strength(id)?;
-        self.edit(id, |instance| (instance.life, instance.strength) = (Life::Running, strength))
+        let inherited = if self.sort_of(id) == Some(Sort::Effect) { self.inheritance(id)? } else { Sleep::Awake };
+        self.edit(id, |instance| (instance.life, instance.inherited) = (Life::Running, inherited))
     }
 
     pub(crate) fn run_on_start(&mut self, id: InstanceId) -> Outcome {
@@ -194,9 +201,10 @@ impl Machine<'_> {
 
     /// Ends an effect or takes away an item, with all that it owns. A duration ends its effect.
     pub(crate) fn end(&mut self, id: InstanceId, reason: EndReason) -> Outcome {
-        let Some(instance) = self.state.running(id) else { return Ok(()) };
-        let owner = instance.parents().next().filter(|_| self.sort_of(id) == Some(Sort::Duration));
-        self.end_tree(owner.unwrap_or(id), reason)?;
+        if self.state.listed(id).is_none() {
+            return Ok(());
+        }
+        self.end_tree(id, reason)?;
         self.react()
     }
 
@@ -204,10 +212,13 @@ impl Machine<'_> {
     fn end_tree(&mut self, root: InstanceId, reason: EndReason) -> Outcome {
         let (mut ended, mut pending) = (Vec::new(), vec![(root, reason)]);
         while let Some((id, reason)) = pending.pop() {
-            if self.state.running(id).is_some() {
-                pending.extend(self.state.children(id).into_iter().rev().map(|child| (child, EndReason::ParentEnded)));
-                self.edit(id, |instance| instance.life = Life::Ended(reason))?;
-                self.run.litter.push(id);
+            let Some(instance) = self.state.listed(id) else { continue };
+            let (has_started, owner) = (instance.life == Life::Running, self.timed_by(id));
+            pending.extend(self.state.children(id).into_iter().rev().map(|child| (child, EndReason::ParentEnded)));
+            pending.extend(owner.map(|owner| (owner, reason)));
+            self.edit(id, |instance| instance.life = Life::Ended(reason))?;
+            self.run.litter.push(id);
+            if has_started && owner.is_none() {
                 self.restack(id)?;
                 ended.push((id, reason));
             }
@@ -236,7 +247,7 @@ impl Machine<'_> {
     #[inline]
     pub(crate) fn clear_litter(&mut self) -> Outcome {
         while let Some(id) = self.run.litter.pop() {
-            if self.state.instance(id).is_some_and(|instance| instance.life != Life::Running) {
+            if self.state.instance(id).is_some() && self.state.listed(id).is_none() {
                 self.change(Change::Instance(id, None))?;
             }
         }

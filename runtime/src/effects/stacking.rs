@@ -1,11 +1,11 @@
 //! What happens when a token bears several of one effect.
 
 use super::EndReason;
-use crate::InstanceId;
 use crate::fault::Outcome;
 use crate::machine::Machine;
-use crate::pack::{ClassId, NONE, Operation, Party, Policy, Stacking, Word};
-use crate::state::{Life, Stored};
+use crate::pack::{ClassId, NONE, Operation, Party, Policy, Stacking, Type, Word};
+use crate::state::{Life, Sleep, Stored};
+use crate::{InstanceId, TokenId, Until};
 
 impl<'w> Machine<'w> {
     /// The rule that a class stacks by, and the class that states it.
@@ -24,6 +24,10 @@ impl<'w> Machine<'w> {
         };
         let borne = self.state.token(instance.bearer?).borne.iter();
         Some((&stacking.policy, borne.filter(competes).map(|&(other, _)| other).collect()))
+    }
+
+    pub(super) fn are_rivals(&self, first: InstanceId, second: InstanceId) -> bool {
+        self.rivals(second).is_some_and(|(_, rivals)| rivals.contains(&first))
     }
 
     /// Replaces the oldest to make room for a draft, or returns the rival that it refreshes.
@@ -55,16 +59,26 @@ impl<'w> Machine<'w> {
     fn take_lifetimes(&mut self, running: InstanceId, draft: InstanceId) -> Outcome {
         self.drop_durations(running)?;
         for duration in self.durations(draft) {
-            self.edit(duration, |duration| duration.until = vec![crate::Until::Parent(running)])?;
+            // One that is written in a `lasts` reaches its effect's fields through a field of its own.
+            let fields = &self.pack.classes[self.instance(duration)?.class].fields;
+            self.edit(duration, |duration| {
+                duration.until = vec![Until::Parent(running)];
+                for (value, field) in duration.fields.iter_mut().zip(fields) {
+                    if matches!(field.ty, Type::Instance(_)) && *value == Stored::Word(draft.word()) {
+                        *value = Stored::Word(running.word());
+                    }
+                }
+            })?;
         }
         let new = self.instance(draft)?.clone();
         self.edit(running, |it| (it.until, it.charges, it.started) = (new.until, new.charges, new.started))?;
         self.edit(draft, |it| it.life = Life::Ended(EndReason::Replaced))?;
+        self.follow_parents(vec![running])?;
         self.start_durations(running)
     }
 
     /// By `stacks strongest by`, or else the total size of its modifiers.
-    pub(super) fn strength(&mut self, id: InstanceId) -> Outcome<Word> {
+    fn strength(&mut self, id: InstanceId) -> Outcome<Word> {
         let Some(bearing) = self.bearing_of(id) else { return Ok(0) };
         let arguments = bearing.arguments(NONE);
         match self.stacking(bearing.class).map(|(_, stacking)| &stacking.policy) {
@@ -89,24 +103,43 @@ impl<'w> Machine<'w> {
         }
     }
 
-    /// Lets the strongest of an instance's rivals be the one in force.
-    pub(crate) fn restack(&mut self, id: InstanceId) -> Outcome {
-        let Some((Policy::Strongest(_), rivals)) = self.rivals(id) else { return Ok(()) };
+    /// Those that could work come first. Parameters break ties before age does, so that the order of
+    /// arrival changes no value.
+    fn rank(&mut self, id: InstanceId) -> Outcome<impl Ord + use<>> {
+        let guard = self.bearing_of(id).map(|bearing| self.false_guard(bearing, |class| &class.works));
+        let (works, strength) = (matches!(guard, Some(Ok(None))), self.strength(id)?);
+        let it = self.instance(id)?;
+        let words = Vec::from_iter(it.fields.iter().map(|it| if let Stored::Word(word) = it { *word } else { 0 }));
+        Ok((works && it.inherited == Sleep::Awake, strength, words, it.class, std::cmp::Reverse(id)))
+    }
+
+    /// Lets the strongest of an instance's rivals be the one in force, and returns them.
+    pub(crate) fn restack(&mut self, id: InstanceId) -> Outcome<Vec<InstanceId>> {
+        let Some((Policy::Strongest(_), rivals)) = self.rivals(id) else { return Ok(Vec::new()) };
         self.burn(rivals.len())?;
-        // Parameters break ties before age does, so that the order of arrival changes no value.
-        let rank = |&id: &InstanceId| {
-            let words = |fields: &[Stored]| {
-                Vec::from_iter(fields.iter().map(|it| if let Stored::Word(word) = it { *word } else { 0 }))
-            };
-            self.state.instance(id).map(|it| (it.strength, words(&it.fields), it.class, std::cmp::Reverse(id)))
+        let strongest = if let [only] = rivals[..] {
+            Some(only)
+        } else {
+            let ranks = rivals.iter().map(|&rival| Ok((self.rank(rival)?, rival))).collect::<Outcome<Vec<_>>>()?;
+            ranks.into_iter().max().map(|(_, rival)| rival)
         };
-        let strongest = rivals.iter().copied().max_by_key(rank);
-        for rival in rivals {
+        for &rival in &rivals {
             let outranked = Some(rival) != strongest;
             if self.instance(rival)?.outranked != outranked {
                 self.edit(rival, |instance| instance.outranked = outranked)?;
             }
         }
-        Ok(())
+        Ok(rivals)
+    }
+
+    /// Holds each of a token's contests again, as strength may follow its stats.
+    pub(super) fn restack_all(&mut self, token: TokenId) -> Outcome {
+        let borne = self.state.token(token).borne.iter().map(|&(id, _)| id);
+        let mut losers: Vec<_> = borne.filter(|&id| self.state.instance(id).is_some_and(|it| it.outranked)).collect();
+        while let Some(loser) = losers.pop() {
+            let rivals = self.restack(loser)?;
+            losers.retain(|other| rivals.binary_search(other).is_err());
+        }
+        self.refresh()
     }
 }

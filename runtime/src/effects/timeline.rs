@@ -10,7 +10,7 @@ use crate::fault::Outcome;
 use crate::host::Sender;
 use crate::machine::Machine;
 use crate::pack::{ClassId, Positivity, Sort, builtin};
-use crate::state::{Change, Counters};
+use crate::state::{Change, Counters, Life};
 use crate::{Dormancy, InstanceId, TokenId, Until};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct EffectView {
     pub bearer: Option<TokenId>,
     pub source: Option<TokenId>,
     pub starter: Sender,
-    /// The clock's round when it started.
+    /// The clock's round when it started, or when it is to start.
     pub started: u32,
     /// Its deadlines, and its links to tokens and effects.
     pub until: Vec<Until>,
@@ -107,14 +107,27 @@ impl Machine<'_> {
     }
 
     /// Who sent the command that made an effect, or for one that rules made, who plays its source.
-    pub(crate) fn starter(&self, id: InstanceId) -> Sender {
-        let Some(effect) = self.state.instance(id) else { return Sender::Gm };
-        let player = || effect.source.and_then(|source| self.state.token(source).owner.clone()).map(Sender::Player);
-        effect.extra().and_then(|extra| extra.starter.clone()).or_else(player).unwrap_or(Sender::Gm)
+    /// What an effect makes its own bearer bear belongs to whoever started that effect.
+    pub(crate) fn starter(&self, mut id: InstanceId) -> Sender {
+        while let Some(effect) = self.state.instance(id) {
+            let is_imposed = |&parent: &InstanceId| {
+                effect.source == effect.bearer && parent < id && self.sort_of(parent) == Some(Sort::Effect)
+            };
+            let explicit = effect.extra().and_then(|extra| extra.starter.clone());
+            match (explicit, self.timed_by(id).or_else(|| effect.parents().find(is_imposed))) {
+                (Some(starter), _) => return starter,
+                (None, Some(parent)) => id = parent,
+                (None, None) => {
+                    let player = effect.source.and_then(|source| self.state.token(source).owner.clone());
+                    return player.map_or(Sender::Gm, Sender::Player);
+                }
+            }
+        }
+        Sender::Gm
     }
 
     pub(crate) fn timeline(&mut self) -> Outcome<Timeline> {
-        let is_effect = |&id: &InstanceId| self.state.running(id).is_some() && self.sort_of(id) == Some(Sort::Effect);
+        let is_effect = |&id: &InstanceId| self.state.listed(id).is_some() && self.sort_of(id) == Some(Sort::Effect);
         let mut ids: Vec<_> = self.state.instances().filter(is_effect).collect();
         ids.sort_unstable();
         let effects = ids.into_iter().map(|id| self.view(id)).collect::<Outcome<_>>()?;
@@ -122,10 +135,16 @@ impl Machine<'_> {
     }
 
     pub(crate) fn view(&mut self, id: InstanceId) -> Outcome<EffectView> {
-        let dormant = self.bearing_of(id).map_or(Ok(None), |bearing| self.dormancy(bearing))?;
+        let dormant = match self.instance(id)?.life {
+            Life::Scheduled => Some(Dormancy::Scheduled),
+            _ => self.bearing_of(id).map_or(Ok(None), |bearing| self.dormancy(bearing))?,
+        };
         let effect = self.instance(id)?;
         let details = effect.extra().map(|extra| extra.details.clone()).unwrap_or_default();
-        let classes = || self.rules.ancestry(effect.class).filter(|class| class.parent.is_some());
+        let classes = || {
+            let classes = self.described_by(effect).flat_map(|class| self.rules.ancestry(class));
+            classes.filter(|class| class.parent.is_some() || class.sort == Sort::Condition)
+        };
         let categories = self.pack.enums[builtin::CATEGORIES].variants.iter().zip(0..);
         let categories = categories.filter(|(_, index)| self.matches_ward(id, crate::pack::Warded::Category(*index)));
         let description = || classes().map(|class| class.description.clone()).find(|text| !text.is_empty());

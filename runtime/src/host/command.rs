@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::PromptId;
+use crate::effects::NOT_STARTER;
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
-use crate::pack::{ClassId, ColumnId, EventId, NONE, ScriptId, Sort, Type, Variable, Warded, builtin};
+use crate::pack::{ClassId, ColumnId, EventId, NONE, ScriptId, Sort, Type, Variable, builtin};
 use crate::{EffectPatch, EndReason, Fault, InstanceId, NewEffect, NewToken, Order, Seat, TokenId, Value};
 
 /// A player, by whatever name the host knows them.
@@ -86,7 +87,8 @@ pub enum Command {
     /// Ends a token's effects in any of the categories, which may be in any letter case. Gives the
     /// list `ended`, and the list `refused` of records with an `effect` and a `reason`.
     Cleanse {
-        token: TokenId,
+        /// With none, whoever is taking a turn.
+        token: Option<TokenId>,
         categories: Vec<Arc<str>>,
     },
 }
@@ -148,8 +150,6 @@ impl Command {
     }
 }
 
-const NOT_STARTER: &str = "only whoever started an effect, or the GM, may change or end it";
-
 impl Machine<'_> {
     #[inline]
     pub(super) fn permit(&self, command: &Command, sender: &Sender) -> Result<(), Refusal> {
@@ -196,7 +196,7 @@ impl Machine<'_> {
             Command::StartEffect(new) => {
                 let id = self.start_for_host(new, sender)?;
                 return self
-                    .decode(self.state.running(id).map_or(NONE, |_| id.word()), &Type::Instance(builtin::EFFECT));
+                    .decode(self.state.listed(id).map_or(NONE, |_| id.word()), &Type::Instance(builtin::EFFECT));
             }
             Command::Cleanse { token, categories } => return self.cleanse_for(sender, *token, categories),
             Command::Set { .. } | Command::Answer { .. } => unreachable!("handled before the rare commands"),
@@ -219,7 +219,7 @@ impl Machine<'_> {
             Command::Seat(seat) => self.seat(*seat),
             Command::Unseat(token) => self.unseat(*token),
             Command::Advance(rounds) => self.advance(*rounds),
-            Command::EditEffect(id, patch) => self.patch(self.running_one(*id, Sort::Effect)?, patch),
+            Command::EditEffect(id, patch) => self.edit_for_host(self.running_one(*id, Sort::Effect)?, patch),
             Command::EndEffect(id) => self.end(self.running_one(*id, Sort::Effect)?, EndReason::Dismissed),
         }
         .map(|()| Value::None)
@@ -232,7 +232,7 @@ impl Machine<'_> {
 
     pub(super) fn running_one(&self, id: InstanceId, sort: Sort) -> Outcome<InstanceId> {
         let what = if sort == Sort::Item { "item" } else { "running effect" };
-        let is_there = self.state.running(id).is_some() && self.sort_of(id) == Some(sort);
+        let is_there = self.state.listed(id).is_some() && self.sort_of(id) == Some(sort);
         if is_there { Ok(id) } else { Err(Stop::invalid(format!("there is no {what} {}", id.0))) }
     }
 
@@ -258,28 +258,5 @@ impl Machine<'_> {
     fn assign(&mut self, variable: Variable, owner: i32, value: &Value) -> Outcome {
         let word = self.encode(value, self.type_of(variable))?;
         self.set_variable(variable, owner, word)
-    }
-
-    fn cleanse_for(&mut self, sender: &Sender, token: TokenId, categories: &[Arc<str>]) -> Outcome<Value> {
-        let categories = categories.iter().map(|name| self.category(name)).collect::<Outcome<Vec<_>>>()?;
-        let (mut ended, mut refused) = (Vec::new(), Vec::new());
-        for id in self.effects_in(self.present(token)?, &categories) {
-            let effect = self.decode(id.word(), &Type::Instance(builtin::EFFECT))?;
-            if *sender == Sender::Gm || self.starter(id) == *sender {
-                self.end(id, EndReason::Dispelled)?;
-                ended.push(effect);
-            } else {
-                refused.push(Value::Record(vec![("effect".into(), effect), ("reason".into(), NOT_STARTER.into())]));
-            }
-        }
-        Ok(Value::Record(vec![("ended".into(), ended.into()), ("refused".into(), refused.into())]))
-    }
-
-    /// A token's effects that are in any of the categories.
-    pub(crate) fn effects_in(&self, token: TokenId, categories: &[u32]) -> Vec<InstanceId> {
-        let is_in =
-            |&id: &InstanceId| categories.iter().any(|&category| self.matches_ward(id, Warded::Category(category)));
-        let borne = self.state.token(token).borne.iter().map(|&(id, _)| id);
-        borne.filter(|&id| self.sort_of(id) == Some(Sort::Effect)).filter(is_in).collect()
     }
 }

@@ -5,7 +5,7 @@ use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ColumnId, Operation, Sort, Warded, Word, builtin};
 use crate::state::Life;
-use crate::{Duration, Edge, EndReason, InstanceId, TokenId, Until, Value};
+use crate::{Duration, Edge, EndReason, InstanceId, Sender, TokenId, Until, Value};
 
 /// A duration descends from `Effect`, but rules never see it as one.
 fn borne<'a>(machine: &'a Machine, call: Call) -> impl Iterator<Item = InstanceId> + use<'a> {
@@ -128,11 +128,17 @@ pub fn end(machine: &mut Machine, call: Call) -> Outcome {
     machine.end(call.instance(0), EndReason::ALL[call[1] as usize])
 }
 
+pub fn end_reason(machine: &mut Machine, call: Call) -> Outcome<Option<Word>> {
+    Ok(match machine.state.instance(call.instance(0)).map(|instance| instance.life) {
+        Some(Life::Ended(reason)) => Some(reason as Word),
+        _ => None,
+    })
+}
+
 pub fn cleanse(machine: &mut Machine, call: Call) -> Outcome<Word> {
     let categories: Vec<_> = machine.elements(call[1])?.into_iter().map(|word| word as u32).collect();
-    let effects = machine.effects_in(call.token(0), &categories);
-    effects.iter().try_for_each(|&id| machine.end(id, EndReason::Dispelled))?;
-    machine.run.heap.add_list(effects.into_iter().map(InstanceId::word))
+    let (ended, _) = machine.cleanse(&Sender::Gm, call.token(0), &categories)?;
+    machine.run.heap.add_list(ended.into_iter().map(InstanceId::word))
 }
 
 pub fn summon(machine: &mut Machine, call: Call) -> Outcome {

@@ -165,6 +165,8 @@ table! {
     Start(draft: T, has_lifetimes: Bool) -> T, Acts => instances::start;
     /// Ends an effect, or takes an item away, for a reason that `on end` can read.
     End ".end_as" (instance: Borne, reason: REASON) -> Unit, Acts => instances::end;
+    /// Why an effect ended, or never started, if that was during this command.
+    WhyEnded ".end_reason" (instance: Borne) -> Optional(&REASON), Acts => instances::end_reason;
     /// Ends a token's effects in any of the categories, and gives those that it ended.
     Cleanse "cleanse" (token: Token, categories: List(&CATEGORY)) -> List(&EFFECT), Acts => instances::cleanse;
     Summon(owner: Borne, token: Token) -> Unit, Acts => instances::summon;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{State, Stored, TokenId};
 use crate::effects::{Details, EndReason, HostModifier};
 use crate::host::Sender;
-use crate::pack::{ClassId, ColumnId, Word};
+use crate::pack::{ClassId, ColumnId, Sort, Word};
 use crate::rules::Loaded;
 use crate::value::Edge;
 
@@ -32,7 +32,8 @@ pub(crate) struct Instance {
     pub life: Life,
     /// A stronger one of its kind is in force instead.
     pub outranked: bool,
-    pub strength: i32,
+    /// How its parents stand, at worst.
+    pub inherited: Sleep,
     pub charges: Option<i32>,
     /// The clock's round when it started.
     pub started: u32,
@@ -47,8 +48,19 @@ pub(crate) struct Instance {
 pub(crate) enum Life {
     /// Being given its parameters and lifetimes.
     Draft,
+    /// To start in a round that has not come. Until then, its turns are counted from 0.
+    Scheduled,
     Running,
     Ended(EndReason),
+}
+
+/// How far what a parent owns is put out of action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Sleep {
+    Awake,
+    /// All but its wards, which nothing suppresses.
+    Suppressed,
+    Stopped,
 }
 
 /// What few instances have.
@@ -104,6 +116,12 @@ impl Instance {
         })
     }
 
+    /// The condition, if granting one is all that it does beyond what its class declares.
+    pub fn sole_condition(&self) -> Option<ColumnId> {
+        let extra = self.extra().filter(|extra| extra.modifiers.is_empty() && extra.conditions.len() == 1)?;
+        Some(extra.conditions[0])
+    }
+
     /// The columns that it alters beyond what its class declares.
     pub fn improvised_targets(&self) -> impl Iterator<Item = ColumnId> {
         let targets = |extra: &'_ Extra| {
@@ -126,6 +144,16 @@ impl State {
 
     pub fn running(&self, id: InstanceId) -> Option<&Instance> {
         self.instance(id).filter(|instance| instance.life == Life::Running)
+    }
+
+    /// Running, or to start in a later round.
+    pub fn listed(&self, id: InstanceId) -> Option<&Instance> {
+        self.instance(id).filter(|instance| matches!(instance.life, Life::Running | Life::Scheduled))
+    }
+
+    /// The effects that have yet to start, with their rounds, soonest first.
+    pub fn scheduled(&self) -> impl Iterator<Item = (u32, InstanceId)> {
+        self.scheduled.iter().copied()
     }
 
     pub fn has_issued(&self, id: InstanceId) -> bool {
@@ -173,6 +201,11 @@ impl State {
             }
             self.deadlines.extend(is.iter().flat_map(|it| &it.until).map(|&until| (until, id)));
         }
+        let waits = |it: &&Instance| it.life == Life::Scheduled && rules.pack.classes[it.class].sort == Sort::Effect;
+        if let Some(was) = was.filter(waits) {
+            self.scheduled.remove(&(was.started, id));
+        }
+        self.scheduled.extend(is.filter(waits).map(|is| (is.started, id)));
         let borne =
             |it: &Instance| Some((it.bearer.filter(|_| it.life == Life::Running)?, it.class, it.is_improvised()));
         let (was, is) = (was.and_then(borne), is.and_then(borne));
@@ -184,7 +217,7 @@ impl State {
                 if adding {
                     token.borne.insert(position, (id, class));
                     token.improvised += u32::from(improvised);
-                    self.bearers[class].extend(rules.wiring.classes[class].looks_abroad.then_some((bearer, id)));
+                    self.bearers[class].extend(rules.wiring.classes[class].is_indexed.then_some((bearer, id)));
                 } else {
                     token.borne.remove(position);
                     token.improvised -= u32::from(improvised);

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use columns::Columns;
-pub(crate) use instance::{Extra, Instance, Life};
+pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
 use nearby::Nearby;
 
@@ -123,7 +123,8 @@ pub(crate) struct State {
 
     // The rest follows from the above.
     deadlines: BTreeSet<(Until, InstanceId)>,
-    /// The running instances of each class whose modifiers read beyond their bearer.
+    scheduled: BTreeSet<(u32, InstanceId)>,
+    /// The running instances of each class that reads beyond its bearer, or that decides when to end.
     bearers: Table<ClassId, BTreeSet<(TokenId, InstanceId)>>,
     nearby: Nearby,
     pub masks: Masks,
@@ -141,6 +142,7 @@ impl State {
             counters: Counters::default(),
             uses: BTreeMap::new(),
             deadlines: BTreeSet::new(),
+            scheduled: BTreeSet::new(),
             bearers: rules.pack.classes.iter().map(|_| BTreeSet::new()).collect(),
             nearby: Nearby::default(),
             masks: Masks::new(&rules.plan),

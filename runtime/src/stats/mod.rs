@@ -47,6 +47,10 @@ pub enum Dormancy {
     Outranked,
     #[error("suppressed by {0}")]
     Suppressed(Arc<str>),
+    #[error("it belongs to {0}, which is dormant")]
+    Parent(Arc<str>),
+    #[error("it has yet to start")]
+    Scheduled,
     #[error("`{0}` is false")]
     Unless(Arc<str>),
     /// Another of its type of bonus, or another `set`, floor or cap, wins.

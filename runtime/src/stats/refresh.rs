@@ -9,7 +9,7 @@ use crate::fault::Outcome;
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{ColumnId, ColumnKind, Input, NONE, Word, builtin};
-use crate::state::{Change, Instance, Life, TokenId};
+use crate::state::{Change, Instance, Life, Sleep, TokenId};
 
 impl Machine<'_> {
     /// Notes what a change has put out of date, given its inverse.
@@ -40,7 +40,13 @@ impl Machine<'_> {
                 self.mark_all(token, dependents);
             }
         }
-        if let Some(token) = token.filter(|&token| self.state.token(token).improvised > 0) {
+        token.into_iter().for_each(|token| self.mark_improvised(token));
+    }
+
+    /// The graph does not know what these depend on, so any change to the token puts them out of date.
+    #[inline]
+    pub(crate) fn mark_improvised(&mut self, token: TokenId) {
+        if self.state.token(token).improvised > 0 {
             let instances = self.state.token(token).borne.iter().filter_map(|&(id, _)| self.state.instance(id));
             let targets: Vec<_> = instances.flat_map(Instance::improvised_targets).collect();
             targets.into_iter().for_each(|column| self.mark(token, Some(column)));
@@ -53,7 +59,8 @@ impl Machine<'_> {
         let warded = if wiring.has_wards { &self.state.token(bearer).borne[..] } else { &[] };
         let targets = warded.iter().flat_map(|&(_, class)| &classes[class].targets).chain(&wiring.targets);
         let targets = targets.copied().chain(instance.improvised_targets());
-        targets.map(Some).chain(wiring.lapses.then_some(None)).collect()
+        let stirs = wiring.lapses || wiring.has_wards || instance.outranked || instance.inherited != Sleep::Awake;
+        targets.map(Some).chain(stirs.then_some(None)).collect()
     }
 
     #[inline]
@@ -78,7 +85,7 @@ impl Machine<'_> {
                 self.run.stale.insert((self.rules.wiring.columns[column].rank, token));
             }
             Some(_) => {}
-            None => drop(self.run.lapsing.insert(token)),
+            None => drop(self.run.stirred.insert(token)),
         }
     }
 
@@ -110,24 +117,34 @@ impl Machine<'_> {
         let wiring = &self.rules.wiring.columns[column];
         if matches!(self.pack.columns[column].kind, ColumnKind::Condition(_)) {
             self.run.flipped.entry((token, column)).or_insert(old);
+            self.run.unannounced.insert((token, column));
         } else if wiring.watched || !wiring.bounds.is_empty() {
             self.run.moved.entry((token, column)).or_insert(old);
         }
     }
 
-    /// Ends the effects whose `while` has lapsed, and announces the conditions gained and lost.
+    /// Puts effects to sleep and wakes them, ends those whose `while` has lapsed, and announces the
+    /// conditions gained and lost.
     #[inline]
     pub(crate) fn react(&mut self) -> Outcome {
-        loop {
-            self.refresh()?;
-            if self.run.lapsing.is_empty() && self.run.flipped.is_empty() {
-                return Ok(());
-            } else if let Some(token) = self.run.lapsing.pop_first() {
-                self.end_lapsed(token)?;
-            } else if let Some(((token, column), old)) = self.run.flipped.pop_first() {
+        self.refresh()?;
+        while !(self.run.stirred.is_empty() && self.run.unannounced.is_empty()) {
+            self.react_once()?;
+        }
+        Ok(())
+    }
+
+    /// Takes all that is due at once, so that each comes after the last and not inside it.
+    fn react_once(&mut self) -> Outcome {
+        if !self.run.stirred.is_empty() {
+            return self.update_dormancy()?.into_iter().try_for_each(|token| self.end_lapsed(token));
+        }
+        for (token, column) in std::mem::take(&mut self.run.unannounced) {
+            if let Some(old) = self.run.flipped.remove(&(token, column)) {
                 self.announce_condition(token, column, old)?;
             }
         }
+        Ok(())
     }
 
     fn announce_condition(&mut self, token: TokenId, column: ColumnId, old: Word) -> Outcome {
@@ -150,6 +167,8 @@ impl Machine<'_> {
     pub(crate) fn announce_stats(&mut self) -> Outcome {
         let moved = std::mem::take(&mut self.run.moved);
         for (&(token, column), &old) in &moved {
+            // This event also covers whatever the ones before it have done to the stat.
+            self.run.moved.remove(&(token, column));
             let new = self.state.get(token, column);
             if new != old && self.rules.wiring.columns[column].watched && self.state.is_present(token) {
                 self.announce(builtin::STAT_CHANGE, &[token.word(), column.0 as Word, old, new])?;

@@ -17,6 +17,8 @@ pub(crate) struct Wiring {
     /// The dependents of inputs other than columns.
     pub others: FxHashMap<Input, Vec<Dependent>>,
     pub any_wards: bool,
+    /// The classes that have [`ClassWiring::decisions`].
+    pub deciding: Vec<ClassId>,
 }
 
 #[derive(Default)]
@@ -37,13 +39,15 @@ pub(crate) struct ClassWiring {
     pub targets: Vec<ColumnId>,
     pub has_wards: bool,
     pub lapses: bool,
-    /// Whether it has dependents with [`Whose::Bearers`].
-    pub looks_abroad: bool,
+    /// Its own and its ancestors' `ends if`.
+    pub decisions: Vec<ActivationId>,
+    /// Whether the world lists its bearers: for its decisions, or for [`Whose::Bearers`].
+    pub is_indexed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Dependent {
-    /// With none, it is the `while` lifetimes that need checking.
+    /// With none, it is the token's items and effects that need looking at.
     pub column: Option<ColumnId>,
     pub whose: Whose,
 }
@@ -69,11 +73,20 @@ impl Wiring {
             warding: Vec::new(),
             others: FxHashMap::default(),
             any_wards: pack.classes.iter().any(|class| !class.wards.is_empty()),
+            deciding: Vec::new(),
             order,
             graph: Graph::default(),
         };
         for id in pack.classes.ids() {
             wiring.wire_class(pack, footprints, id);
+        }
+        for (id, activation) in pack.activations.entries() {
+            let (Purpose::Decide, Holder::Class(holder)) = (activation.purpose, activation.holder) else { continue };
+            for class in pack.classes.ids().filter(|&class| pack.descends(class, holder)) {
+                wiring.deciding.push(class);
+                wiring.classes[class].decisions.push(id);
+                wiring.classes[class].is_indexed = true;
+            }
         }
         for (rank, id) in wiring.order.clone().into_iter().enumerate() {
             wiring.columns[id].rank = rank as u32;
@@ -97,9 +110,14 @@ impl Wiring {
             wiring.targets.extend(class.modifiers.iter().flat_map(|modifier| &modifier.targets));
             wiring.has_wards |= !class.wards.is_empty();
             wiring.lapses |= !class.lasts_while.is_empty();
-            for guard in &class.lasts_while {
-                pack.dependencies(footprints, guard.function, Some(id)).iter().for_each(|on| self.depend(None, on));
-            }
+        }
+        // A condition owns nothing, so only through its wards can it put anything to sleep.
+        let is_condition = pack.classes[id].sort == Sort::Condition;
+        for function in
+            standing(pack, id).into_iter().filter(|_| !is_condition || self.classes[id].has_wards).collect::<Vec<_>>()
+        {
+            let dependencies = pack.dependencies(footprints, function, (!is_condition).then_some(id));
+            dependencies.iter().for_each(|on| self.depend(None, on));
         }
         self.classes[id].targets.sort();
         self.classes[id].targets.dedup();
@@ -118,7 +136,10 @@ impl Wiring {
                     .targets
                     .iter()
                     .for_each(|&target| self.columns[target].conditions.push((id, class)));
-                self.warding.extend(self.classes[class].has_wards.then_some((id, class)));
+                if self.classes[class].has_wards {
+                    self.warding.push((id, class));
+                    self.columns[id].dependents.push(Dependent { column: None, whose: Whose::Own });
+                }
             }
         }
         dependencies.iter().for_each(|on| self.depend(Some(id), on));
@@ -129,7 +150,7 @@ impl Wiring {
             (false, _) => Whose::Own,
             (true, None) => Whose::Everyone,
             (true, Some(class)) => {
-                self.classes[class].looks_abroad = true;
+                self.classes[class].is_indexed = true;
                 Whose::Bearers(class)
             }
         };
@@ -139,4 +160,18 @@ impl Wiring {
         }
         .push(Dependent { column, whose });
     }
+}
+
+/// The functions that decide whether a class's instances last, work, ward, and outrank one another.
+fn standing(pack: &Pack, id: ClassId) -> Vec<FunctionId> {
+    let classes = || pack.lineage(id).map(|class| &pack.classes[class]);
+    let wards = classes().flat_map(|class| &class.wards).flat_map(|ward| &ward.when);
+    let guards = classes().flat_map(|class| class.works.iter().chain(&class.lasts_while)).chain(wards);
+    let modifiers = classes().flat_map(|class| &class.modifiers).filter(|modifier| modifier.party == Party::Alone);
+    let strength = match classes().find_map(|class| class.stacking.as_ref()).map(|stacking| &stacking.policy) {
+        Some(&Policy::Strongest(Some(function))) => vec![function],
+        Some(Policy::Strongest(None)) => modifiers.map(|modifier| modifier.value).collect(),
+        _ => Vec::new(),
+    };
+    guards.map(|guard| guard.function).chain(strength).collect()
 }

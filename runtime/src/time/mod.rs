@@ -1,13 +1,15 @@
 //! One clock, in and out of combat, and the deadlines that arrive as it runs.
 
+mod idle;
 mod order;
 mod turns;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::fault::{FaultKind, Outcome, Stop};
+use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{Period, Word, builtin};
 use crate::state::Change;
@@ -66,12 +68,6 @@ impl Clock {
     }
 }
 
-const LAST_TOKEN: TokenId = TokenId(u32::MAX);
-
-fn rounds_up_to(round: u32) -> std::ops::RangeInclusive<Until> {
-    Until::Round { round: 0, anchor: None }..=Until::Round { round, anchor: Some(LAST_TOKEN) }
-}
-
 impl Machine<'_> {
     fn set_clock(&mut self, edit: impl FnOnce(&mut Clock)) -> Outcome {
         let mut clock = Box::new(self.state.clock().clone());
@@ -85,64 +81,17 @@ impl Machine<'_> {
         if self.run.nesting == 0 { Ok(()) } else { Err(Stop::invalid("turns can change only between events")) }
     }
 
-    /// Lets time pass outside combat.
-    pub(crate) fn advance(&mut self, rounds: u32) -> Outcome {
-        if self.state.clock().combat.is_some() {
-            return Err(Stop::invalid("in combat, time passes by turns"));
-        }
-        let goal = self.state.clock().round.checked_add(rounds).filter(|&round| round < Word::MAX as u32);
-        let goal = goal.ok_or(FaultKind::Overflow)?;
-        while self.state.clock().round < goal {
-            self.close_round()?;
-            let next = self.state.clock().round + 1;
-            let nearest =
-                match self.state.deadlines(Self::ALL_TURNS).chain(self.state.deadlines(rounds_up_to(goal))).next() {
-                    Some((Until::Round { round, .. }, _)) => round.max(next),
-                    Some(_) => next,
-                    None => goal,
-                };
-            self.enter_round(nearest)?;
-            self.expire(rounds_up_to(nearest))?;
-            self.settle()?;
-        }
-        Ok(())
-    }
-
-    const ALL_TURNS: std::ops::RangeInclusive<Until> = Until::Turn { token: TokenId(0), edge: Edge::Start, count: 0 }
-        ..=Until::Turn { token: LAST_TOKEN, edge: Edge::End, count: u32::MAX };
-
     fn enter_round(&mut self, round: u32) -> Outcome {
         self.burn(crate::limits::STEP_FUEL)?;
         self.set_clock(|clock| clock.round = round)?;
         self.restart(Period::Round, None)?;
-        self.restart(Period::Turn, None)
+        self.restart(Period::Turn, None)?;
+        self.start_scheduled()
     }
 
-    /// Whoever anchors a deadline and has had no turn this round counts as taking one now.
-    fn close_round(&mut self) -> Outcome {
-        let round = self.state.clock().round;
-        let mut rest = Self::ALL_TURNS;
-        loop {
-            let next = self.state.deadlines(rest.clone()).next();
-            let Some((Until::Turn { token, .. }, _)) = next else { break };
-            if !self.has_acted(token) {
-                self.pass_turn(token)?;
-            }
-            rest = Until::Turn { token: TokenId(token.0 + 1), edge: Edge::Start, count: 0 }..=*rest.end();
-        }
-        self.expire(rounds_up_to(round))
-    }
-
-    fn has_acted(&self, token: TokenId) -> bool {
+    pub(crate) fn has_acted(&self, token: TokenId) -> bool {
         self.state.get(token, builtin::TURNS_TAKEN) > 0
             && self.state.get(token, builtin::LAST_ROUND) as u32 == self.state.clock().round
-    }
-
-    /// A turn in which nothing happens but deadlines.
-    fn pass_turn(&mut self, token: TokenId) -> Outcome {
-        self.count_turn(token)?;
-        self.reach(token, Edge::Start)?;
-        self.reach(token, Edge::End)
     }
 
     fn count_turn(&mut self, token: TokenId) -> Outcome {
@@ -154,8 +103,23 @@ impl Machine<'_> {
     /// Ends what lasts until this edge of the token's present turn.
     fn reach(&mut self, token: TokenId, edge: Edge) -> Outcome {
         let count = self.state.get(token, builtin::TURNS_TAKEN) as u32;
-        self.expire(Until::Turn { token, edge, count: 0 }..=Until::Turn { token, edge, count })?;
-        let round = Until::Round { round: self.state.clock().round, anchor: Some(token) };
-        if edge == Edge::Start { self.expire(round..=round) } else { Ok(()) }
+        self.expire_and_settle(Until::Turn { token, edge, count: 0 }..=Until::Turn { token, edge, count })?;
+        if edge == Edge::Start { self.reach_round(Some(token)) } else { Ok(()) }
+    }
+
+    /// Ends what lasts until a token's place in this round, or with none, until no later than now.
+    fn reach_round(&mut self, anchor: Option<TokenId>) -> Outcome {
+        let round = Until::Round { round: self.state.clock().round, anchor };
+        self.expire_and_settle(round..=round)
+    }
+
+    /// Nothing that an ending starts can slip past a moment that is already here.
+    fn expire_and_settle(&mut self, moment: RangeInclusive<Until>) -> Outcome {
+        self.settle()?;
+        while self.first_due(moment.clone()).is_some() {
+            self.expire(moment.clone())?;
+            self.settle()?;
+        }
+        Ok(())
     }
 }

@@ -52,8 +52,11 @@ impl Machine<'_> {
     pub(crate) fn end_combat(&mut self) -> Outcome {
         self.combat()?;
         self.finish_turn()?;
+        for place in self.combat()?.places.clone().iter().filter(|place| place.delayed) {
+            self.reach(place.seat.token, Edge::End)?;
+        }
         self.mark_time(builtin::COMBAT_END, &[])?;
-        self.expire(Until::Combat..=Until::Combat)?;
+        self.expire_and_settle(Until::Combat..=Until::Combat)?;
         for place in self.combat()?.places.clone().iter() {
             self.put(place.seat.token, builtin::TURNS_LEFT, 0)?;
         }
@@ -67,9 +70,7 @@ impl Machine<'_> {
         }
         self.edit_combat(|combat| combat.cursor = 0)?;
         self.mark_time(builtin::ROUND_START, &[self.state.clock().combat_round() as Word])?;
-        let start = Until::Round { round: self.state.clock().round, anchor: None };
-        // Time stood still between the last command and this combat's first round.
-        if self.state.clock().combat_round() > 1 { self.expire(start..=start) } else { Ok(()) }
+        self.reach_round(None)
     }
 
     /// Ends the turn in progress, if any, and in a fixed order starts the next.
@@ -99,7 +100,6 @@ impl Machine<'_> {
     fn turn_round(&mut self) -> Outcome {
         self.mark_time(builtin::ROUND_END, &[self.state.clock().combat_round() as Word])?;
         self.close_round()?;
-        self.settle()?;
         self.enter_round(self.state.clock().round + 1)?;
         self.open_round()?;
         self.next_in_round().map(drop)
@@ -150,6 +150,7 @@ impl Machine<'_> {
     }
 
     fn begin_turn(&mut self, token: TokenId) -> Outcome {
+        self.reach_round(None)?;
         self.put(token, builtin::TURNS_LEFT, (self.state.get(token, builtin::TURNS_LEFT) - 1).max(0))?;
         self.restart(Period::Turn, None)?;
         self.edit_combat(|combat| combat.acting = Some(token))?;
@@ -167,7 +168,6 @@ impl Machine<'_> {
             self.mark_time(builtin::TURN_END, &[token.word()])?;
         }
         self.reach(token, Edge::End)?;
-        self.settle()?;
         self.edit_combat(|combat| combat.acting = None)
     }
 
