@@ -1,5 +1,41 @@
-//! `include_dir` does not notice changed files by itself.
+//! Lists each folder of `.rules` files beside this one as a pack to embed, without its `tests` subfolder.
 
-fn main() {
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=.");
+    let mut packs = String::new();
+    for folder in entries(Path::new("."))?.iter().filter(|path| path.is_dir()) {
+        let mut files = String::new();
+        for path in rules(folder)?.iter().filter(|path| !path.starts_with(folder.join("tests"))) {
+            let path = &path.to_string_lossy().replace('\\', "/")["./".len()..];
+            files += &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),");
+        }
+        if !files.is_empty() {
+            packs += &format!("({:?}, &[{files}]),", folder.file_name().unwrap_or_default());
+        }
+    }
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(out.join("packs.rs"), format!("&[{packs}]"))
+}
+
+/// In order of name, as the loader has them.
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+fn rules(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in entries(folder)? {
+        if path.is_dir() {
+            found.extend(rules(&path)?);
+        } else if path.extension().is_some_and(|extension| extension == "rules") {
+            found.push(path);
+        }
+    }
+    Ok(found)
 }

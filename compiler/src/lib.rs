@@ -3,6 +3,8 @@
 //! Read a pack's files into [`Sources`], and [`compile`] them. A [`Compiler`] keeps its work
 //! between edits.
 
+pub mod load;
+
 mod check;
 mod database;
 mod diagnostic;
@@ -79,7 +81,7 @@ impl Compiler {
     fn on(db: Storage) -> Compiler {
         let fixed =
             |path: &str, text: &str| File::builder(path.into(), text.into()).durability(Durability::HIGH).new(&db);
-        let embed = |(name, files): (&str, Vec<(String, &str)>)| PackFiles {
+        let embed = |(name, files): (&str, &[(&str, &str)])| PackFiles {
             name: name.into(),
             files: files.iter().map(|(path, text)| fixed(&format!("<stdlib>/{path}"), text)).collect(),
         };

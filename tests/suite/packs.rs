@@ -1,15 +1,30 @@
 //! Every pack in the repository checks with no warning, and passes its own tests on both engines.
 
-use turnwright_compiler::{Sources, compile};
+use turnwright_compiler::{compile, load};
 use turnwright_tests::{describe, failures, repository};
 
-#[test]
-fn language() {
-    for entry in std::fs::read_dir(repository("tests/packs/language")).unwrap() {
-        let path = entry.unwrap().path();
-        let compilation = compile(&Sources::single(path.to_str().unwrap(), &std::fs::read_to_string(&path).unwrap()));
-        assert!(compilation.diagnostics.is_empty(), "{}", describe(&compilation));
-        let failures = failures(compilation.pack.unwrap());
-        assert!(failures.is_empty(), "{}", failures.join("\n"));
+/// Each file or folder in `parent` is a pack, or holds packs.
+fn check_and_test(parent: &str) {
+    let base = load::resolve(&repository("")).unwrap();
+    let entries = std::fs::read_dir(repository(parent)).unwrap().map(|entry| entry.unwrap().path());
+    let (mut packs, mut problems) = (0, String::new());
+    for path in entries.filter(|path| path.is_dir() && !path.ends_with("src") || load::is_rules(path)) {
+        for home in load::find(&path).unwrap_or_else(|error| panic!("{error}")) {
+            let compilation = compile(&home.load(&base).unwrap_or_else(|error| panic!("{error}")).sources);
+            problems += &describe(&compilation);
+            problems.extend(compilation.pack.into_iter().flat_map(failures).map(|failure| failure + "\n"));
+            packs += 1;
+        }
     }
+    assert!(packs > 0 && problems.is_empty(), "in {packs} packs:\n{problems}");
+}
+
+#[test]
+fn test_packs() {
+    check_and_test("tests/packs");
+}
+
+#[test]
+fn standard_library() {
+    check_and_test("stdlib");
 }

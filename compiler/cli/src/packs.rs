@@ -1,0 +1,100 @@
+//! From the paths on a command line to compiled packs, and on to an engine.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use turnwright_compiler::load::{self, Home, Loaded};
+use turnwright_compiler::{Compilation, compile};
+use turnwright_runtime::Rules;
+use turnwright_runtime::pack::Pack;
+
+use crate::report::human;
+use crate::terminal::say;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Engine {
+    /// Native code, by Cranelift
+    Jit,
+    Interpreter,
+}
+
+#[derive(clap::Args)]
+pub struct Play {
+    /// What runs the rules; both give the same results
+    #[arg(long, value_enum, default_value_t = Engine::Jit)]
+    pub engine: Engine,
+    /// The same seed always gives the same dice
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl Engine {
+    pub fn load(self, pack: Pack) -> Result<Rules> {
+        Ok(match self {
+            Engine::Jit => turnwright_jit::load(pack)?,
+            Engine::Interpreter => Rules::load(pack)?,
+        })
+    }
+}
+
+pub struct Compiled {
+    pub loaded: Loaded,
+    pub compilation: Compilation,
+    /// The paths of the command line, resolved.
+    named: Vec<PathBuf>,
+}
+
+impl Compiled {
+    pub fn name(&self) -> &str {
+        &self.loaded.sources.root.name
+    }
+
+    /// Whether a file is at or under a path of the command line, which may name only part of its pack.
+    pub fn was_named(&self, file: &str) -> bool {
+        let covers = |named: &Path, path: &Path| {
+            path.starts_with(if named.ends_with(load::MANIFEST) { named.parent().unwrap_or(named) } else { named })
+        };
+        self.loaded.paths.get(file).is_some_and(|path| self.named.iter().any(|named| covers(named, path)))
+    }
+
+    /// The pack, or none once its errors have been shown.
+    pub fn sound(&self) -> Result<Option<&Pack>> {
+        let Compilation { diagnostics, pack, texts } = &self.compilation;
+        if pack.is_none() {
+            let mut renderer = human::Renderer::new(texts);
+            for error in diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+                say!("{}", renderer.diagnostic(error)?)?;
+            }
+        }
+        Ok(pack.as_ref())
+    }
+}
+
+/// Each pack that the paths touch, once.
+pub fn all(paths: &[PathBuf]) -> Result<Vec<Compiled>> {
+    let base = std::env::current_dir().and_then(|it| it.canonicalize()).context("cannot find the current folder")?;
+    let (mut homes, mut named) = (Vec::<Home>::new(), Vec::new());
+    for path in paths {
+        for home in load::find(path)? {
+            if !homes.contains(&home) {
+                homes.push(home);
+            }
+        }
+        named.push(load::resolve(path)?);
+    }
+    let build = |home: &Home| {
+        let loaded = home.load(&base)?;
+        Ok(Compiled { compilation: compile(&loaded.sources), loaded, named: named.clone() })
+    };
+    homes.iter().map(build).collect()
+}
+
+/// The only pack at a path.
+pub fn one(path: &Path) -> Result<Compiled> {
+    let mut packs = all(&[path.into()])?;
+    if packs.len() > 1 {
+        let paths: Vec<_> = packs.iter().map(|pack| pack.loaded.homes[0].path().display().to_string()).collect();
+        bail!("`{}` holds several packs, so name one of: {}", path.display(), paths.join(", "));
+    }
+    Ok(packs.remove(0))
+}

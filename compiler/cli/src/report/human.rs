@@ -1,0 +1,98 @@
+//! Diagnostics and faults with their source lines, drawn by ariadne.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::Arc;
+
+use anyhow::Result;
+use ariadne::{Cache, Color, Config, IndexType, Report, ReportKind, Source};
+use turnwright_compiler::{Diagnostic, Label};
+use turnwright_runtime::Fault;
+
+use crate::terminal::{BAD, has_colour, is_unsafe, paint, plain};
+
+/// How many of a fault's causes are shown.
+const CAUSES: usize = 8;
+
+pub struct Renderer<'a> {
+    texts: &'a BTreeMap<Arc<str>, Arc<str>>,
+    sources: HashMap<Arc<str>, Source>,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(texts: &'a BTreeMap<Arc<str>, Arc<str>>) -> Renderer<'a> {
+        Renderer { texts, sources: HashMap::new() }
+    }
+
+    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result<String> {
+        let (word, colour) = if diagnostic.is_error() { ("error", Color::Red) } else { ("warning", Color::Yellow) };
+        let heading = format!("{word}[{}]", diagnostic.code.name());
+        let mut labels = diagnostic.labels.clone();
+        if labels[0].message.is_empty() {
+            labels[0].message = "here".into();
+        }
+        self.draw((&heading, colour), &diagnostic.message, &labels, diagnostic.help.as_deref(), None)
+    }
+
+    pub fn fault(&mut self, fault: &Fault) -> Result<String> {
+        let mut causes: Vec<_> = fault.causes.iter().take(CAUSES).map(|cause| format!("in {cause}")).collect();
+        causes.extend((fault.causes.len() > CAUSES).then(|| format!("and {} more", fault.causes.len() - CAUSES)));
+        let note = Some(causes.join(", ")).filter(|note| !note.is_empty());
+        let Some(location) = fault.location.as_ref().filter(|location| self.texts.contains_key(&location.file)) else {
+            return Ok(format!("{}: {}\n", paint(BAD, "error"), plain(fault)));
+        };
+        let label = Label { file: location.file.clone(), bytes: location.bytes.clone(), message: "here".into() };
+        self.draw(("error", Color::Red), &fault.kind.to_string(), &[label], None, note.as_deref())
+    }
+
+    fn draw(
+        &mut self,
+        (heading, colour): (&str, Color),
+        message: &str,
+        labels: &[Label],
+        help: Option<&str>,
+        note: Option<&str>,
+    ) -> Result<String> {
+        let span = |label: &Label| (label.file.clone(), label.bytes.clone());
+        let config = Config::new().with_index_type(IndexType::Byte).with_color(has_colour());
+        let mut report = Report::build(ReportKind::Custom(heading, colour), span(&labels[0]))
+            .with_config(config)
+            .with_message(plain(message));
+        // Out of order, each label would open a block of its own.
+        let mut ordered: Vec<_> =
+            labels.iter().zip([colour].into_iter().chain(std::iter::repeat(Color::Blue))).collect();
+        ordered.sort_by_key(|(label, _)| (label.file != labels[0].file, &label.file, label.bytes.start));
+        for (label, colour) in ordered {
+            report.add_label(ariadne::Label::new(span(label)).with_message(plain(&label.message)).with_color(colour));
+        }
+        report.with_helps(help.map(plain));
+        report.with_notes(note.map(plain));
+        let mut drawn = Vec::new();
+        report.finish().write(self, &mut drawn)?;
+        Ok(String::from_utf8(drawn)?.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+    }
+}
+
+impl Cache<Arc<str>> for Renderer<'_> {
+    type Storage = String;
+
+    fn fetch(&mut self, file: &Arc<str>) -> Result<&Source, impl fmt::Debug> {
+        let text = self.texts.get(file).ok_or("an unknown file")?;
+        Ok::<_, &str>(&*self.sources.entry(file.clone()).or_insert_with(|| Source::from(masked(text))))
+    }
+
+    fn display<'b>(&self, file: &'b Arc<str>) -> Option<impl fmt::Display + 'b> {
+        Some(plain(file))
+    }
+}
+
+/// Swaps each unsafe character for a visible one of as many bytes, so that spans still fit.
+fn masked(text: &str) -> String {
+    let mask = |(offset, character): (usize, char)| match character {
+        '\n' | '\t' => character,
+        '\r' if text[offset..].starts_with("\r\n") => character,
+        _ if is_unsafe(character) => ['?', '¿', '\u{fffd}'][character.len_utf8() - 1],
+        _ => character,
+    };
+    text.char_indices().map(mask).collect()
+}

@@ -1,0 +1,3 @@
+//! The forms in which diagnostics and test results are written.
+
+pub mod human;

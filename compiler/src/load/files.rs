@@ -1,0 +1,51 @@
+//! Lists a folder's `.rules` files, and reads text.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{Error, MANIFEST};
+
+#[derive(Default)]
+pub(super) struct Listing {
+    pub rules: Vec<PathBuf>,
+    /// The outermost subfolders with a manifest, whose files are not in `rules`.
+    pub nested: Vec<PathBuf>,
+}
+
+pub fn is_rules(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
+}
+
+/// In order of path. Only ignore files inside the folder count, so that a pack is the same on every machine.
+pub(super) fn list(folder: &Path) -> Result<Listing, Error> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.parents(false).git_global(false).git_exclude(false).require_git(false).sort_by_file_name(Ord::cmp);
+    let mut listing = Listing::default();
+    for entry in walk.build() {
+        let entry = entry.map_err(|error| Error::Unreadable { path: folder.into(), cause: io::Error::other(error) })?;
+        if entry.depth() == 0 || listing.nested.last().is_some_and(|nested| entry.path().starts_with(nested)) {
+            continue;
+        }
+        if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            listing.rules.extend(is_rules(entry.path()).then(|| entry.into_path()));
+        } else if entry.path().join(MANIFEST).exists() {
+            listing.nested.push(entry.into_path());
+        }
+    }
+    Ok(listing)
+}
+
+/// A UTF-8 file's text, without a byte order mark.
+pub fn read(path: &Path) -> Result<String, Error> {
+    let bytes = fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+    let text = str::from_utf8(&bytes).map_err(|error| Error::Invalid {
+        path: path.into(),
+        line: line_at(&bytes, error.valid_up_to()),
+        message: "this is not UTF-8 text; save the file again with the encoding UTF-8".into(),
+    })?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text).into())
+}
+
+pub(super) fn line_at(text: &[u8], offset: usize) -> usize {
+    text.iter().take(offset).filter(|&&byte| byte == b'\n').count() + 1
+}
