@@ -1,5 +1,7 @@
 //! What the tests and the benchmarks share.
 
+pub mod conformance;
+
 use std::path::{Path, PathBuf};
 
 use turnwright_compiler::{Compilation, Sources};
