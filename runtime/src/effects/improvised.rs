@@ -172,8 +172,7 @@ impl Machine<'_> {
         refuse_if(is_put_off, "an effect that has started cannot be put off to a later round")?;
         refuse_if(started >= Word::MAX as u32, "the clock never reaches that round")?;
         self.edit(id, |effect| effect.started = started)?;
-        let (mut links, mut deadlines): (Vec<_>, Vec<_>) =
-            effect.until.iter().partition(|until| matches!(until, Until::Parent(_) | Until::Token(_)));
+        let (mut links, mut deadlines): (Vec<_>, Vec<_>) = effect.until.iter().partition(|until| until.is_link());
         for until in &mut deadlines {
             if let Until::Round { round, .. } = until {
                 *round = round.saturating_sub(effect.started).saturating_add(started);

@@ -1,5 +1,6 @@
 //! Turns durations into deadlines, and ends the effects whose time has come.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::EndReason;
@@ -8,6 +9,12 @@ use crate::machine::Machine;
 use crate::pack::{Sort, builtin};
 use crate::state::Life;
 use crate::{Duration, Edge, InstanceId, TokenId, Until};
+
+impl Until {
+    pub(super) fn is_link(&self) -> bool {
+        matches!(self, Until::Parent(_) | Until::Token(_))
+    }
+}
 
 impl Machine<'_> {
     /// Whether an effect waits, or is to wait, for a round that has not come.
@@ -52,7 +59,7 @@ impl Machine<'_> {
 
     /// Whether the first ends with the second, directly or through others.
     pub(super) fn depends_on(&self, id: InstanceId, ancestor: InstanceId) -> bool {
-        let (mut seen, mut pending) = (std::collections::BTreeSet::new(), vec![id]);
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![id]);
         while let Some(id) = pending.pop() {
             pending.extend(
                 self.state.instance(id).iter().flat_map(|it| it.parents()).filter(|&parent| seen.insert(parent)),
@@ -127,24 +134,24 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn end_lapsed(&mut self, token: TokenId) -> Outcome {
-        let borne = self.state.token(token).borne.iter().filter(|(_, class)| self.rules.wiring.classes[*class].lapses);
-        for id in borne.map(|&(id, _)| id).collect::<Vec<_>>() {
-            if let Some(bearing) = self.state.running(id).and(self.bearing_of(id))
-                && self.false_guard(bearing, |class| &class.lasts_while)?.is_some()
-            {
-                self.nested(
-                    |machine| format!("the end of {}", machine.label_of(bearing)),
-                    |machine| machine.end(id, EndReason::Lapsed),
-                )?;
+    /// Ends together all whose `while` is false, so that it cannot matter which is looked at first.
+    pub(crate) fn end_lapsed(&mut self, tokens: BTreeSet<TokenId>) -> Outcome {
+        let borne = tokens.into_iter().flat_map(|token| &self.state.token(token).borne);
+        let lapsing = borne.filter(|(_, class)| self.rules.wiring.classes[*class].lapses);
+        let mut lapsed = Vec::new();
+        for bearing in lapsing.filter_map(|&(id, _)| self.bearing_of(id)).collect::<Vec<_>>() {
+            if self.false_guard(bearing, |class| &class.lasts_while)?.is_some() {
+                lapsed.extend(bearing.instance);
             }
         }
-        Ok(())
+        let Some(&first) = lapsed.first() else { return Ok(()) };
+        let cause = |machine: &Self| format!("the end of {}", machine.state.label(machine.rules, first));
+        self.nested(cause, |machine| machine.end_trees(&lapsed, EndReason::Lapsed))
     }
 
     /// Rounds or turns to the nearest deadline of its own, its durations' or its parents'.
     pub(crate) fn rounds_left(&self, id: InstanceId) -> Option<u32> {
-        let (mut seen, mut pending, mut least) = (std::collections::BTreeSet::new(), vec![id], None);
+        let (mut seen, mut pending, mut least) = (BTreeSet::new(), vec![id], None);
         while let Some(id) = pending.pop() {
             pending.extend(self.durations(id).into_iter().filter(|&duration| seen.insert(duration)));
             for until in self.state.running(id).iter().flat_map(|instance| &instance.until) {

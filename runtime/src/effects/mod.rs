@@ -4,6 +4,7 @@ mod cleanse;
 mod dormancy;
 mod improvised;
 mod lifetimes;
+mod retime;
 mod schedule;
 mod stacking;
 mod timeline;
@@ -204,13 +205,13 @@ impl Machine<'_> {
         if self.state.listed(id).is_none() {
             return Ok(());
         }
-        self.end_tree(id, reason)?;
+        self.end_trees(&[id], reason)?;
         self.react()
     }
 
     /// All are marked as ended before any handler runs, so that none sees an orphan.
-    fn end_tree(&mut self, root: InstanceId, reason: EndReason) -> Outcome {
-        let (mut ended, mut pending) = (Vec::new(), vec![(root, reason)]);
+    fn end_trees(&mut self, roots: &[InstanceId], reason: EndReason) -> Outcome {
+        let (mut ended, mut pending) = (Vec::new(), Vec::from_iter(roots.iter().rev().map(|&root| (root, reason))));
         while let Some((id, reason)) = pending.pop() {
             let Some(instance) = self.state.listed(id) else { continue };
             let (has_started, owner) = (instance.life == Life::Running, self.timed_by(id));

@@ -5,7 +5,7 @@ use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::builtin;
 use crate::state::Life;
-use crate::{InstanceId, TokenId, Until};
+use crate::{Edge, InstanceId, TokenId, Until};
 
 impl Machine<'_> {
     /// Keeps a draft and its durations until its round.
@@ -58,6 +58,10 @@ impl Machine<'_> {
                 round > effect.started && (clock.combat.is_none() || anchor.is_none_or(|token| self.has_acted(token)))
             }
             Until::Round { round, .. } => round < clock.round,
+            Until::Turn { token, edge, count } => {
+                let is_open = edge == Edge::End && clock.acting() == Some(token);
+                count + u32::from(is_open) <= self.state.get(token, builtin::TURNS_TAKEN) as u32
+            }
             _ => false,
         };
         if effect.until.iter().any(has_passed) { self.end(id, EndReason::Expired) } else { Ok(()) }

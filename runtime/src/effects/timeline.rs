@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::fault::Outcome;
 use crate::host::Sender;
 use crate::machine::Machine;
-use crate::pack::{ClassId, Positivity, Sort, builtin};
-use crate::state::{Change, Counters, Life};
+use crate::pack::{Class, ClassId, Positivity, Sort, builtin};
+use crate::state::{Change, Counters, Instance, Life};
 use crate::{Dormancy, InstanceId, TokenId, Until};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -134,6 +134,17 @@ impl Machine<'_> {
         Ok(Timeline { round: self.state.clock().round, effects })
     }
 
+    /// The declarations that say how an effect is shown, nearest first.
+    fn describing(&self, effect: &Instance) -> impl Iterator<Item = &Class> {
+        let classes = self.described_by(effect).flat_map(|class| self.rules.ancestry(class));
+        classes.filter(|class| class.parent.is_some() || class.sort == Sort::Condition)
+    }
+
+    pub(crate) fn positivity(&self, effect: &Instance) -> Positivity {
+        let given = effect.extra().and_then(|extra| extra.details.positivity);
+        given.or_else(|| self.describing(effect).find_map(|class| class.positivity)).unwrap_or_default()
+    }
+
     pub(crate) fn view(&mut self, id: InstanceId) -> Outcome<EffectView> {
         let dormant = match self.instance(id)?.life {
             Life::Scheduled => Some(Dormancy::Scheduled),
@@ -141,10 +152,7 @@ impl Machine<'_> {
         };
         let effect = self.instance(id)?;
         let details = effect.extra().map(|extra| extra.details.clone()).unwrap_or_default();
-        let classes = || {
-            let classes = self.described_by(effect).flat_map(|class| self.rules.ancestry(class));
-            classes.filter(|class| class.parent.is_some() || class.sort == Sort::Condition)
-        };
+        let classes = || self.describing(effect);
         let categories = self.pack.enums[builtin::CATEGORIES].variants.iter().zip(0..);
         let categories = categories.filter(|(_, index)| self.matches_ward(id, crate::pack::Warded::Category(*index)));
         let description = || classes().map(|class| class.description.clone()).find(|text| !text.is_empty());
@@ -155,7 +163,7 @@ impl Machine<'_> {
             description: details.description.or_else(description).unwrap_or_default(),
             link: details.link.or_else(|| classes().find_map(|class| class.link.clone())),
             colour: details.colour.unwrap_or(Colour::nth(effect.hue)),
-            positivity: details.positivity.or_else(|| classes().find_map(|class| class.positivity)).unwrap_or_default(),
+            positivity: self.positivity(effect),
             categories: categories.map(|(category, _)| category.name.clone()).collect(),
             bearer: effect.bearer,
             source: effect.source,

@@ -5,7 +5,7 @@ use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ColumnId, Operation, Sort, Warded, Word, builtin};
 use crate::state::Life;
-use crate::{Duration, Edge, EndReason, InstanceId, Sender, TokenId, Until, Value};
+use crate::{Duration, Edge, EndReason, InstanceId, Positivity, Sender, TokenId, Until, Value};
 
 /// A duration descends from `Effect`, but rules never see it as one.
 fn borne<'a>(machine: &'a Machine, call: Call) -> impl Iterator<Item = InstanceId> + use<'a> {
@@ -77,6 +77,45 @@ pub fn charges(machine: &mut Machine, call: Call) -> Outcome<Word> {
 
 pub fn rounds_left(machine: &mut Machine, call: Call) -> Outcome<Option<Word>> {
     Ok(machine.rounds_left(call.instance(0)).map(|rounds| rounds.min(Word::MAX as u32) as Word))
+}
+
+pub fn is_positive(machine: &mut Machine, call: Call) -> Outcome<bool> {
+    Ok(machine.positivity(machine.instance(call.instance(0))?) == Positivity::Positive)
+}
+
+pub fn is_negative(machine: &mut Machine, call: Call) -> Outcome<bool> {
+    Ok(machine.positivity(machine.instance(call.instance(0))?) == Positivity::Negative)
+}
+
+pub fn children(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let mut children = machine.state.children(call.instance(0));
+    machine.burn(children.len())?;
+    children.retain(|&id| machine.state.running(id).is_some() && machine.sort_of(id) == Some(Sort::Effect));
+    machine.run.heap.add_list(children.into_iter().map(InstanceId::word))
+}
+
+fn count_of_rounds(machine: &Machine, word: Word) -> Outcome<Word> {
+    match machine.duration(word) {
+        Duration::Rounds(rounds) => Ok(crate::pack::number(i64::from(rounds))?),
+        _ => Err(Stop::invalid("an effect's time can change only by rounds, minutes or hours")),
+    }
+}
+
+pub fn extend(machine: &mut Machine, call: Call) -> Outcome {
+    machine.shift_deadlines(call.instance(0), count_of_rounds(machine, call[1])?)
+}
+
+pub fn shorten(machine: &mut Machine, call: Call) -> Outcome {
+    machine.shift_deadlines(call.instance(0), -count_of_rounds(machine, call[1])?)
+}
+
+pub fn restart(machine: &mut Machine, call: Call) -> Outcome {
+    machine.restart_effect(call.instance(0), machine.duration(call[1]))
+}
+
+pub fn spend_charge(machine: &mut Machine, call: Call) -> Outcome {
+    let holder = machine.charge_holder(call.instance(0));
+    if machine.state.running(holder).is_some() { machine.spend_charge(holder) } else { Ok(()) }
 }
 
 pub fn in_category(machine: &mut Machine, call: Call) -> Outcome<bool> {

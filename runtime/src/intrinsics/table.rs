@@ -154,6 +154,20 @@ table! {
     Charges ".charges_left" (effect: EFFECT) -> Int, World(&[Input::Borne]) => instances::charges;
     /// Rounds until an effect's nearest deadline, if it has one.
     RoundsLeft ".rounds_left" (effect: EFFECT) -> Optional(&Int), World(&[Input::Anything]) => instances::rounds_left;
+    /// Whether an effect is marked `positive`.
+    IsPositive ".is_positive" (effect: EFFECT) -> Bool, Own(Input::Borne) => instances::is_positive;
+    /// Whether an effect is marked `negative`.
+    IsNegative ".is_negative" (effect: EFFECT) -> Bool, Own(Input::Borne) => instances::is_negative;
+    /// The effects that end with this item or effect, oldest first.
+    Children ".children" (instance: Borne) -> List(&EFFECT), World(&[Input::Borne]) => instances::children;
+    /// Puts off an effect's deadlines by some rounds, or as many turns.
+    Extend ".extend" (effect: EFFECT, time: Duration) -> Unit, Acts => instances::extend;
+    /// Brings an effect's deadlines forward, and ends it if one has then passed.
+    Shorten ".shorten" (effect: EFFECT, time: Duration) -> Unit, Acts => instances::shorten;
+    /// Gives an effect a new duration, counted from now. It keeps its parents.
+    Restart ".restart" (effect: EFFECT, time: Duration) -> Unit, Acts => instances::restart;
+    /// Spends one of an effect's charges, or its group's. The last ends it.
+    SpendCharge ".spend_charge" (effect: EFFECT) -> Unit, Acts => instances::spend_charge;
     InCategory(instance: Borne, category: CATEGORY) -> Bool, Own(Input::Borne) => instances::in_category;
     /// Whether an effect itself grants a condition.
     Grants ".grants" (effect: EFFECT, condition: CONDITION) -> Bool, Own(Input::Borne) => instances::grants;

@@ -127,17 +127,20 @@ impl Machine<'_> {
     /// conditions gained and lost.
     #[inline]
     pub(crate) fn react(&mut self) -> Outcome {
-        self.refresh()?;
-        while !(self.run.stirred.is_empty() && self.run.unannounced.is_empty()) {
+        loop {
+            self.refresh()?;
+            if self.run.stirred.is_empty() && self.run.unannounced.is_empty() {
+                return Ok(());
+            }
             self.react_once()?;
         }
-        Ok(())
     }
 
     /// Takes all that is due at once, so that each comes after the last and not inside it.
     fn react_once(&mut self) -> Outcome {
         if !self.run.stirred.is_empty() {
-            return self.update_dormancy()?.into_iter().try_for_each(|token| self.end_lapsed(token));
+            let stirred = self.update_dormancy()?;
+            return self.end_lapsed(stirred);
         }
         for (token, column) in std::mem::take(&mut self.run.unannounced) {
             if let Some(old) = self.run.flipped.remove(&(token, column)) {
