@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share.
 
 pub mod conformance;
+pub mod table;
 
 use std::path::{Path, PathBuf};
 
