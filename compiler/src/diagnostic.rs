@@ -87,6 +87,15 @@ codes! {
     Unreachable "W0004" "code can never run",
 }
 
+impl Code {
+    /// What it means, with a mistake and its fix, in Markdown.
+    pub fn explanation(self) -> &'static str {
+        let heading = format!("{}: {}", self.name(), self.title());
+        let mut sections = include_str!("../diagnostics.md").split("\n## ");
+        sections.find_map(|section| section.strip_prefix(&heading)).unwrap_or_default().trim()
+    }
+}
+
 /// The candidate that is nearest to a misspelt word, if any is near enough.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let (lower, length) = (word.to_lowercase(), word.chars().count());
