@@ -1,4 +1,4 @@
-//! The salsa queries: text, tree, declarations, outlines, symbols, and each declaration's code.
+//! The salsa queries: text, sections, declarations, outlines, symbols, and each declaration's code.
 //!
 //! A declaration's spans count from its own start and its outline has none, so editing one body
 //! checks that one declaration again, and moving text checks none.
@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use salsa::Database as Db;
-use salsa::plumbing::AsId;
-use turnwright_grammar::{Parse, ast};
+use salsa::plumbing::{AsId, FromId};
+use turnwright_grammar::{SyntaxError, ast};
 
 use crate::check::{self, Unit};
 use crate::diagnostic::nearest;
-use crate::outline::{Form, Outline, name_of};
+use crate::outline::{Form, Outline};
 use crate::symbols::{Layer, Origin, Symbols};
 
 #[salsa::input(debug)]
@@ -43,7 +43,7 @@ pub struct Declaration<'db> {
     /// Keeps its identity when others come and go around it.
     pub key: String,
     #[tracked]
-    pub syntax: ast::Declaration,
+    pub syntax: Arc<ast::Declaration>,
     #[tracked]
     #[returns(copy)]
     pub offset: u32,
@@ -53,28 +53,64 @@ impl Declaration<'_> {
     pub fn origin(self) -> Origin {
         Origin(self.as_id())
     }
+
+    /// The origin must come from the current revision.
+    pub fn of(origin: Origin) -> Self {
+        Declaration::from_id(origin.0)
+    }
+}
+
+/// A stretch of a file that parses alone. Its text is its identity.
+#[salsa::tracked]
+struct Section<'db> {
+    text: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct ParsedSection {
+    declarations: Vec<(u32, Arc<ast::Declaration>, Arc<Outline>)>,
+    errors: Vec<SyntaxError>,
 }
 
 #[salsa::tracked]
-pub fn parse(db: &dyn Db, file: File) -> Parse {
-    turnwright_grammar::parse(file.text(db))
-}
-
-#[salsa::tracked]
-pub fn declarations<'db>(db: &'db dyn Db, file: File) -> Vec<Declaration<'db>> {
-    let declare = |(offset, syntax): &(u32, ast::Declaration)| {
-        let key = match &syntax.kind {
-            ast::DeclarationKind::Test { label, .. } => label.clone(),
-            kind => name_of(kind).map(|name| name.text).unwrap_or_default(),
-        };
-        Declaration::new(db, file, key, syntax.clone(), *offset)
+fn parse_section<'db>(db: &'db dyn Db, section: Section<'db>) -> ParsedSection {
+    let turnwright_grammar::Parse { declarations, errors, .. } = turnwright_grammar::parse(section.text(db));
+    let outlined = |(offset, syntax): (u32, ast::Declaration)| {
+        let first_error = errors.get(errors.partition_point(|error| error.span.start < offset));
+        let outline = Outline::of(&syntax, first_error.map_or(0, |error| (error.span.start - offset) as usize));
+        (offset, syntax.into(), outline.into())
     };
-    parse(db, file).declarations.iter().map(declare).collect()
+    ParsedSection { declarations: declarations.into_iter().map(outlined).collect(), errors }
+}
+
+#[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
+pub struct Parsed<'db> {
+    pub declarations: Vec<Declaration<'db>>,
+    pub outlines: Vec<(Origin, Arc<Outline>)>,
+    pub errors: Vec<SyntaxError>,
 }
 
 #[salsa::tracked]
-pub fn outline<'db>(db: &'db dyn Db, declaration: Declaration<'db>) -> Outline {
-    Outline::of(declaration.syntax(db))
+pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
+    let (text, mut parsed) = (file.text(db), Parsed::default());
+    for range in turnwright_grammar::sections(text) {
+        let (start, section) = (range.start as u32, parse_section(db, Section::new(db, text[range].to_owned())));
+        for (offset, syntax, outline) in &section.declarations {
+            let key = if let ast::DeclarationKind::Test { label, .. } = &syntax.kind { label } else { &outline.name };
+            let declaration = Declaration::new(db, file, key.clone(), syntax.clone(), start + offset);
+            parsed.declarations.push(declaration);
+            parsed.outlines.push((declaration.origin(), outline.clone()));
+        }
+        let shifted = |error: &SyntaxError| SyntaxError { span: error.span.shifted(start), ..error.clone() };
+        parsed.errors.extend(section.errors.iter().map(shifted));
+    }
+    parsed
+}
+
+/// Tests declare nothing, so adding one leaves these equal.
+#[salsa::tracked]
+pub fn outlines(db: &dyn Db, file: File) -> Vec<(Origin, Arc<Outline>)> {
+    parse(db, file).outlines.iter().filter(|(_, outline)| outline.form != Form::Nothing).cloned().collect()
 }
 
 /// The packs in use, each after those that it uses.
@@ -88,51 +124,56 @@ pub struct Layers {
     pub circular: Vec<Origin>,
 }
 
+impl Layers {
+    pub fn each_file(&self) -> impl Iterator<Item = (File, Layer)> {
+        self.files.iter().zip(0..).flat_map(|(files, layer)| files.iter().map(move |&file| (file, layer)))
+    }
+
+    pub fn is_root(&self, layer: Layer) -> bool {
+        layer as usize + 1 == self.files.len()
+    }
+}
+
 #[salsa::tracked]
 pub fn layers(db: &dyn Db, project: Project) -> Layers {
     let uses = |pack: &PackFiles| {
-        let all = pack.files.iter().flat_map(|&file| declarations(db, file));
-        all.copied().filter(|&it| outline(db, it).form == Form::Use).rev().collect::<Vec<_>>()
+        let all = pack.files.iter().flat_map(|&file| outlines(db, file));
+        all.filter(|(_, outline)| outline.form == Form::Use).rev().collect::<Vec<_>>()
     };
     let (root, available) = (project.root(db), project.available(db));
     let mut layers = Layers { files: vec![vec![project.prelude(db)]], ..Layers::default() };
     let (mut seen, mut path) = (BTreeSet::new(), vec![(root, uses(root))]);
     while let Some((pack, pending)) = path.last_mut() {
-        let Some(declaration) = pending.pop() else {
+        let Some((origin, outline)) = pending.pop() else {
             layers.files.push(pack.files.clone());
             path.pop();
             continue;
         };
-        let name = &outline(db, declaration).name;
+        let name = &outline.name;
         match available.iter().find(|pack| *pack.name == **name) {
             None => {
                 let near = nearest(name, available.iter().map(|pack| &*pack.name));
                 layers.lost.insert(name.clone(), near.map(str::to_owned));
             }
-            Some(used) if path.iter().any(|(open, _)| open.files == used.files) => {
-                layers.circular.push(declaration.origin())
-            }
+            Some(used) if path.iter().any(|(open, _)| open.files == used.files) => layers.circular.push(*origin),
             Some(used) => path.extend(seen.insert(name).then(|| (used, uses(used)))),
         }
     }
     layers
 }
 
-/// Every declaration in use, in order.
-pub fn program(db: &dyn Db, project: Project) -> impl Iterator<Item = (Declaration<'_>, Layer)> {
-    let files = layers(db, project)
-        .files
-        .iter()
-        .zip(0..)
-        .flat_map(|(files, layer)| files.iter().map(move |&file| (file, layer)));
-    files.flat_map(move |(file, layer)| declarations(db, file).iter().map(move |&declaration| (declaration, layer)))
+/// A file's declarations, without the tests and scenes of packs other than the root.
+pub fn in_use(db: &dyn Db, project: Project, file: File, layer: Layer) -> impl Iterator<Item = Declaration<'_>> {
+    use ast::DeclarationKind::{Scene, Test};
+    let is_root = layers(db, project).is_root(layer);
+    let all = parse(db, file).declarations.iter().copied();
+    all.filter(move |it| is_root || !matches!(it.syntax(db).kind, Test { .. } | Scene { .. }))
 }
 
 #[salsa::tracked]
 pub fn symbols(db: &dyn Db, project: Project) -> Symbols {
-    let outlines =
-        program(db, project).map(|(declaration, layer)| (declaration.origin(), layer, outline(db, declaration)));
-    let mut symbols = Symbols::collect(outlines);
+    let of_file = |(file, layer)| outlines(db, file).iter().map(move |(origin, outline)| (*origin, layer, &**outline));
+    let mut symbols = Symbols::collect(layers(db, project).each_file().flat_map(of_file));
     symbols.lost_packs = layers(db, project).lost.clone();
     symbols
 }

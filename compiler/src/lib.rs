@@ -92,8 +92,20 @@ impl Compiler {
     }
 
     pub fn compile(&mut self, sources: &Sources) -> Compilation {
-        let root = self.update(&sources.root);
-        let mut available: Vec<_> = sources.dependencies.iter().map(|package| self.update(package)).collect();
+        self.update(sources);
+        link::compile(&self.db, self.project)
+    }
+
+    /// The diagnostics that [`Compiler::compile`] gives, and much sooner after a small edit.
+    pub fn check(&mut self, sources: &Sources) -> Vec<Diagnostic> {
+        self.update(sources);
+        link::check(&self.db, self.project)
+    }
+
+    /// Takes in the sources, and does no work on them yet.
+    pub fn update(&mut self, sources: &Sources) {
+        let root = self.update_package(&sources.root);
+        let mut available: Vec<_> = sources.dependencies.iter().map(|package| self.update_package(package)).collect();
         available.extend(self.standard.iter().cloned());
         // A setter always counts as a change.
         if *self.project.root(&self.db) != root {
@@ -102,14 +114,13 @@ impl Compiler {
         if *self.project.available(&self.db) != available {
             self.project.set_available(&mut self.db).to(available);
         }
-        link::link(&self.db, self.project)
     }
 
-    fn update(&mut self, package: &Package) -> PackFiles {
+    fn update_package(&mut self, package: &Package) -> PackFiles {
         let update = |SourceFile { path, text }: &SourceFile| {
             let file =
                 *self.files.entry(path.clone()).or_insert_with(|| File::new(&self.db, path.clone(), text.clone()));
-            if file.text(&self.db) != text {
+            if !Arc::ptr_eq(file.text(&self.db), text) && file.text(&self.db) != text {
                 file.set_text(&mut self.db).to(text.clone());
             }
             file

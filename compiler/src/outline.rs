@@ -178,7 +178,8 @@ pub fn name_of(kind: &DeclarationKind) -> Option<ast::Name> {
 }
 
 impl Outline {
-    pub fn of(declaration: &ast::Declaration) -> Outline {
+    /// `first_error` is where a broken declaration starts to go wrong.
+    pub fn of(declaration: &ast::Declaration, first_error: usize) -> Outline {
         let name = name_of(&declaration.kind).map(|name| name.text).unwrap_or_default();
         let label = match &declaration.kind {
             DeclarationKind::Side { label, .. } => label.clone(),
@@ -186,7 +187,9 @@ impl Outline {
             _ => None,
         };
         let form = if name.is_empty() { Form::Nothing } else { form(&declaration.kind) };
-        Outline { name, label, broken: declaration.broken, form }
+        // A body is broken for most of the time that it is being typed, and that concerns no one else.
+        let broken = declaration.broken && declaration.text.find('{').is_none_or(|body| first_error < body);
+        Outline { name, label, broken, form }
     }
 }
 

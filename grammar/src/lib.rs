@@ -5,11 +5,17 @@
 
 pub mod ast;
 mod errors;
+mod keywords;
 mod lower;
 mod node;
+mod sections;
+mod tokens;
 mod tree;
 
 pub use errors::{ErrorKind, SyntaxError};
+pub use keywords::keywords_after;
+pub use sections::sections;
+pub use tokens::{Token, TokenKind, is_name, tokens};
 
 use node::Node;
 use tree::Rule;

@@ -69,6 +69,10 @@ pub fn build(text: &str) -> Option<GreenNode> {
     Some(builder.finish())
 }
 
+pub fn starts_with(rule: Rule, text: &str) -> bool {
+    Grammar::parse(rule, text).is_ok()
+}
+
 /// A tree that keeps the text without looking at it.
 pub fn unparsed(text: &str) -> GreenNode {
     GreenNode::new(Rule::file.raw(), [rowan::GreenToken::new(Rule::stray.raw(), text).into()])

@@ -168,6 +168,7 @@ impl Checker<'_> {
     }
 
     fn limit(&mut self, site: &mut Reacting, times: Option<&Expr>, period: &Name, each: Option<&Expr>, span: Span) {
+        self.propose(period, &["turn", "round", "combat", "scene"]);
         let period = match period.text.as_str() {
             "turn" => Some(Period::Turn),
             "round" => Some(Period::Round),

@@ -5,6 +5,7 @@ use turnwright_runtime::intrinsics::{Intrinsic, Shape};
 use turnwright_runtime::pack::*;
 
 use super::lists::METHODS;
+use super::notes::Target;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
@@ -74,6 +75,7 @@ impl Checker<'_> {
             intrinsic_named(&format!(".{}", name.text)).filter(|it| declared.is_none() || takes_it(it))
         });
         if let Some(intrinsic) = member.or(intrinsic_named(&name.text).filter(|_| declared.is_none())) {
+            self.note(name, Target::Intrinsic(intrinsic));
             return self.call_intrinsic(intrinsic, given);
         }
         declared.into_iter().for_each(|symbol| self.refer(name.span, symbol));
@@ -190,6 +192,7 @@ impl Checker<'_> {
         skipped: usize,
         arguments: &'e [Argument],
     ) -> Vec<(Option<usize>, &'e Expr)> {
+        self.note_call(signature, skipped, arguments);
         let (parameters, callee) = (&signature.parameters, &signature.name);
         let mut is_given: Vec<_> = (0..parameters.len()).map(|index| index < skipped).collect();
         let mut matched = Vec::new();

@@ -206,6 +206,7 @@ impl Checker<'_> {
     }
 
     fn handler(&mut self, home: &Home, name: &Name, body: &Block, class: &mut Class) {
+        self.propose(name, &["start", "end", "use"]);
         let (slot, third) = match name.text.as_str() {
             "start" => (&mut class.on_start, Type::Unit),
             "end" => (&mut class.on_end, Type::Enum(builtin::END_REASONS)),

@@ -152,7 +152,7 @@ impl Checker<'_> {
         self.shared(info.body, &types, function.name.span, |it, values| {
             for (parameter, value) in function.parameters.iter().zip(values) {
                 match info.host {
-                    Some(_) => it.provide(&parameter.name.text, Place::Value(value.clone())),
+                    Some(_) => it.provide_written(&parameter.name, Place::Value(value.clone())),
                     None => it.bind(&parameter.name, Place::Value(value.clone())),
                 }
                 if parameter.name.text == "self" && value.ty == Type::Token {
@@ -209,7 +209,7 @@ impl Checker<'_> {
             it.provide("self", Place::Value(values[0].clone()));
             it.body.setting.subject = Some(values[0].register);
             if let Some(binder) = family.as_ref().and_then(|family| family.binder.as_ref()) {
-                it.provide(&binder.text, Place::Value(values[1].clone()));
+                it.provide_written(binder, Place::Value(values[1].clone()));
             }
             it.typed(formula, ty)
         })

@@ -11,7 +11,7 @@ use crate::diagnostic::Code;
 impl Checker<'_> {
     /// `wanted` only guides names and branches: the value may still be of another type.
     pub(super) fn expression(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
-        self.at(expr.span, |it| match &expr.kind {
+        let value = self.at(expr.span, |it| match &expr.kind {
             ExprKind::Missing | ExprKind::Offer { .. } => it.unknown(),
             ExprKind::Int(number) => it.number(*number, expr.span),
             ExprKind::Bool(value) => it.bool(*value),
@@ -57,7 +57,9 @@ impl Checker<'_> {
             }
             ExprKind::Apply(apply) => it.apply(apply),
             ExprKind::Until(deadline) => it.deadline(deadline),
-        })
+        });
+        self.note_type(expr.span, &value);
+        value
     }
 
     pub(super) fn typed(&mut self, expr: &Expr, ty: &Type) -> Value {

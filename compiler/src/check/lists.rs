@@ -9,7 +9,7 @@ use super::places::Place;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
-pub(super) const METHODS: [&str; 13] =
+pub const METHODS: [&str; 13] =
     ["any", "all", "count", "where", "map", "find", "sum", "min", "max", "sort_by", "first", "last", "is_empty"];
 
 type Lambda<'e> = (&'e Name, &'e Expr);

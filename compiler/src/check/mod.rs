@@ -19,6 +19,7 @@ mod modifiers;
 mod names;
 mod narrowing;
 mod never_fires;
+pub mod notes;
 mod operators;
 mod places;
 mod scripts;
@@ -33,6 +34,7 @@ use turnwright_runtime::pack::*;
 
 pub use calls::intrinsic_named;
 use code::Body;
+pub use lists::METHODS;
 
 use crate::diagnostic::{Code, nearest};
 use crate::symbols::{ClassInfo, Layer, Origin, Symbol, Symbols};
@@ -74,11 +76,14 @@ pub struct Finding {
     pub related: Option<(Origin, String)>,
     pub help: Option<String>,
     pub fix: Option<String>,
+    /// All that could have been written, when the word is the editor's cursor.
+    pub choices: Vec<String>,
 }
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Finding {
-        Finding { code, span, message: message.into(), label: String::new(), related: None, help: None, fix: None }
+        let (message, label) = (message.into(), String::new());
+        Finding { code, span, message, label, related: None, help: None, fix: None, choices: Vec::new() }
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Finding {
@@ -92,7 +97,9 @@ impl Finding {
     }
 
     pub fn suggest<'a>(&mut self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Finding {
-        if let Some(near) = nearest(word, candidates) {
+        if let Some(start) = word.strip_suffix(notes::CURSOR) {
+            self.choices.extend(candidates.into_iter().filter_map(|it| it.strip_prefix(start)).map(str::to_owned));
+        } else if let Some(near) = nearest(word, candidates) {
             self.help(format!("did you mean `{near}`?")).fix = Some(near.into());
         }
         self
@@ -117,18 +124,12 @@ struct Checker<'a> {
     body: Body,
     /// Whether the code being built will be dropped.
     is_trial: bool,
+    /// Some while an editor is asking.
+    notes: Option<notes::Notes>,
 }
 
 pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, layer: Layer) -> Unit {
-    let mut checker = Checker {
-        symbols,
-        declaration,
-        layer,
-        unit: Unit::default(),
-        own_classes: Vec::new(),
-        body: Body::default(),
-        is_trial: false,
-    };
+    let mut checker = Checker::new(symbols, declaration, layer);
     checker.declaration(origin);
     let mut unit = checker.unit;
     // A clause is checked once for each trigger of its activation.
@@ -141,6 +142,19 @@ pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, 
 }
 
 impl<'a> Checker<'a> {
+    fn new(symbols: &'a Symbols, declaration: &'a ast::Declaration, layer: Layer) -> Checker<'a> {
+        Checker {
+            symbols,
+            declaration,
+            layer,
+            unit: Unit::default(),
+            own_classes: Vec::new(),
+            body: Body::default(),
+            is_trial: false,
+            notes: None,
+        }
+    }
+
     fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Finding {
         self.unit.findings.push(Finding::new(code, span, message));
         self.unit.findings.last_mut().expect("one was just added")
@@ -170,16 +184,7 @@ impl<'a> Checker<'a> {
     }
 
     fn type_name(&self, ty: &Type) -> String {
-        ty.name(&|named| match *named {
-            Type::Enum(id) => self.symbols.enums[id].name.to_string(),
-            Type::Record(id) => self.symbols.records[id].name.clone(),
-            Type::Event(id) => self.symbols.events[id].signature.name.clone(),
-            Type::Instance(id) => {
-                let mut names = self.lineage(id).map(|class| &self.class(class).signature.name);
-                names.find(|name| !name.is_empty()).cloned().unwrap_or_default()
-            }
-            _ => String::new(),
-        })
+        self.symbols.type_name(&self.shared_type(ty))
     }
 
     /// Reports each name that an earlier one in the list already has.

@@ -29,7 +29,7 @@ impl Checker<'_> {
         };
         let third = other.map_or(Type::Unit, |_| Type::Token);
         let name_other = |it: &mut Self, value: &Value| {
-            other.iter().for_each(|name| it.provide(&name.text, Place::Value(value.clone())))
+            other.iter().for_each(|name| it.provide_written(name, Place::Value(value.clone())))
         };
         let mut operation = Operation::Set;
         let value = self.member_function(home, third.clone(), written.value.span, |it, values| {

@@ -14,17 +14,26 @@ pub(super) struct Local {
     pub place: Place,
     /// Where it was declared, until it is read.
     pub unread: Option<ast::Span>,
+    /// Kept only for an editor.
+    pub declared: Option<ast::Span>,
 }
 
 impl Checker<'_> {
     /// Puts a name in scope that the author did not declare, and so need not use.
     pub(super) fn provide(&mut self, name: &str, place: Place) {
-        self.body.scope.push(Local { name: name.into(), place, unread: None });
+        self.body.scope.push(Local { name: name.into(), place, unread: None, declared: None });
+    }
+
+    /// Puts a name in scope that the author declared, but need not use.
+    pub(super) fn provide_written(&mut self, name: &Name, place: Place) {
+        self.provide(&name.text, place);
+        self.note_binding(name);
     }
 
     pub(super) fn bind(&mut self, name: &Name, place: Place) {
         let unread = (!name.text.starts_with('_')).then_some(name.span);
-        self.body.scope.push(Local { name: name.text.clone(), place, unread });
+        self.body.scope.push(Local { name: name.text.clone(), place, unread, declared: None });
+        self.note_binding(name);
         self.shadow(&name.text);
     }
 
@@ -64,6 +73,7 @@ impl Checker<'_> {
         if name.text.is_empty() {
             return Place::Value(self.unknown());
         }
+        self.note_local(name);
         if let Some(place) = self.local(&name.text) {
             return place;
         }
@@ -274,7 +284,12 @@ impl<'a> Checker<'a> {
 
     /// Names to suggest. There are none once mistakes abound, as each search reads every name.
     pub(super) fn names_where<F: Fn(&Declared) -> bool>(&self, wanted: F) -> std::vec::IntoIter<&'a str> {
-        let all = self.symbols.visible(self.layer).take(if self.unit.findings.len() < 100 { 5_000 } else { 0 });
+        let most = match self.notes {
+            Some(_) if self.declaration.text.contains(super::notes::CURSOR) => usize::MAX,
+            None if self.unit.findings.len() < 100 => 5_000,
+            _ => 0,
+        };
+        let all = self.symbols.visible(self.layer).take(most);
         all.filter(|(_, declared)| wanted(declared)).map(|(name, _)| name).collect::<Vec<_>>().into_iter()
     }
 }

@@ -70,14 +70,20 @@ impl<'a> Checker<'a> {
     /// Loads the place that an expression names, at the narrowest type that it is known to have.
     pub(super) fn read(&mut self, place: Place, expr: &Expr) -> Value {
         let value = self.at(expr.span, |it| it.load(place));
-        match narrowing::path(expr).filter(|_| matches!(value.ty, Type::Optional(_) | Type::Instance(_))) {
+        let value = match narrowing::path(expr).filter(|_| matches!(value.ty, Type::Optional(_) | Type::Instance(_))) {
             Some(path) => self.at(expr.span, |it| it.narrow(&path, value)),
             None => value,
-        }
+        };
+        self.note_type(expr.span, &value);
+        value
     }
 
     pub(super) fn read_name(&mut self, text: &str, span: Span) -> Value {
-        self.expression(&Expr { span, kind: ExprKind::Name(Name { text: text.into(), span }) }, None)
+        let types = self.notes.as_mut().map(|notes| std::mem::take(&mut notes.types));
+        let value = self.expression(&Expr { span, kind: ExprKind::Name(Name { text: text.into(), span }) }, None);
+        // The span holds other words, whose type this is not.
+        self.notes.iter_mut().zip(types).for_each(|(notes, types)| notes.types = types);
+        value
     }
 
     fn member(&mut self, base: &Expr, name: &Name) -> Place {
@@ -99,7 +105,8 @@ impl<'a> Checker<'a> {
         }
         let value = self.read(place, base);
         let value = self.needed(value, base.span);
-        self.stored_member(&value, name).unwrap_or_else(|| Place::Value(self.method(value, base.span, name, None)))
+        let stored = self.stored_member(&value, name).inspect(|place| self.note_member(name, place));
+        stored.unwrap_or_else(|| Place::Value(self.method(value, base.span, name, None)))
     }
 
     fn member_symbol(&self, path: &str) -> Option<Symbol> {

@@ -59,6 +59,7 @@ impl Checker<'_> {
 
     /// A new token's stats and conditions can be given too, as their bases.
     fn set_up(&mut self, token: &Value, name: &Name, value: &Expr) {
+        self.propose_argument(name, &["name", "items"]);
         let path = Place::Path { token: token.clone(), path: name.text.clone(), span: name.span };
         let place = self.stored_member(token, name).unwrap_or(path);
         let place = self.column(place);

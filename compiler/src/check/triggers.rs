@@ -6,6 +6,7 @@ use turnwright_runtime::pack::*;
 
 use super::homes::Home;
 use super::narrowing::Fact;
+use super::notes::Target;
 use super::places::Place;
 use super::{Checker, Value, place};
 use crate::diagnostic::Code;
@@ -148,6 +149,7 @@ impl Checker<'_> {
             self.report(Code::Incomplete, name.span, "say which stat").help("write its name, as in `on hp changes`");
         }
         if let Some(stage) = &written.stage {
+            self.note(stage, Target::Part(Symbol::Event(event)));
             let stages = &self.symbols.events[event].stages;
             match stages.iter().position(|it| *it == stage.text) {
                 Some(index) => site.trigger.stage = index as u32 + 1,

@@ -1,4 +1,6 @@
 //! Mistakes that span declarations: impurity, cycles, fields with no value, and unknown offers.
+//!
+//! An editor skips this while no declaration's [`super::ties`] change, so it may read nothing else.
 
 use rustc_hash::FxHashSet;
 use turnwright_runtime::intrinsics::Intrinsic;
@@ -17,19 +19,18 @@ impl Linker<'_> {
             self.check_purity(function, demand, &footprints);
         }
         sort_columns(&self.pack.graph(&footprints)).1.iter().for_each(|cycle| self.stat_cycle(cycle));
-        for declaration in self.declarations.iter().filter(|declaration| !declaration.syntax.broken) {
+        for declaration in self.declarations {
             let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
-            match self.symbols.declared.get(&declaration.origin) {
-                Some(&Symbol::Const(index)) if self.calls_itself(self.symbols.consts[index].body) => {
-                    self.report(Code::Cycle, place, format!("`{name}` depends on itself"));
+            let is_flawed = declaration.unit.findings.iter().any(|finding| finding.code < Code::Unused);
+            self.unless(declaration.syntax.broken, |it| match it.symbols.declared.get(&declaration.origin) {
+                Some(&Symbol::Const(index)) if it.calls_itself(it.symbols.consts[index].body) => {
+                    it.report(Code::Cycle, place, format!("`{name}` depends on itself"));
                 }
-                Some(&Symbol::Class(class)) if declaration.unit.findings.is_empty() => self.check_fields(class, place),
+                Some(&Symbol::Class(class)) => it.unless(is_flawed, |it| it.check_fields(class, place)),
                 _ => {}
-            }
+            });
         }
-        if !self.has_errors() {
-            self.check_offers();
-        }
+        self.unless(self.has_errors(), Self::check_offers);
     }
 
     fn check_purity(&mut self, id: FunctionId, demand: Demand, footprints: &Footprints) {

@@ -2,23 +2,25 @@
 
 mod analysis;
 mod relocate;
+mod report;
 mod tables;
+mod ties;
 mod unused;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Database as Db;
-use turnwright_grammar::ast::{self, DeclarationKind, Span};
-use turnwright_grammar::{ErrorKind, SyntaxError};
+use turnwright_grammar::ast::{self, Span};
 use turnwright_runtime::pack::*;
 
 use crate::Compilation;
 use crate::check::{Finding, Part, Unit};
-use crate::database::{self, File, Layers, Project};
+use crate::database::{self, File, Project};
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::outline::name_of;
-use crate::symbols::{Origin, Symbols};
+use crate::symbols::{Layer, Origin, Symbols};
 use relocate::Relocation;
 
 /// One declaration, checked, and where it stands.
@@ -26,7 +28,6 @@ struct Linked<'db> {
     origin: Origin,
     file: u32,
     offset: u32,
-    is_root: bool,
     syntax: &'db ast::Declaration,
     unit: &'db Unit,
 }
@@ -42,67 +43,98 @@ impl Linked<'_> {
 }
 
 struct Linker<'db> {
+    db: &'db dyn Db,
     symbols: &'db Symbols,
     declarations: &'db [Linked<'db>],
-    by_origin: FxHashMap<Origin, &'db Linked<'db>>,
     pack: Pack,
     /// The names given so far to classes, activations and scripts that had none of their own.
     taken: FxHashMap<String, u32>,
     diagnostics: Vec<Diagnostic>,
+    /// Whether something was found and kept back, as the likely echo of another mistake.
+    has_doubts: bool,
 }
 
-pub fn link(db: &dyn Db, project: Project) -> Compilation {
+#[salsa::tracked]
+fn file_ties(db: &dyn Db, project: Project, file: File, layer: Layer) -> Arc<[ties::Ties]> {
+    report::report(db, project, file, layer).ties.clone()
+}
+
+/// Set once linking has found nothing. A change to any ties replaces it with an unset one.
+#[salsa::tracked(no_eq)]
+fn links_cleanly(db: &dyn Db, project: Project) -> Arc<AtomicBool> {
+    database::symbols(db, project);
+    database::layers(db, project).each_file().for_each(|(file, layer)| _ = file_ties(db, project, file, layer));
+    Arc::default()
+}
+
+/// The diagnostics that [`compile`] gives, without linking unless that could find something.
+pub fn check(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
+    if links_cleanly(db, project).load(Ordering::Relaxed) {
+        complete(db, project, report::local_diagnostics(db, project))
+    } else {
+        compile(db, project).diagnostics
+    }
+}
+
+pub fn compile(db: &dyn Db, project: Project) -> Compilation {
     let (symbols, layers) = (database::symbols(db, project), database::layers(db, project));
     let files: Vec<File> = layers.files.iter().flatten().copied().collect();
-    let indexes: FxHashMap<File, u32> = files.iter().copied().zip(0..).collect();
     let mut declarations = Vec::new();
-    for (declaration, layer) in database::program(db, project) {
-        let (syntax, is_root) = (declaration.syntax(db), layer as usize + 1 == layers.files.len());
-        if is_root || !matches!(syntax.kind, DeclarationKind::Test { .. } | DeclarationKind::Scene { .. }) {
-            let (file, unit) = (indexes[&declaration.file(db)], database::unit(db, project, declaration, layer));
-            declarations.push(Linked {
-                origin: declaration.origin(),
-                file,
-                offset: declaration.offset(db),
-                is_root,
-                syntax,
-                unit,
-            });
-        }
+    for ((file, layer), index) in layers.each_file().zip(0..) {
+        declarations.extend(database::in_use(db, project, file, layer).map(|declaration| Linked {
+            origin: declaration.origin(),
+            file: index,
+            offset: declaration.offset(db),
+            syntax: declaration.syntax(db),
+            unit: database::unit(db, project, declaration, layer),
+        }));
     }
     let mut linker = Linker {
+        db,
         symbols,
         declarations: &declarations,
-        by_origin: declarations.iter().map(|it| (it.origin, it)).collect(),
         pack: tables::empty_pack(symbols, files.iter().map(|file| file.path(db).clone()).collect()),
         taken: FxHashMap::default(),
-        diagnostics: Vec::new(),
+        diagnostics: report::local_diagnostics(db, project),
+        has_doubts: false,
     };
-    for (&file, index) in files.iter().zip(0..) {
-        database::parse(db, file).errors.iter().for_each(|error| linker.syntax_error(index, error));
-    }
+    let local = linker.diagnostics.len();
     let line_starts = |file: &File| file.text(db).match_indices('\n').map(|(index, _)| index as u32 + 1).collect();
     let line_starts: Vec<Vec<u32>> = files.iter().map(line_starts).collect();
     for declaration in &declarations {
-        linker.check_use(declaration, layers);
         linker.add(declaration, &line_starts[declaration.file as usize]);
     }
     tables::name_functions(symbols, &mut linker.pack);
     linker.analyse();
-    if !linker.has_errors() {
-        linker.warn_of_unused();
+    links_cleanly(db, project).store(linker.diagnostics.len() == local && !linker.has_doubts, Ordering::Relaxed);
+    let pack = (!linker.has_errors()).then_some(linker.pack);
+    let texts = files.iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect();
+    Compilation { diagnostics: complete(db, project, linker.diagnostics), pack, texts }
+}
+
+/// Adds the warnings that errors would make unsure, and puts all in order.
+fn complete(db: &dyn Db, project: Project, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.extend(report::unused_diagnostics(db, project));
     }
-    let (is_sound, Linker { pack, mut diagnostics, .. }) = (!linker.has_errors(), linker);
     diagnostics.sort_by_key(|it| (it.labels[0].file.clone(), it.labels[0].bytes.start, it.code));
     let mut seen = FxHashSet::default();
     diagnostics.retain(|it| seen.insert((it.code, it.labels[0].file.clone(), it.labels[0].bytes.clone())));
-    let texts: BTreeMap<_, _> = files.iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect();
-    Compilation { diagnostics, pack: is_sound.then_some(pack), texts }
+    diagnostics
 }
 
 impl Linker<'_> {
     fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Runs a check whose findings would only echo another mistake if `is_unsure`.
+    fn unless(&mut self, is_unsure: bool, check: impl FnOnce(&mut Self)) {
+        let known = self.diagnostics.len();
+        check(self);
+        if is_unsure {
+            self.has_doubts |= self.diagnostics.drain(known..).len() > 0;
+        }
     }
 
     fn label(&self, place: Place, message: impl Into<String>) -> Label {
@@ -118,49 +150,12 @@ impl Linker<'_> {
         self.diagnostics.push_mut(Diagnostic { code, message: message.into(), labels, help: None, fix: None })
     }
 
-    fn syntax_error(&mut self, file: u32, error: &SyntaxError) {
-        let code = match error.kind {
-            ErrorKind::Missing => Code::Missing,
-            ErrorKind::Unexpected => Code::Unexpected,
-            ErrorKind::Unclosed => Code::Unclosed,
-            ErrorKind::Lookalike => Code::Lookalike,
-            ErrorKind::BadLiteral => Code::BadLiteral,
-            ErrorKind::Limit => Code::Limit,
-        };
-        let diagnostic =
-            self.report(code, Place { file, start: error.span.start, end: error.span.end, line: 0 }, &*error.message);
-        (diagnostic.help, diagnostic.fix) = (error.help.clone(), error.fix.clone());
-    }
-
-    /// Warnings are for the pack in hand, whose author can act on them.
     fn finding(&mut self, declaration: &Linked, finding: &Finding) {
-        let related = finding.related.as_ref().and_then(|(origin, message)| {
-            let other = self.by_origin.get(origin)?;
-            Some(self.label(other.place(other.name().span), message))
-        });
-        let labels = [self.label(declaration.place(finding.span), &finding.label)].into_iter().chain(related).collect();
-        let Finding { code, message, help, fix, .. } = finding.clone();
-        self.diagnostics.extend(
-            Some(Diagnostic { code, message, labels, help, fix }).filter(|it| it.is_error() || declaration.is_root),
-        );
-    }
-
-    fn check_use(&mut self, declaration: &Linked, layers: &Layers) {
-        let DeclarationKind::Use(name) = &declaration.syntax.kind else { return };
-        if let Some(near) = layers.lost.get(&name.text) {
-            let mut finding =
-                Finding::new(Code::UnknownPack, name.span, format!("there is no pack called `{}`", name.text));
-            finding
-                .help("name its folder under `[dependencies]` in `turnwright.toml`")
-                .suggest(&name.text, near.as_deref());
-            self.finding(declaration, &finding);
-        } else if layers.circular.contains(&declaration.origin) {
-            self.report(Code::Cycle, declaration.place(name.span), format!("`{}` uses this pack in turn", name.text));
-        }
+        self.diagnostics.push(report::locate(self.db, declaration.origin, finding));
     }
 
     /// The name itself the first time, and then with a number.
-    fn unique(&mut self, name: String, needs_number: bool) -> std::sync::Arc<str> {
+    fn unique(&mut self, name: String, needs_number: bool) -> Arc<str> {
         let count = self.taken.entry(name.clone()).or_default();
         *count += 1;
         if *count > 1 || needs_number { format!("{name}#{count}").into() } else { name.into() }
@@ -168,7 +163,6 @@ impl Linker<'_> {
 
     fn add(&mut self, declaration: &Linked, line_starts: &[u32]) {
         let unit = declaration.unit;
-        unit.findings.iter().for_each(|finding| self.finding(declaration, finding));
         let moved = Relocation::new(self.symbols, &self.pack, declaration.file, declaration.offset, line_starts);
         for (id, function) in &unit.shared_functions {
             self.pack.functions[*id] = moved.function(function);

@@ -26,6 +26,7 @@ pub struct Relocation<'a> {
     offset: u32,
     /// Where each line after the first starts.
     line_starts: &'a [u32],
+    keeps_places: bool,
 }
 
 impl<'a> Relocation<'a> {
@@ -33,10 +34,19 @@ impl<'a> Relocation<'a> {
     pub fn new(symbols: &Symbols, pack: &Pack, file: u32, offset: u32, line_starts: &'a [u32]) -> Relocation<'a> {
         let functions = Shift { from: symbols.function_count, to: pack.functions.len() as u32 };
         let classes = Shift { from: symbols.classes.len() as u32, to: pack.classes.len() as u32 };
-        Relocation { functions, classes, file, offset, line_starts }
+        Relocation { functions, classes, file, offset, line_starts, keeps_places: true }
+    }
+
+    /// Keeps ids and forgets places.
+    pub fn nowhere() -> Relocation<'a> {
+        let stay = Shift { from: 0, to: 0 };
+        Relocation { functions: stay, classes: stay, file: 0, offset: 0, line_starts: &[], keeps_places: false }
     }
 
     pub fn place(&self, place: Place) -> Place {
+        if !self.keeps_places {
+            return Place::default();
+        }
         let (start, end) = (place.start + self.offset, place.end + self.offset);
         Place { file: self.file, start, end, line: self.line_starts.partition_point(|&line| line <= start) as u32 + 1 }
     }

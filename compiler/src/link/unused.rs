@@ -1,39 +1,63 @@
 //! Declarations that nothing uses. One with a doc comment is taken to be for hosts or other packs.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
-use turnwright_grammar::ast::DeclarationKind::*;
+use salsa::Database as Db;
+use turnwright_grammar::ast::{self, DeclarationKind::*};
 
-use super::Linker;
+use super::report::report;
+use crate::check::{Finding, Unit};
+use crate::database::{self, File, Project};
 use crate::diagnostic::Code;
-use crate::symbols::Symbol;
+use crate::outline::name_of;
+use crate::symbols::{Layer, Origin, Symbol, Symbols};
 
-impl Linker<'_> {
-    pub(super) fn warn_of_unused(&mut self) {
-        let mut used = FxHashSet::default();
-        for declaration in self.declarations.iter().filter(|declaration| declaration.is_root) {
-            let own = self.symbols.declared.get(&declaration.origin);
-            for &(_, symbol) in declaration.unit.references.iter().filter(|(_, symbol)| Some(symbol) != own) {
-                used.insert(symbol);
-                used.extend(self.symbols.as_variant(symbol).map(|(family, _)| Symbol::Enum(family)));
-            }
+/// What one file uses, and what in it ought to be used.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    used: FxHashSet<Symbol>,
+    private: Vec<(Origin, ast::Name, Vec<Symbol>)>,
+}
+
+impl Usage {
+    pub fn add(&mut self, symbols: &Symbols, origin: Origin, syntax: &ast::Declaration, unit: &Unit) {
+        let own = symbols.declared.get(&origin);
+        for &(_, symbol) in unit.references.iter().filter(|(_, symbol)| Some(symbol) != own) {
+            self.used.insert(symbol);
+            self.used.extend(symbols.as_variant(symbol).map(|(family, _)| Symbol::Enum(family)));
         }
-        for declaration in self.declarations.iter().filter(|it| it.is_root && it.syntax.docs.is_empty()) {
-            let names = match &declaration.syntax.kind {
-                Category(names) | Bonus(names) => names.clone(),
-                Function(_) | Const(_) | TokenVar(_) | SceneVar(_) | Enum { .. } | Record { .. } => {
-                    vec![declaration.name()]
-                }
-                _ => continue,
-            };
-            for name in names.iter().filter(|name| !name.text.starts_with('_')) {
-                let mut own =
-                    self.symbols.meanings(&name.text, u32::MAX).filter(|it| it.origin == Some(declaration.origin));
-                if !own.any(|it| used.contains(&it.symbol)) {
-                    self.report(Code::Unused, declaration.place(name.span), format!("`{}` is never used", name.text))
-                        .help =
-                        Some("remove it, or if it is for hosts or other packs, describe it in a `///` comment".into());
-                }
+        let names = match &syntax.kind {
+            _ if !syntax.docs.is_empty() => return,
+            Category(names) | Bonus(names) => names.clone(),
+            Function(_) | Const(_) | TokenVar(_) | SceneVar(_) | Enum { .. } | Record { .. } => {
+                Vec::from_iter(name_of(&syntax.kind))
             }
+            _ => return,
+        };
+        for name in names.into_iter().filter(|name| !name.text.starts_with('_')) {
+            let own = symbols.meanings(&name.text, Layer::MAX).filter(|it| it.origin == Some(origin));
+            let own = own.map(|it| it.symbol).collect();
+            self.private.push((origin, name, own));
         }
     }
+}
+
+#[salsa::tracked]
+fn usage(db: &dyn Db, project: Project, file: File, layer: Layer) -> Arc<Usage> {
+    report(db, project, file, layer).usage.clone()
+}
+
+#[salsa::tracked]
+pub fn unused(db: &dyn Db, project: Project) -> Vec<(Origin, Finding)> {
+    let files = database::layers(db, project).each_file();
+    let usages: Vec<_> = files.map(|(file, layer)| usage(db, project, file, layer)).collect();
+    let used: FxHashSet<_> = usages.iter().flat_map(|usage| &usage.used).collect();
+    let warn = |(origin, name, _): &(Origin, ast::Name, _)| {
+        let mut finding = Finding::new(Code::Unused, name.span, format!("`{}` is never used", name.text));
+        finding.help("remove it, or if it is for hosts or other packs, describe it in a `///` comment");
+        (*origin, finding)
+    };
+    let private = usages.iter().flat_map(|usage| &usage.private);
+    private.filter(|(.., own)| !own.iter().any(|symbol| used.contains(symbol))).map(warn).collect()
 }

@@ -255,6 +255,16 @@ impl Symbols {
         resolved.unwrap_or(Type::Unknown)
     }
 
+    pub fn type_name(&self, ty: &Type) -> String {
+        ty.name(&|named| match *named {
+            Type::Enum(id) => self.enums[id].name.to_string(),
+            Type::Record(id) => self.records[id].name.clone(),
+            Type::Event(id) => self.events[id].signature.name.clone(),
+            Type::Instance(id) => self.classes[id].signature.name.clone(),
+            _ => String::new(),
+        })
+    }
+
     /// The first of a column's or a family's columns, and how many there are.
     pub fn columns_of(&self, symbol: Symbol) -> Option<(ColumnId, u32)> {
         match symbol {

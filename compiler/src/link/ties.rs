@@ -1,0 +1,109 @@
+//! All that the whole-pack analysis can learn from a declaration, without its places.
+//!
+//! While no declaration's ties change, a pack that linked cleanly still does, and need not be linked
+//! to be checked. So whatever `analysis` reads of a unit must show here. Showing more only costs time.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use turnwright_runtime::intrinsics::Access;
+use turnwright_runtime::pack::*;
+
+use super::relocate::Relocation;
+use crate::check::{Part, Unit};
+use crate::symbols::Symbols;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Ties {
+    parts: Vec<Part>,
+    own_classes: Vec<Class>,
+    functions: Vec<(FunctionId, Conduct)>,
+    /// Of all the activations' conditions together, which need only be pure.
+    conditions: Conduct,
+    offers_made: Vec<(Holder, Arc<str>)>,
+    offers_named: BTreeSet<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+struct Conduct {
+    acts: bool,
+    asks_host: bool,
+    callees: BTreeSet<FunctionId>,
+    columns: BTreeSet<(ColumnId, u32)>,
+}
+
+impl Conduct {
+    fn add(mut self, function: &Function) -> Conduct {
+        self.callees.extend(function.callees());
+        for instruction in &function.code {
+            match instruction {
+                Instruction::Column { column, member, .. } => {
+                    _ = self.columns.insert((*column, member.is_some().into()))
+                }
+                Instruction::Intrinsic { site, .. } => match (site.intrinsic.entry().access, &site.subject) {
+                    (Access::Acts, _) => self.acts = true,
+                    (_, &Subject::Columns { first, count }) => _ = self.columns.insert((first, count)),
+                    (Access::Own(input), _) => self.read(&[input]),
+                    (Access::World(inputs), _) => self.read(inputs),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        // What acts is a mistake wherever its reads would matter.
+        if self.acts { Conduct { acts: true, ..Conduct::default() } } else { self }
+    }
+
+    fn read(&mut self, inputs: &[Input]) {
+        for input in inputs {
+            match *input {
+                Input::Column(column) => _ = self.columns.insert((column, 0)),
+                other => self.asks_host |= other == Input::Host,
+            }
+        }
+    }
+}
+
+impl Ties {
+    pub fn of(symbols: &Symbols, unit: &Unit) -> Ties {
+        let (nowhere, mut parts, mut free) = (Relocation::nowhere(), Vec::new(), BTreeSet::new());
+        let mut class = |class: &Class| {
+            free.extend([class.on_start, class.on_end, class.on_use].into_iter().flatten());
+            Class { description: Arc::default(), ..nowhere.class(class) }
+        };
+        let own_classes = unit.own_classes.iter().map(&mut class).collect();
+        let mut bodies = Vec::new();
+        for part in &unit.parts {
+            match part {
+                Part::Class(id, it) => parts.push(Part::Class(*id, class(it).into())),
+                Part::Script(Script { body, .. }) | Part::EventBody(_, body) => bodies.push(*body),
+                other => parts.push(other.clone()),
+            }
+        }
+        let mut pure = BTreeSet::new();
+        for trigger in unit.activations.iter().flat_map(|activation| &activation.triggers) {
+            bodies.extend(trigger.pay.into_iter().chain(trigger.body));
+            pure.extend(trigger.offer);
+            for check in &trigger.checks {
+                pure.extend(check.values);
+                pure.extend(if let Test::Code(function) = check.test { Some(function) } else { None });
+            }
+        }
+        free.extend(bodies);
+
+        let (mut functions, mut conditions) = (Vec::new(), Conduct::default());
+        let own = (symbols.function_count..).map(FunctionId).zip(&unit.own_functions);
+        for (id, function) in unit.shared_functions.iter().map(|(id, function)| (*id, function)).chain(own) {
+            if pure.contains(&id) {
+                conditions = conditions.add(function);
+            } else if !free.contains(&id) {
+                functions.push((id, Conduct::default().add(function)));
+            }
+        }
+        conditions.columns.clear();
+        let offering = unit.activations.iter().filter(|it| it.triggers.iter().any(|trigger| trigger.offer.is_some()));
+        let offers_made = offering.map(|activation| (activation.holder, activation.name.clone())).collect();
+        let offers_named = unit.offers.iter().map(|offer| offer.text.clone()).collect();
+        Ties { parts, own_classes, functions, conditions, offers_made, offers_named }
+    }
+}
