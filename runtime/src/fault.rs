@@ -4,10 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::limits;
+use crate::wire::Words;
 
 /// A mistake that showed only when the rules ran.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fault {
+    #[serde(rename = "message", with = "Words")]
     pub kind: FaultKind,
     pub location: Option<Location>,
     /// The events and rules that led to it, innermost first.
@@ -45,11 +48,13 @@ pub enum FaultKind {
 }
 
 /// A stretch of a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Location {
     pub file: Arc<str>,
     /// Counted from 1.
     pub line: u32,
+    #[serde(skip)]
     pub bytes: std::ops::Range<usize>,
 }
 

@@ -18,6 +18,8 @@ pub enum Grid {
 
 /// `x` and `y` on a square grid; axial `q` and `r` on a hex one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Cell {
     pub x: i16,
     pub y: i16,

@@ -8,6 +8,7 @@ pub mod backend;
 pub mod intrinsics;
 pub mod limits;
 pub mod pack;
+pub mod protocol;
 
 mod dispatch;
 mod effects;
@@ -19,6 +20,7 @@ mod interpreter;
 mod journal;
 mod machine;
 mod rules;
+mod save;
 mod script;
 mod state;
 mod stats;
@@ -26,6 +28,7 @@ mod time;
 mod tokens;
 mod value;
 mod variables;
+mod wire;
 
 pub use dispatch::{Reaction, Skip};
 pub use effects::{
@@ -36,6 +39,7 @@ pub use grid::{Cell, Grid};
 pub use host::*;
 pub use pack::{ActivationId, ClassId, ColumnId, EventId, Filter, Operation, Phase, Positivity};
 pub use rules::{LoadError, Rules};
+pub use save::{Report, SaveError};
 pub use script::TestReport;
 pub use state::{InstanceId, TokenId, Until};
 pub use stats::{Breakdown, Contribution, Dormancy};

@@ -32,3 +32,7 @@ pub const TOKENS: usize = 100_000;
 pub const COORDINATE: i32 = 4_000;
 /// Registers in one function.
 pub const REGISTERS: usize = 60_000;
+/// Commands that can be undone, unless the host says otherwise.
+pub const HISTORY: usize = 100;
+/// Changes kept for undo. Past this the oldest commands are forgotten, but never the last.
+pub const HISTORY_CHANGES: usize = 1_000_000;

@@ -1,6 +1,6 @@
 //! A verified pack, with all that can be worked out before any game starts.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -17,6 +17,12 @@ pub struct Rules(pub(crate) Arc<Loaded>);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
+    #[error("this is not a compiled pack; `turnwright build` makes one")]
+    NotAPack,
+    #[error("the pack is of format {format}, and this version of Turnwright reads up to {}", Pack::FORMAT)]
+    Newer { format: u32 },
+    #[error("the pack is truncated")]
+    Truncated,
     #[error("the pack is damaged: {0}")]
     Damaged(String),
     #[error("the engine could not compile the pack: {0}")]
@@ -36,6 +42,8 @@ pub(crate) struct Loaded {
     /// For each side, what each other side is to it.
     pub relations: Vec<Vec<Relation>>,
     variants: Table<EnumId, FxHashMap<Arc<str>, Word>>,
+    /// The pack as a file and its checksum, once a save has needed them.
+    file: OnceLock<(Vec<u8>, u64)>,
 }
 
 pub(crate) struct Layout {
@@ -66,6 +74,23 @@ impl Rules {
 
     pub fn pack(&self) -> &Pack {
         &self.0.pack
+    }
+
+    /// Tells this pack from any other, for saves.
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{:016x}", self.file().1)
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.file().0
+    }
+
+    fn file(&self) -> &(Vec<u8>, u64) {
+        self.0.file.get_or_init(|| {
+            let bytes = self.pack().to_bytes();
+            let sum = checksum(&bytes);
+            (bytes, sum)
+        })
     }
 
     /// A stat, a pool, a condition or a property such as `at`.
@@ -140,6 +165,7 @@ impl Loaded {
             items: pack.enums[builtin::ITEM_KINDS].variants.iter().map(|kind| items[&kind.name]).collect(),
             relations: sides().map(|a| sides().map(|b| relation(&pack.sides, a, b)).collect()).collect(),
             variants: pack.enums.iter().map(names).collect(),
+            file: OnceLock::new(),
             classes,
             pack,
         })

@@ -12,6 +12,8 @@ use crate::{Rules, TokenId, Value, World};
 pub(crate) struct Scripted {
     /// In a test every question must be scripted; in a scene the rest go to the players.
     pub is_test: bool,
+    /// The host is asked even what is scripted.
+    pub is_rehearsal: bool,
     pub rolls: VecDeque<i32>,
     pub replies: Vec<Reply>,
 }
@@ -128,7 +130,7 @@ impl Machine<'_> {
             _ => Some(answer.clone()),
         };
         match given.filter(|given| question.kind.flaw(given).is_none()) {
-            Some(given) => Ok(Some(given)),
+            Some(given) => Ok((!self.scripted().is_rehearsal).then_some(given)),
             None => unmet(format!("{}, which `{}` does not answer", asked(), self.render(&answer))),
         }
     }

@@ -10,9 +10,12 @@ use crate::host::Player;
 use crate::machine::Machine;
 use crate::pack::{ClassId, Column, ColumnId, ColumnKind, Sort, Variable, builtin};
 use crate::state::{Change, Stored, Token};
+use crate::wire::Fields;
 use crate::{InstanceId, TokenId, Until, Value, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct NewToken {
     pub name: Arc<str>,
     /// Who plays it. The GM plays those with no owner.
@@ -21,6 +24,7 @@ pub struct NewToken {
     /// In inventory order.
     pub items: Vec<ClassId>,
     /// Its properties and pools, and the bases of its stats and conditions.
+    #[serde(with = "Fields")]
     pub values: Vec<(ColumnId, Value)>,
 }
 

@@ -21,14 +21,17 @@ use crate::pack::{ActivationId, EventId, Filter, Period, Phase, Type, Word};
 use crate::{InstanceId, Text, TokenId, Until};
 
 /// One token's activation, answering an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Reaction {
     /// None for a scene activation.
     pub reactor: Option<TokenId>,
     pub activation: ActivationId,
     /// The item or effect that holds the activation.
     pub instance: Option<InstanceId>,
+    #[serde(skip)]
     trigger: u32,
+    #[serde(skip)]
     precedence: u8,
 }
 
@@ -39,7 +42,8 @@ impl Reaction {
 }
 
 /// Why an activation did not fire.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Skip {
     pub reaction: Reaction,
     pub filter: Filter,

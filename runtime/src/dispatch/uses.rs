@@ -4,19 +4,28 @@ use super::Reaction;
 use super::judge::Occasion;
 use crate::fault::Outcome;
 use crate::machine::Machine;
-use crate::pack::{ActivationId, Period, Word};
+use crate::pack::{ActivationId, Pack, Period, Type, Word};
 use crate::state::Change;
 use crate::{InstanceId, TokenId};
 
 /// What one count is of. It sorts by period and then reactor, which is how counts start again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Use {
-    period: Period,
-    reactor: Option<TokenId>,
-    activation: ActivationId,
-    instance: Option<InstanceId>,
-    limit: u32,
-    each: Word,
+    pub period: Period,
+    pub reactor: Option<TokenId>,
+    pub activation: ActivationId,
+    pub instance: Option<InstanceId>,
+    pub limit: u32,
+    pub each: Word,
+}
+
+impl Use {
+    /// The type of `each`, which a plain limit lacks. None if the pack has no such limit.
+    pub fn counted_by<'p>(&self, pack: &'p Pack) -> Option<Option<&'p Type>> {
+        let triggers = &pack.activations[self.activation].triggers;
+        let mut limits = triggers.iter().filter_map(|trigger| trigger.limits.get(self.limit as usize));
+        Some(limits.find(|limit| limit.period == self.period)?.each.map(|each| &pack.functions[each].returns))
+    }
 }
 
 impl Machine<'_> {

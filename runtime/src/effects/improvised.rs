@@ -9,13 +9,17 @@ use crate::fault::{Outcome, Stop};
 use crate::host::Sender;
 use crate::machine::Machine;
 use crate::pack::{ClassId, ColumnId, ColumnKind, Id, Input, Operation, Sort, Type, Variable, Word, builtin};
-use crate::state::Life;
+use crate::state::{Extra, Life};
+use crate::wire::Fields;
 use crate::{Dice, Duration, InstanceId, TokenId, Until, Value};
 
 /// A declared buff or duration, with the values of its parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Made {
     pub class: ClassId,
+    #[serde(default, with = "Fields")]
     pub arguments: Vec<(Arc<str>, Value)>,
 }
 
@@ -26,6 +30,8 @@ impl From<ClassId> for Made {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct NewEffect {
     /// Without one, the effect is made up on the spot, and needs a name.
     pub buff: Option<Made>,
@@ -37,6 +43,8 @@ pub struct NewEffect {
 
 /// What to set on an effect. What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct EffectPatch {
     pub details: Details,
     /// The clock's round when it starts. Until a later one comes, the effect is listed and does nothing.
@@ -53,12 +61,16 @@ pub struct EffectPatch {
 
 /// Something whose going ends the effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Link {
     Token(TokenId),
     Effect(InstanceId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct HostModifier {
     pub target: ColumnId,
     pub operation: Operation,
@@ -68,6 +80,8 @@ pub struct HostModifier {
 
 /// A number, or for [`Operation::AddDice`] dice, plus some of the bearer's stats.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Amount {
     pub dice: Dice,
     pub plus: Vec<ColumnId>,
@@ -149,6 +163,13 @@ impl Machine<'_> {
         }
         extra.conditions = patch.conditions.clone().unwrap_or(extra.conditions);
         extra.modifiers = patch.modifiers.clone().unwrap_or(extra.modifiers);
+        self.check_extra(id, effect.bearer, &extra)?;
+        self.edit(id, |effect| effect.extra = Some(Arc::new(extra)))?;
+        refuse_if(self.state.label(self.rules, id).trim().is_empty(), "an effect needs a name")?;
+        self.refresh()
+    }
+
+    pub(crate) fn check_extra(&self, id: InstanceId, bearer: Option<TokenId>, extra: &Extra) -> Outcome {
         for &condition in &extra.conditions {
             let column = self.column(condition)?;
             refuse_if(
@@ -157,12 +178,7 @@ impl Machine<'_> {
             )?;
         }
         extra.modifiers.iter().try_for_each(|modifier| self.check_modifier(modifier))?;
-        if let Some(bearer) = effect.bearer {
-            self.check_cycles(bearer, id, &extra.modifiers)?;
-        }
-        self.edit(id, |effect| effect.extra = Some(Arc::new(extra)))?;
-        refuse_if(self.state.label(self.rules, id).trim().is_empty(), "an effect needs a name")?;
-        self.refresh()
+        bearer.map_or(Ok(()), |bearer| self.check_cycles(bearer, id, &extra.modifiers))
     }
 
     fn patch_time(&mut self, id: InstanceId, patch: &EffectPatch) -> Outcome {

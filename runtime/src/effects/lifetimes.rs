@@ -58,7 +58,7 @@ impl Machine<'_> {
     }
 
     /// Whether the first ends with the second, directly or through others.
-    pub(super) fn depends_on(&self, id: InstanceId, ancestor: InstanceId) -> bool {
+    pub(crate) fn depends_on(&self, id: InstanceId, ancestor: InstanceId) -> bool {
         let (mut seen, mut pending) = (BTreeSet::new(), vec![id]);
         while let Some(id) = pending.pop() {
             pending.extend(

@@ -14,6 +14,7 @@ use crate::state::{Change, Counters, Instance, Life};
 use crate::{Dormancy, InstanceId, TokenId, Until};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Timeline {
     /// The clock's round, which runs on in and out of combat.
     pub round: u32,
@@ -22,6 +23,7 @@ pub struct Timeline {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EffectView {
     pub id: InstanceId,
     pub class: ClassId,
@@ -47,6 +49,8 @@ pub struct EffectView {
 
 /// How an effect is shown, where that is not as its rules say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
 pub struct Details {
     pub name: Option<Arc<str>>,
     pub description: Option<Arc<str>>,
@@ -56,7 +60,7 @@ pub struct Details {
 }
 
 /// Red, green and blue, written `#rrggbb`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Colour(pub [u8; 3]);
 
 impl Colour {

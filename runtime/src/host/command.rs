@@ -9,19 +9,33 @@ use crate::effects::NOT_STARTER;
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ClassId, ColumnId, EventId, NONE, ScriptId, Sort, Type, Variable, builtin};
+use crate::wire::Fields;
 use crate::{EffectPatch, EndReason, Fault, InstanceId, NewEffect, NewToken, Order, Seat, TokenId, Value};
 
 /// A player, by whatever name the host knows them.
 pub type Player = Arc<str>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Sender {
     Gm,
     Player(Player),
 }
 
+/// Guards a command that comes over a network, where it may be repeated or late.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    /// It must be above that of the sender's last command that was not refused.
+    pub sequence: Option<u64>,
+    /// The [epoch](super::World::epoch) that the sender last saw.
+    pub epoch: Option<u64>,
+}
+
 /// Each is atomic. Where a command has a result, [`Status::Done`] carries it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Command {
     /// Gives the token.
@@ -30,6 +44,7 @@ pub enum Command {
     /// Sets a pool or a property, or the base of a stat or a condition.
     Set {
         token: TokenId,
+        #[serde(rename = "stat")]
         column: ColumnId,
         value: Value,
     },
@@ -54,9 +69,15 @@ pub enum Command {
     /// Gives the event's fields as they ended up, `cancelled` among them.
     Raise {
         event: EventId,
+        #[serde(default, with = "Fields")]
         fields: Vec<(Arc<str>, Value)>,
     },
     Play(ScriptId),
+    /// Plays a test or a scene, but leaves the questions that it scripts for the host to answer.
+    Rehearse(ScriptId),
+    /// Takes back the last command, dice and all, or the one that is waiting.
+    Undo,
+    Redo,
     Answer {
         prompt: PromptId,
         value: Value,
@@ -101,7 +122,9 @@ pub enum Status {
 }
 
 /// A refused command changes nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "type", content = "data", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Refusal {
     /// It names something that is not there, or cannot be done in this state.
@@ -113,6 +136,10 @@ pub enum Refusal {
     Busy(PromptId),
     #[error("prompt {} is not open", .0.0)]
     NotOpen(PromptId),
+    #[error("this sender's commands up to number {last} have been taken already")]
+    Repeated { last: u64 },
+    #[error("the game has been rewound or reloaded since, and is in epoch {epoch}")]
+    Stale { epoch: u64 },
     #[error("{0}")]
     Fault(Box<Fault>),
 }
@@ -131,7 +158,7 @@ impl From<Stop> for Refusal {
 
 impl Command {
     /// Whether the GM may send it while another command waits.
-    pub(super) fn is_edit(&self) -> bool {
+    pub(crate) fn is_edit(&self) -> bool {
         use Command::*;
         matches!(
             self,
@@ -199,7 +226,9 @@ impl Machine<'_> {
                     .decode(self.state.listed(id).map_or(NONE, |_| id.word()), &Type::Instance(builtin::EFFECT));
             }
             Command::Cleanse { token, categories } => return self.cleanse_for(sender, *token, categories),
-            Command::Set { .. } | Command::Answer { .. } => unreachable!("handled before the rare commands"),
+            Command::Set { .. } | Command::Answer { .. } | Command::Undo | Command::Redo => {
+                Err(Stop::invalid("that is not a command that can wait"))
+            }
             Command::RemoveToken(token) => self.remove_token(self.present(*token)?),
             Command::SetVariable { token, name, value } => {
                 let (variable, owner) = self.named_variable(*token, name)?;
@@ -210,6 +239,10 @@ impl Machine<'_> {
             }
             Command::Take(id) => self.end(self.running_one(*id, Sort::Item)?, EndReason::Dismissed),
             Command::Play(script) => self.play(*script),
+            Command::Rehearse(script) => {
+                self.scripted().is_rehearsal = true;
+                self.play(*script)
+            }
             Command::StartCombat { order, seats } => self.start_combat(*order, seats),
             Command::EndCombat => self.end_combat(),
             Command::StartTurn(token) => self.start_turn(*token),

@@ -1,22 +1,36 @@
 //! What a host uses: a [`World`], the [`Command`]s that it takes, and what comes back.
 
 mod command;
+mod functions;
+mod history;
+mod log;
 mod narrate;
 mod output;
+mod players;
 mod prompt;
 mod queries;
 mod world;
 
-pub use command::{Command, Player, Refusal, Sender, Status};
+pub use command::{Command, Player, Refusal, Sender, Stamp, Status};
+pub(crate) use functions::contained;
+pub use functions::{HostClosure, HostError, HostFunctions, HostType};
+pub(crate) use log::Tape;
 pub use output::{Happening, Output};
 pub use prompt::{Prompt, PromptId, Question, QuestionKind};
 pub use queries::{Event, Turns};
+pub(crate) use world::Pending;
 pub use world::World;
 
-use crate::Value;
+use crate::{Rules, Value};
 
-/// What the program that embeds the rules can do for them. Both methods may decline.
+/// What the program that embeds the rules can do for them. A panic in it faults the command, and no more.
 pub trait Host: Send {
+    /// Whether it suits the rules. [`World::set_checked_host`] and [`World::reload`] ask.
+    fn check(&self, rules: &Rules) -> Result<(), HostError> {
+        let _ = rules;
+        Ok(())
+    }
+
     /// The result of a `host fn`. With none, the function's own body answers.
     fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, String>> {
         let _ = (name, arguments);

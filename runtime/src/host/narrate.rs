@@ -37,6 +37,8 @@ impl World {
             Happening::Shown(breakdown) => self.narrate_breakdown(breakdown),
             Happening::Problem { fault, .. } => format!("A rule was skipped: {fault}."),
             Happening::Retracted { .. } => "That did not happen: the command was rolled back.".into(),
+            Happening::Undone => "The last command is undone.".into(),
+            Happening::Redone => "The command is done again.".into(),
         };
         let indent = "  ".repeat(output.depth as usize);
         Some(words.lines().map(|line| format!("{indent}{line}")).collect::<Vec<_>>().join("\n"))

@@ -15,7 +15,9 @@ pub struct Output {
     pub happening: Happening,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "type", content = "data", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Happening {
     Said(Text),
@@ -48,6 +50,7 @@ pub enum Happening {
     /// A pool has changed.
     Changed {
         token: TokenId,
+        #[serde(rename = "stat")]
         column: ColumnId,
         from: i32,
         to: i32,
@@ -68,6 +71,15 @@ pub enum Happening {
     Retracted {
         from: u64,
     },
+    /// The world is as it was before the last command. Nothing says what changed, so read it afresh.
+    Undone,
+    Redone,
+}
+
+impl From<Happening> for Output {
+    fn from(happening: Happening) -> Output {
+        Output { number: 0, depth: 0, happening }
+    }
 }
 
 impl Happening {

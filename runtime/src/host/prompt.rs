@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Player;
+use super::{Player, Sender};
 use crate::{Dice, Reaction, Text, TokenId, Value};
 
 /// Never reused in one world, so that a late answer cannot land on another question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PromptId(pub u64);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +18,14 @@ pub struct Prompt {
     pub question: Question,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+impl Prompt {
+    pub fn is_for(&self, sender: &Sender) -> bool {
+        !matches!(sender, Sender::Player(player) if self.player.as_ref() != Some(player))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Question {
     /// The token whose player is asked. With none, the GM is.
     pub to: Option<TokenId>,
@@ -25,7 +33,9 @@ pub struct Question {
     pub kind: QuestionKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "type", content = "data", rename_all = "snake_case")]
 pub enum QuestionKind {
     /// Answered with a [`Value::Bool`].
     Offer(Reaction),

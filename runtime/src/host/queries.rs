@@ -21,7 +21,8 @@ pub struct Event {
 }
 
 /// The state of a combat.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Turns {
     pub order: Order,
     /// Counted from 1.
@@ -40,9 +41,7 @@ impl World {
     #[inline]
     fn begin_query(&mut self) {
         self.run.refuel();
-        if self.pending.is_none() {
-            self.run.journal.clear();
-        }
+        self.run.journal.is_querying = true;
     }
 
     /// The tokens that are present, in scene order.
@@ -52,6 +51,16 @@ impl World {
 
     pub fn name(&self, token: TokenId) -> Arc<str> {
         self.state.name(token)
+    }
+
+    /// Who plays a token, if the GM does not.
+    pub fn owner(&self, token: TokenId) -> Option<super::Player> {
+        (token.index() < self.state.token_count()).then(|| self.state.token(token).owner.clone())?
+    }
+
+    /// The token that an item or an effect is on.
+    pub fn bearer(&self, instance: InstanceId) -> Option<TokenId> {
+        self.state.instance(instance)?.bearer
     }
 
     /// A stat, a pool, a condition or a property. A rolled stat gives its dice.
@@ -156,7 +165,7 @@ impl World {
     }
 
     #[inline]
-    fn load(&mut self, event: &Event) -> Result<(), Refusal> {
+    fn load_event(&mut self, event: &Event) -> Result<(), Refusal> {
         if !Arc::ptr_eq(&event.rules.0, &self.rules.0) || event.tokens > self.state.token_count() {
             return Err(Refusal::Invalid("that event was prepared for another world".into()));
         }
@@ -168,7 +177,7 @@ impl World {
     /// Who would react to an event in a phase: stage by stage, in reactor order.
     #[inline]
     pub fn reactions(&mut self, event: &Event, phase: Phase) -> Result<&[Reaction], Refusal> {
-        self.load(event)?;
+        self.load_event(event)?;
         self.reactions.clear();
         let rules = &*self.rules.0;
         let mut machine =
@@ -179,7 +188,7 @@ impl World {
 
     /// As [`reactions`](World::reactions), and for each activation that would not fire, why not.
     pub fn explain(&mut self, event: &Event, phase: Phase) -> Result<Vec<Result<Reaction, Skip>>, Refusal> {
-        self.load(event)?;
+        self.load_event(event)?;
         Ok(self.machine().explain(event.id, event.record, phase))
     }
 }

@@ -1,34 +1,47 @@
 //! One game, and the running of its commands.
 
-use super::{Command, Happening, Host, Output, Prompt, PromptId, Refusal, Sender, Status};
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::history::History;
+use super::log::Log;
+use super::{Command, Happening, Host, HostError, Output, Prompt, PromptId, Refusal, Sender, Stamp, Status};
 use crate::dispatch::{Reaction, Sweep};
 use crate::fault::{Fault, Outcome, Stop};
 use crate::machine::{Machine, Run};
 use crate::pack::{NONE, ScriptId, Variable};
 use crate::state::State;
-use crate::{Rules, TestReport, Value};
+use crate::{Rules, TestReport, Value, limits};
 
 /// One game: its tokens, effects, clock and dice.
 pub struct World {
-    pub(super) rules: Rules,
-    pub(super) state: State,
-    pub(super) run: Run,
-    pub(super) host: Box<dyn Host>,
+    pub(crate) rules: Rules,
+    pub(crate) state: State,
+    pub(crate) run: Run,
+    pub(crate) host: Box<dyn Host>,
     /// The command that waits. The state shows how far it has got.
-    pub(super) pending: Option<Box<Pending>>,
+    pub(crate) pending: Option<Box<Pending>>,
     /// Where this call's outputs start, among those of the command's latest run.
-    fresh: usize,
-    next_output: u64,
-    pub(super) sweep: Sweep,
-    pub(super) reactions: Vec<Reaction>,
+    pub(crate) fresh: usize,
+    pub(crate) next_output: u64,
+    pub(crate) sweep: Sweep,
+    pub(crate) reactions: Vec<Reaction>,
+    pub(crate) history: History,
+    pub(crate) epoch: u64,
+    /// The number of each sender's last command.
+    pub(crate) sequences: BTreeMap<Sender, u64>,
+    pub(crate) log: Option<Box<Log>>,
 }
 
-pub(super) struct Pending {
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Pending {
     command: Command,
     sender: Sender,
     /// How many of its outputs the host has had, and the number of the first.
     delivered: usize,
-    first_output: u64,
+    pub(super) first_output: u64,
 }
 
 impl World {
@@ -44,6 +57,10 @@ impl World {
             next_output: 0,
             sweep: Sweep::default(),
             reactions: Vec::new(),
+            history: History::new(limits::HISTORY),
+            epoch: 0,
+            sequences: BTreeMap::new(),
+            log: None,
         };
         let mut machine = world.machine();
         machine.run.begin();
@@ -58,6 +75,11 @@ impl World {
 
     pub fn set_host(&mut self, host: impl Host + 'static) {
         self.host = Box::new(host);
+    }
+
+    /// Sets the host, unless its functions are not those that the rules declare.
+    pub fn set_checked_host(&mut self, host: impl Host + 'static) -> Result<(), HostError> {
+        host.check(&self.rules).map(|()| self.set_host(host))
     }
 
     /// Whether commands also output why each activation did not fire. It cannot change while one waits.
@@ -75,9 +97,33 @@ impl World {
 
     #[inline]
     pub fn send_as(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
+        let result =
+            if self.log.is_some() { self.send_logged(sender, command) } else { self.run_command(sender, command) };
+        result.map_err(|refusal| self.mask_refusal(refusal, sender))
+    }
+
+    /// Runs a command unless it is a repeat, or was sent before an undo that its sender has not seen.
+    pub fn send_stamped(&mut self, sender: &Sender, stamp: Stamp, command: Command) -> Result<Status, Refusal> {
         self.fresh = self.run.outputs.len();
-        if self.pending.is_some() || matches!(command, Command::Answer { .. }) {
+        if let Some((&last, sequence)) = self.sequences.get(sender).zip(stamp.sequence)
+            && sequence <= last
+        {
+            return Err(Refusal::Repeated { last });
+        } else if stamp.epoch.is_some_and(|epoch| epoch != self.epoch) {
+            return Err(Refusal::Stale { epoch: self.epoch });
+        }
+        let status = self.send_as(sender, command)?;
+        self.sequences.extend(stamp.sequence.map(|sequence| (sender.clone(), sequence)));
+        Ok(status)
+    }
+
+    #[inline]
+    pub(super) fn run_command(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
+        self.fresh = self.run.outputs.len();
+        if self.pending.is_some() || matches!(command, Command::Answer { .. } | Command::Undo | Command::Redo) {
             return self.interrupt(sender, command);
+        } else if *sender != Sender::Gm {
+            self.check_seen(&command, sender)?;
         }
         self.machine().permit(&command, sender)?;
         self.run.journal.clear();
@@ -106,7 +152,7 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn machine(&mut self) -> Machine<'_> {
+    pub(crate) fn machine(&mut self) -> Machine<'_> {
         let rules = &*self.rules.0;
         Machine { pack: &rules.pack, rules, state: &mut self.state, run: &mut self.run, host: &mut *self.host }
     }
@@ -121,7 +167,7 @@ impl World {
             machine.clear_litter().map(|()| value)
         });
         match &result {
-            Ok(_) => machine.run.undo.clear(),
+            Ok(_) => self.history.record(&mut self.run.undo),
             Err(Stop::Waiting) => machine.run.abandon(),
             Err(_) => {
                 machine.run.abandon();
@@ -141,15 +187,23 @@ impl World {
         }
     }
 
-    /// Takes an answer, or a GM's edit, while a command waits.
+    /// Takes an answer, an undo or a redo, or a GM's edit while a command waits.
     #[cold]
     fn interrupt(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
         match command {
             Command::Answer { prompt, value } => {
                 self.check_answer(sender, prompt, &value)?;
                 self.run.journal.answer(prompt, value);
-                self.resume().map_err(|(stop, first_output)| self.retract(stop, first_output))
+                self.resume().map_err(|(stop, first_output)| {
+                    self.retract(first_output);
+                    stop.into()
+                })
             }
+            Command::Undo | Command::Redo if *sender != Sender::Gm => {
+                Err(Refusal::NotPermitted("only the GM may undo or redo"))
+            }
+            Command::Undo => self.undo(),
+            Command::Redo if self.pending.is_none() => self.redo(),
             edit if *sender == Sender::Gm && edit.is_edit() => {
                 let strike_out = self.run.journal.add_edit(edit);
                 let pending = self.pending.as_ref().map(|it| (it.command.clone(), it.sender.clone(), it.delivered));
@@ -169,7 +223,7 @@ impl World {
 
     fn check_answer(&self, sender: &Sender, id: PromptId, value: &Value) -> Result<(), Refusal> {
         let prompt = self.prompts().find(|prompt| prompt.id == id).ok_or(Refusal::NotOpen(id))?;
-        if matches!(sender, Sender::Player(player) if prompt.player.as_ref() != Some(player)) {
+        if !prompt.is_for(sender) {
             return Err(Refusal::NotPermitted("that question is for someone else"));
         }
         prompt.question.kind.flaw(value).map_or(Ok(()), |flaw| Err(Refusal::Invalid(flaw)))
@@ -193,9 +247,29 @@ impl World {
         }
     }
 
-    /// Takes back what a faulted command showed, and keeps what the GM did meanwhile.
-    fn retract(&mut self, stop: Stop, from: u64) -> Refusal {
-        let mut outputs = vec![Output { number: 0, depth: 0, happening: Happening::Retracted { from } }];
+    /// Brings a command from a save back to where it waited.
+    pub(crate) fn wait_again(&mut self, pending: Pending) -> Result<(), String> {
+        let waits = matches!(self.attempt(&pending.command, &pending.sender), Err(Stop::Waiting));
+        self.fresh = self.run.outputs.len();
+        self.pending = Some(Box::new(Pending { delivered: self.fresh, ..pending }));
+        let is_there = waits && self.run.journal.is_caught_up();
+        if is_there { Ok(()) } else { Err("its waiting command does not come to the same prompt again".into()) }
+    }
+
+    /// Goes on with another world's rules and state.
+    pub(crate) fn adopt(&mut self, other: World) {
+        (self.rules, self.state, self.sweep, self.run.sweep) = (other.rules, other.state, other.sweep, other.run.sweep);
+        self.epoch += 1;
+        self.history.clear();
+        self.deliver(Vec::new());
+        if self.log.is_some() {
+            self.start_log();
+        }
+    }
+
+    /// Takes back what a command that was rolled back had shown, and keeps what the GM did meanwhile.
+    pub(super) fn retract(&mut self, from: u64) {
+        let mut outputs = vec![Happening::Retracted { from }.into()];
         for edit in self.run.journal.take_edits() {
             self.run.journal.clear();
             let fault = match self.attempt(&edit, &Sender::Gm) {
@@ -206,13 +280,16 @@ impl World {
                 Err(stop) => stop.caused_by(|| "an edit made while the command waited".into()).into_fault(),
             };
             self.machine().roll_back(0);
-            let happening = Happening::Problem { fault: Box::new(fault), to: Some(Sender::Gm) };
-            outputs.push(Output { number: 0, depth: 0, happening });
+            outputs.push(Happening::Problem { fault: Box::new(fault), to: Some(Sender::Gm) }.into());
         }
+        self.deliver(outputs);
+    }
+
+    /// Makes these the outputs, with no command waiting.
+    pub(super) fn deliver(&mut self, outputs: Vec<Output>) {
         self.run.journal.clear();
         (self.run.outputs, self.fresh) = (outputs, 0);
         self.number_outputs();
-        stop.into()
     }
 
     pub(crate) fn run_test(mut self, test: ScriptId) -> TestReport {

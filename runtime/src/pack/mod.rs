@@ -4,6 +4,7 @@ pub mod builtin;
 
 mod activation;
 mod class;
+mod file;
 mod graph;
 mod ids;
 mod ir;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use activation::*;
 pub use class::*;
+pub(crate) use file::checksum;
 pub use graph::*;
 pub use ids::*;
 pub use ir::*;
@@ -48,6 +50,15 @@ pub struct Pack {
     pub host_functions: Table<HostFunctionId, HostFunction>,
     pub scripts: Table<ScriptId, Script>,
     pub functions: Table<FunctionId, Function>,
+    pub renames: Vec<Rename>,
+}
+
+/// What became of a name that an older save may hold.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rename {
+    pub from: Arc<str>,
+    /// None if it was removed.
+    pub to: Option<Arc<str>>,
 }
 
 /// A stretch of source text.

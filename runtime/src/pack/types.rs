@@ -32,9 +32,9 @@ pub enum Type {
     Event(EventId),
     /// An item or an effect of this class, or of one descended from it.
     Instance(ClassId),
-    List(Arc<Type>),
+    List(#[serde(deserialize_with = "super::file::nested")] Arc<Type>),
     /// Never nests: the word is the value's own, or [`NONE`].
-    Optional(Arc<Type>),
+    Optional(#[serde(deserialize_with = "super::file::nested")] Arc<Type>),
 }
 
 impl Type {

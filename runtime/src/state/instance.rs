@@ -14,6 +14,7 @@ use crate::value::Edge;
 
 /// One copy of an item, or one running effect. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct InstanceId(pub u32);
 
 impl InstanceId {
@@ -56,6 +57,7 @@ pub(crate) enum Life {
 
 /// How far what a parent owns is put out of action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Sleep {
     Awake,
     /// All but its wards, which nothing suppresses.
@@ -79,6 +81,8 @@ pub(crate) struct Extra {
 
 /// A moment at which an effect ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Until {
     /// An edge of the turn that brings the token's `turns_taken` to `count`.
     Turn {

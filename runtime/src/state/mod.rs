@@ -3,6 +3,8 @@
 mod columns;
 mod instance;
 mod nearby;
+mod restore;
+mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::{replace, swap};
@@ -15,6 +17,7 @@ pub(crate) use columns::Columns;
 pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
 use nearby::Nearby;
+pub(crate) use snapshot::{Keyed, Snapshot};
 
 use crate::dispatch::{Masks, Use};
 use crate::host::Player;
@@ -24,7 +27,8 @@ use crate::time::Clock;
 use crate::{Cell, Value};
 
 /// A token, by its position in scene order. Never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TokenId(pub u32);
 
 impl TokenId {
@@ -66,7 +70,8 @@ pub(crate) struct Token {
     pub improvised: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Counters {
     pub instances: u32,
     pub hues: u32,

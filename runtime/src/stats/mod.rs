@@ -18,8 +18,10 @@ use crate::{Dice, InstanceId, TokenId, Value};
 
 /// How a stat or a condition came to its value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Breakdown {
     pub token: TokenId,
+    #[serde(rename = "stat")]
     pub column: ColumnId,
     pub base: Value,
     pub contributions: Vec<Contribution>,
@@ -27,6 +29,7 @@ pub struct Breakdown {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Contribution {
     /// The item, effect or condition that it comes from.
     pub label: Arc<str>,
@@ -42,6 +45,8 @@ pub struct Contribution {
 
 /// Why a modifier, an item or an effect does nothing for now.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Dormancy {
     #[error("a stronger one is running")]
     Outranked,

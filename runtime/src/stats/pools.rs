@@ -35,12 +35,12 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn clamped(&self, token: TokenId, column: ColumnId, word: Word) -> Word {
+    pub(crate) fn clamped(&self, token: TokenId, column: ColumnId, word: Word) -> Word {
         let ColumnKind::Pool { minimum, maximum, .. } = self.pack.columns[column].kind else { return word };
         maximum.map_or(word, |maximum| word.min(self.state.get(token, maximum))).max(minimum)
     }
 
-    fn starting_value(&mut self, token: TokenId, pool: ColumnId) -> Outcome<Word> {
+    pub(crate) fn starting_value(&mut self, token: TokenId, pool: ColumnId) -> Outcome<Word> {
         match self.pack.columns[pool].kind {
             ColumnKind::Pool { start: Some(start), member, .. } => {
                 self.evaluate(start, &[token.word(), member as Word])

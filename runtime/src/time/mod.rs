@@ -15,13 +15,15 @@ use crate::pack::{Period, Word, builtin};
 use crate::state::Change;
 use crate::{Edge, TokenId, Until};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Clock {
     pub round: u32,
     pub combat: Option<Combat>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Combat {
     pub order: Order,
     /// Shared, so that a change of turn does not copy it.
@@ -35,6 +37,8 @@ pub(crate) struct Combat {
 
 /// How the next turn is decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Order {
     /// Highest initiative first. Of equals, whoever was seated first.
     Fixed,
@@ -43,12 +47,15 @@ pub enum Order {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Seat {
     pub token: TokenId,
     pub initiative: i32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Place {
     pub seat: Seat,
     /// Its token has left the fight. The place stays, so that deadlines on it arrive on time.
@@ -58,6 +65,15 @@ pub(crate) struct Place {
 }
 
 impl Clock {
+    /// Whether the engine could have come to it, for one that is read from a save.
+    pub fn is_sound(&self) -> bool {
+        let is_sound = |combat: &Combat| {
+            let is_seated = |token| combat.places.iter().any(|place| place.seat.token == token);
+            combat.began <= self.round && combat.cursor <= combat.places.len() && combat.acting.is_none_or(is_seated)
+        };
+        self.round < Word::MAX as u32 && self.combat.as_ref().is_none_or(is_sound)
+    }
+
     pub fn acting(&self) -> Option<TokenId> {
         self.combat.as_ref()?.acting
     }

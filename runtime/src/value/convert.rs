@@ -94,6 +94,7 @@ impl Machine<'_> {
                 self.run.heap.add_list(words)
             }
             (Value::Record(given), ty @ (Type::Record(_) | Type::Event(_))) => self.encode_fields(given, ty, depth),
+            (_, wanted) if let Some(meant) = value.standing_for(wanted) => self.encode_within(&meant, ty, depth),
             _ => {
                 let value = value.render(&|token| self.state.name(token).to_string());
                 Err(Stop::invalid(format!("`{value}` is not of type `{}`", self.pack.type_name(ty))))
@@ -182,7 +183,8 @@ impl Pack {
         }
     }
 
-    fn type_name(&self, ty: &Type) -> String {
+    /// As an author writes it.
+    pub fn type_name(&self, ty: &Type) -> String {
         ty.name(&|named| match named {
             Type::Enum(id) => self.enums[*id].name.to_string(),
             Type::Record(id) => self.records[*id].name.to_string(),

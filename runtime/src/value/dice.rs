@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits;
 
 /// A sum of dice and a number, such as `2d6 - 1d4 + 3`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Dice {
     pub terms: Vec<DiceTerm>,
     pub flat: i32,

@@ -2,6 +2,7 @@
 
 mod convert;
 mod dice;
+mod plain;
 mod text;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ pub use text::Text;
 
 use crate::{Cell, InstanceId, TokenId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     None,
     Bool(bool),
@@ -97,6 +98,7 @@ macro_rules! from {
 }
 
 from! {
+    () => |()| Value::None,
     bool => Value::Bool,
     i32 => Value::Int,
     Dice => Value::Dice,
@@ -104,6 +106,7 @@ from! {
     Cell => Value::Cell,
     TokenId => Value::Token,
     InstanceId => |id| Value::Instance { id, label: Arc::default() },
+    String => |text: String| text[..].into(),
     &str => |text: &str| Value::Text(text.into()),
 }
 
@@ -121,6 +124,8 @@ impl<T: Into<Value>> From<Vec<T>> for Value {
 
 /// How long something is to last, counted from when it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Duration {
     /// 0 is until the end of this turn.
     Rounds(u32),
@@ -136,6 +141,8 @@ pub enum Duration {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Edge {
     Start,
     End,

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Value;
 use crate::TokenId;
 
@@ -11,7 +9,7 @@ use crate::TokenId;
 ///
 /// `{name}` in the template stands for the value of that name, and `{{` for a brace. A text with no
 /// values is taken letter for letter. Values are never read as templates themselves.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Text {
     pub template: Arc<str>,
     pub values: Arc<[(Arc<str>, Value)]>,

@@ -1,0 +1,66 @@
+//! The compiled pack as a file: a magic number, the format, a length, a checksum, and postcard.
+
+use std::hash::Hasher;
+
+use super::Pack;
+use crate::LoadError;
+
+/// Its line ending and high bit do not survive a transfer as text, which is then noticed at once.
+const MAGIC: &[u8; 8] = b"\x89TWPACK\n";
+
+/// FNV-1a: the same on every platform. It catches accidents, and is no signature.
+pub(crate) fn checksum(bytes: &[u8]) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+impl Pack {
+    /// The newest format of compiled pack that this runtime reads, and the one that it writes.
+    pub const FORMAT: u32 = 1;
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let body = postcard::to_allocvec(self).expect("a pack is plain data");
+        let (length, sum) = (body.len() as u64, checksum(&body));
+        [&MAGIC[..], &Pack::FORMAT.to_le_bytes(), &length.to_le_bytes(), &sum.to_le_bytes(), &body].concat()
+    }
+
+    /// Reads a compiled pack, for [`Rules::load`](crate::Rules::load) to verify.
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Pack, LoadError> {
+        fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], LoadError> {
+            let (first, rest) = bytes.split_first_chunk().ok_or(LoadError::Truncated)?;
+            *bytes = rest;
+            Ok(*first)
+        }
+        if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(found, wanted)| found == wanted) {
+            return Err(LoadError::NotAPack);
+        }
+        take::<{ MAGIC.len() }>(&mut bytes)?;
+        let damaged = |why: &str| LoadError::Damaged(why.into());
+        match u32::from_le_bytes(take(&mut bytes)?) {
+            Pack::FORMAT => {}
+            0 => return Err(damaged("it has no format number")),
+            format => return Err(LoadError::Newer { format }),
+        }
+        let (length, sum) = (u64::from_le_bytes(take(&mut bytes)?), u64::from_le_bytes(take(&mut bytes)?));
+        if (bytes.len() as u64) < length {
+            return Err(LoadError::Truncated);
+        } else if bytes.len() as u64 > length || checksum(bytes) != sum {
+            return Err(damaged("its checksum does not match"));
+        }
+        match postcard::take_from_bytes(bytes) {
+            Ok((pack, [])) => Ok(pack),
+            _ => Err(damaged("its contents are not laid out as its format says")),
+        }
+    }
+}
+
+/// Reads the type inside a list or an optional, which is the only way for a pack's data to nest.
+pub(super) fn nested<'de, D: serde::Deserializer<'de>>(from: D) -> Result<std::sync::Arc<super::Type>, D::Error> {
+    scoped_tls::scoped_thread_local!(static DEPTH: usize);
+    let depth = if DEPTH.is_set() { DEPTH.with(|depth| depth + 1) } else { 0 };
+    if depth > 4 * crate::limits::VALUE_DEPTH {
+        return Err(serde::de::Error::custom("types lie too deep inside one another"));
+    }
+    DEPTH.set(&depth, || serde::Deserialize::deserialize(from))
+}

@@ -1,0 +1,60 @@
+//! Host functions that the other side answers, in the middle of a message of its own.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Host, HostError, Rules, Value, wire};
+
+pub(super) type Peer = Arc<Mutex<dyn FnMut(&str) -> String + Send>>;
+
+/// What a session asks of the host.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct HostCall<'a> {
+    call: &'a str,
+    world: u32,
+    arguments: &'a [Value],
+}
+
+/// What the host says to a `HostCall`.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub(super) enum HostAnswer {
+    Return(Value),
+    Fail(String),
+}
+
+/// Whether a line from a stream is a message, which must wait its turn, or is meant to answer a call.
+pub fn is_host_answer(line: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Message {
+        #[serde(rename = "method")]
+        _method: serde::de::IgnoredAny,
+    }
+    serde_json::from_str::<Message>(line).is_err()
+}
+
+pub(super) struct Remote {
+    pub peer: Option<Peer>,
+    pub world: u32,
+    pub provides: Vec<String>,
+}
+
+impl Host for Remote {
+    fn check(&self, rules: &Rules) -> Result<(), HostError> {
+        rules.check_host(&Vec::from_iter(self.provides.iter().map(String::as_str)))
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, String>> {
+        let peer = self.peer.as_ref().filter(|_| self.provides.iter().any(|it| it == name))?;
+        let call = wire::plain(&HostCall { call: name, world: self.world, arguments });
+        let answer = peer.lock().unwrap_or_else(PoisonError::into_inner)(call.get());
+        Some(match serde_json::from_str(&answer) {
+            Ok(HostAnswer::Return(value)) => Ok(value),
+            Ok(HostAnswer::Fail(message)) => Err(message),
+            Err(error) => Err(format!("its answer is malformed: {error}")),
+        })
+    }
+}

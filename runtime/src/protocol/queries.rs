@@ -1,0 +1,114 @@
+//! The methods that read a world. Players may ask them too, and are given their own view.
+//!
+//! A query whose parameters name a token that is concealed from its sender is refused before it
+//! gets here, and such a token in a result is written as null.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::methods;
+use super::replies::{self, Output, Prompt, Verdict};
+use crate::pack::{ClassId, ColumnId, EventId, FunctionId, Phase};
+use crate::wire::{self, Fields};
+use crate::{Breakdown, InstanceId, Player, Reaction, Refusal, Sender, Timeline, TokenId, Turns, Value, World};
+
+type Named = Vec<(Arc<str>, Value)>;
+
+methods! {
+    Query(world: &mut World, reader: &Sender) -> Refusal, |result| wire::shown(world, reader, &result);
+
+    /// The tokens that are present, in scene order.
+    Tokens {} -> Vec<Listed> = world.tokens_for(reader).into_iter().map(|id| listed(world, id)).collect();
+    /// A token, with its items and all its stats, pools and conditions.
+    Sheet { token: TokenId } -> Sheet = sheet(world, token)?;
+    /// A stat, a pool, a condition or a property.
+    Get { token: TokenId, stat: ColumnId } -> Value = world.get(token, stat)?;
+    /// How a stat or a condition comes to its value, against another token if one is given.
+    Breakdown { token: TokenId, stat: ColumnId, against: Option<TokenId> } -> Breakdown =
+        world.breakdown_for(reader, token, stat, against)?;
+    /// A `token var`, or for the GM, with no token, a `scene var`.
+    Variable { token: Option<TokenId>, name: String } -> Value =
+        token.map_or(only_gm(reader), |_| Ok(())).and_then(|()| world.variable(token, &name))?;
+    /// A parameter or a `var` of an item or an effect.
+    Field { instance: InstanceId, name: String } -> Value = field(world, reader, instance, &name)?;
+    /// The clock and the running effects.
+    Timeline {} -> Timeline = world.timeline_for(reader)?;
+    /// The order of play. Null outside combat.
+    Turns {} -> Option<Turns> = world.turns_for(reader);
+    /// What the last command made happen. Ask as each player, to tell each their part.
+    Outputs {} -> Vec<Output> = replies::outputs(world, reader);
+    /// The open prompts that the sender may answer.
+    Prompts {} -> Vec<Prompt> = replies::prompts(world, reader);
+    /// For the GM: calls a `fn` that changes nothing.
+    Call { function: FunctionId, #[serde(default)] arguments: Vec<Value> } -> Value =
+        only_gm(reader).and_then(|()| world.call(function, &arguments))?;
+    /// For the GM: who would react to an event, in order.
+    Reactions { event: EventId, #[serde(default, with = "Fields")] fields: Named, phase: Phase } -> Vec<Reaction> = {
+        let event = only_gm(reader).and_then(|()| world.event(event, &fields))?;
+        world.reactions(&event, phase)?.to_vec()
+    };
+    /// For each activation that listens to an event, whether it would fire, and if not, why not.
+    Explain { event: EventId, #[serde(default, with = "Fields")] fields: Named, phase: Phase } -> Vec<Verdict> = {
+        let event = world.event_for(reader, event, &fields)?;
+        world.explain_for(reader, &event, phase)?.into_iter().map(|it| Verdict::new(world, it)).collect()
+    };
+    /// Where undo stands.
+    History {} -> History = History { epoch: world.epoch(), can_undo: world.can_undo(), can_redo: world.can_redo() };
+}
+
+fn only_gm(reader: &Sender) -> Result<(), Refusal> {
+    if *reader == Sender::Gm { Ok(()) } else { Err(Refusal::NotPermitted("only the GM may ask that")) }
+}
+
+fn field(world: &mut World, reader: &Sender, instance: InstanceId, name: &str) -> Result<Value, Refusal> {
+    match world.bearer(instance).is_some_and(|bearer| world.hides(bearer, reader)) {
+        true => Err(Refusal::NotPermitted("only the GM may ask that")),
+        false => world.field(instance, name),
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Token"))]
+struct Listed {
+    id: TokenId,
+    name: Arc<str>,
+    owner: Option<Player>,
+}
+
+fn listed(world: &World, id: TokenId) -> Listed {
+    Listed { id, name: world.name(id), owner: world.owner(id) }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Sheet {
+    #[serde(flatten)]
+    token: Listed,
+    #[serde(with = "Fields")]
+    values: Vec<(ColumnId, Value)>,
+    /// In inventory order.
+    items: Vec<Item>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Item {
+    id: InstanceId,
+    item: ClassId,
+}
+
+fn sheet(world: &mut World, token: TokenId) -> Result<Sheet, Refusal> {
+    let values = world.rules().pack().columns.ids().map(|column| Ok((column, world.get(token, column)?)));
+    let values = values.collect::<Result<_, Refusal>>()?;
+    let items = world.items(token).map(|(id, item)| Item { id, item }).collect();
+    Ok(Sheet { token: listed(world, token), values, items })
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct History {
+    epoch: u64,
+    can_undo: bool,
+    can_redo: bool,
+}

@@ -1,0 +1,221 @@
+//! What a session sends back.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use crate::pack::ActivationId;
+use crate::wire::{self, Json};
+use crate::{
+    Happening, HostError, LoadError, Player, PromptId, QuestionKind, Refusal, Report, SaveError, Sender, Status, Text,
+    TokenId, Value, World,
+};
+
+/// It has a `result` or an `error`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Reply {
+    id: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Error>,
+}
+
+impl Reply {
+    pub fn new(id: Option<Json>, outcome: Result<Json, Error>) -> Reply {
+        match outcome {
+            Ok(result) => Reply { id, result: Some(result), error: None },
+            Err(error) => Reply { id, result: None, error: Some(error) },
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Error {
+    kind: ErrorKind,
+    message: String,
+    /// By kind: a `Refusal`, the `Report` of a save that does not fit, or a list of `Diagnostic`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<Json>,
+    /// Only when an answer led to a fault, which retracts what the waiting command had shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<Output>>"))]
+    outputs: Option<Json>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub(super) enum ErrorKind {
+    /// The message is not of the shape that its method takes.
+    Malformed,
+    UnknownMethod,
+    /// The rules declare nothing of that name.
+    UnknownName,
+    /// The session has no such pack or world.
+    UnknownId,
+    /// This shell cannot do that.
+    Unsupported,
+    /// The source text has errors.
+    Compile,
+    BadPack,
+    BadSave,
+    /// The game cannot carry over to those rules.
+    DoesNotFit,
+    /// The host's functions are not those that the rules declare.
+    Host,
+    NotPermitted,
+    /// The world would not do it. `detail.type` says why.
+    Refused,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Display) -> Error {
+        Error { kind, message: message.to_string(), detail: None, outputs: None }
+    }
+
+    pub fn with_detail(self, detail: Json) -> Error {
+        Error { detail: Some(detail), ..self }
+    }
+
+    pub fn with_outputs(self, outputs: Json) -> Error {
+        Error { outputs: Some(outputs).filter(|outputs| outputs.get() != "[]"), ..self }
+    }
+
+    pub fn refused(world: &World, reader: &Sender, refusal: Refusal) -> Error {
+        let refusal = world.mask_refusal(refusal, reader);
+        let kind = if let Refusal::NotPermitted(_) = refusal { ErrorKind::NotPermitted } else { ErrorKind::Refused };
+        Error::new(kind, &refusal).with_detail(wire::shown(world, reader, &refusal))
+    }
+}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Error {
+        Error::new(ErrorKind::BadPack, error)
+    }
+}
+
+impl From<HostError> for Error {
+    fn from(error: HostError) -> Error {
+        Error::new(ErrorKind::Host, error)
+    }
+}
+
+impl From<SaveError> for Error {
+    fn from(error: SaveError) -> Error {
+        match &error {
+            SaveError::DoesNotFit(report) => {
+                Error::new(ErrorKind::DoesNotFit, &error).with_detail(wire::to_json(report))
+            }
+            SaveError::Host(_) => Error::new(ErrorKind::Host, error),
+            _ => Error::new(ErrorKind::BadSave, error),
+        }
+    }
+}
+
+/// A mistake in source text, or a warning.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Diagnostic {
+    pub code: String,
+    pub is_error: bool,
+    pub message: String,
+    pub help: Option<String>,
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// In characters, counted from 1.
+    pub column: u32,
+}
+
+/// The result of every command.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Sent {
+    /// Whether the command goes on once prompts are answered, which may be for other players.
+    pub waiting: bool,
+    /// What a command that is done gives, or null.
+    pub value: Json,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Output>"))]
+    pub outputs: Json,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<Prompt>"))]
+    pub prompts: Json,
+    pub epoch: u64,
+    /// How a reload went that had waited for this command.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reload: Option<Report>,
+}
+
+impl Sent {
+    pub fn new(world: &World, reader: &Sender, status: Status, outputs: Json) -> Sent {
+        let value = if let Status::Done(value) = &status { value } else { &Value::None };
+        let (value, prompts) = (wire::shown(world, reader, value), wire::shown(world, reader, &prompts(world, reader)));
+        Sent { waiting: status == Status::Waiting, value, outputs, prompts, epoch: world.epoch(), reload: None }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Output {
+    /// Counts up through the life of the world.
+    number: u64,
+    /// How many events and activations it lies inside.
+    depth: u32,
+    #[serde(flatten)]
+    happening: Happening,
+    /// It in words, for a log. This is text, never markup.
+    text: Option<String>,
+}
+
+pub(super) fn outputs(world: &World, reader: &Sender) -> Vec<Output> {
+    let show = |output: crate::Output| {
+        let (number, depth, unindented) = (output.number, output.depth, crate::Output::from(output.happening));
+        Output { number, depth, text: world.narrate(&unindented), happening: unindented.happening }
+    };
+    world.outputs_for(reader).into_iter().map(show).collect()
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Prompt {
+    id: PromptId,
+    /// Who may answer besides the GM.
+    player: Option<Player>,
+    to: Option<TokenId>,
+    text: Text,
+    #[serde(flatten)]
+    kind: QuestionKind,
+    /// The options of a choice, in words.
+    labels: Vec<String>,
+    /// The answer that does least.
+    default: Value,
+}
+
+pub(super) fn prompts(world: &World, reader: &Sender) -> Vec<Prompt> {
+    let show = |crate::Prompt { id, player, question: crate::Question { to, text, kind } }| {
+        let options = if let QuestionKind::Choose { options, .. } = &kind { &options[..] } else { &[] };
+        let labels = options.iter().map(|option| world.render(option)).collect();
+        Prompt { id, player, to, text, labels, default: kind.default_answer(), kind }
+    };
+    world.prompts_for(reader).into_iter().map(show).collect()
+}
+
+/// Whether one activation would fire.
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub(super) struct Verdict {
+    reactor: Option<TokenId>,
+    activation: ActivationId,
+    /// Null if it would fire.
+    why_not: Option<String>,
+}
+
+impl Verdict {
+    pub fn new(world: &World, verdict: Result<crate::Reaction, crate::Skip>) -> Verdict {
+        let why_not = verdict.as_ref().err().map(|skip| world.narrate_skip(skip));
+        let reaction = verdict.unwrap_or_else(|skip| skip.reaction);
+        Verdict { reactor: reaction.reactor, activation: reaction.activation, why_not }
+    }
+}

@@ -1,0 +1,206 @@
+//! Saves, which are valid at any moment, and moving a running world to new rules.
+
+mod carry;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+
+pub use carry::Report;
+pub(crate) use carry::{Carrier, require};
+
+use crate::host::Pending;
+use crate::journal::SavedJournal;
+use crate::pack::{Pack, checksum};
+use crate::state::{Keyed, Snapshot};
+use crate::wire::{self, Naming};
+use crate::{HostError, LoadError, Rules, Sender, World};
+
+/// Why a save cannot be loaded, or a world cannot move to new rules. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SaveError {
+    #[error("this is not a Turnwright save")]
+    NotASave,
+    #[error("the save is of format {format}, and this version of Turnwright reads up to {}", World::SAVE_FORMAT)]
+    Newer { format: u32 },
+    #[error("the save is damaged: {0}")]
+    Damaged(String),
+    /// A command was waiting, and the pack that it began on cannot be loaded.
+    #[error("the save's own pack cannot be loaded: {0}")]
+    Pack(#[from] LoadError),
+    #[error("the game does not fit these rules:\n  {}", .0.problems.join("\n  "))]
+    DoesNotFit(Box<Report>),
+    /// The world's host does not suit the new rules.
+    #[error(transparent)]
+    Host(#[from] HostError),
+    #[error("the log leads to another state under these rules than it did when it was made")]
+    Diverged,
+}
+
+impl SaveError {
+    pub(crate) fn into_report(self) -> Report {
+        match self {
+            SaveError::DoesNotFit(report) => *report,
+            other => Report { problems: vec![other.to_string()], ..Report::default() },
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Save {
+    turnwright_save: u32,
+    /// The fingerprint of the rules that it was played with.
+    rules: String,
+    /// As it was before the waiting command, if there is one.
+    state: Snapshot,
+    epoch: u64,
+    next_output: u64,
+    next_prompt: u64,
+    sequences: Vec<(Sender, u64)>,
+    waiting: Option<Waiting>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Waiting {
+    command: Keyed<Pending>,
+    journal: Keyed<SavedJournal>,
+    tracing: bool,
+    /// The compiled pack that the command must finish on, in base64.
+    pack: String,
+}
+
+impl Save {
+    fn parse(json: &str) -> Result<Save, SaveError> {
+        #[derive(Deserialize)]
+        struct Header {
+            turnwright_save: Option<u32>,
+        }
+        let json = json.trim_start_matches('\u{feff}');
+        let damaged = |error: serde_json::Error| SaveError::Damaged(error.to_string());
+        if !json.trim_start().starts_with('{') {
+            return Err(SaveError::NotASave);
+        }
+        let save: Save = match serde_json::from_str::<Header>(json).map_err(damaged)?.turnwright_save {
+            None | Some(0) => return Err(SaveError::NotASave),
+            Some(World::SAVE_FORMAT) => serde_json::from_str(json).map_err(damaged)?,
+            Some(format) => return Err(SaveError::Newer { format }),
+        };
+        match save.epoch.max(save.next_output).max(save.next_prompt) < 1 << 53 {
+            true => Ok(save),
+            false => Err(SaveError::Damaged("a counter is out of range".into())),
+        }
+    }
+}
+
+impl World {
+    /// The newest format of save that this runtime reads, and the one that it writes.
+    pub const SAVE_FORMAT: u32 = 1;
+
+    /// The whole game as JSON, open prompts included. It holds what players may not see.
+    pub fn save(&self) -> String {
+        let World {
+            rules,
+            state: _,
+            run,
+            pending,
+            next_output,
+            epoch,
+            sequences,
+            host: _,
+            fresh: _,
+            sweep: _,
+            reactions: _,
+            history: _,
+            log: _,
+        } = self;
+        let waiting = |pending: &Pending| Waiting {
+            command: Keyed::new(rules, pending),
+            journal: Keyed::new(rules, &run.journal.save()),
+            tracing: run.tracing,
+            pack: BASE64_STANDARD.encode(rules.bytes()),
+        };
+        let save = Save {
+            turnwright_save: World::SAVE_FORMAT,
+            rules: rules.fingerprint(),
+            state: self.settled(),
+            epoch: *epoch,
+            next_output: *next_output,
+            next_prompt: run.journal.next_prompt,
+            sequences: sequences.clone().into_iter().collect(),
+            waiting: pending.as_deref().map(waiting),
+        };
+        wire::to_json(&save).to_string()
+    }
+
+    /// Opens a save under the same rules or under changed ones. It has no host yet, and nothing to undo.
+    pub fn load(rules: &Rules, json: &str) -> Result<(World, Report), SaveError> {
+        let Save { turnwright_save: _, rules: fingerprint, state, epoch, next_output, next_prompt, sequences, waiting } =
+            Save::parse(json)?;
+        let changed = fingerprint != rules.fingerprint();
+        let (mut world, mut report) = World::restored(rules, &state, changed)?;
+        if let Some(Waiting { pack, .. }) = waiting.as_ref().filter(|_| changed) {
+            let bytes =
+                BASE64_STANDARD.decode(pack).map_err(|_| SaveError::Damaged("its pack is not base64".into()))?;
+            world = World::restored(&Rules::load(Pack::from_bytes(&bytes)?)?, &state, false)?.0;
+            report.waiting = true;
+        }
+        (world.epoch, world.next_output, world.run.journal.next_prompt) = (epoch, next_output, next_prompt);
+        world.sequences = sequences.into_iter().collect();
+        if let Some(Waiting { command, journal, tracing, pack: _ }) = waiting {
+            let naming = Naming::new(&world.rules);
+            world.run.tracing = tracing;
+            let journal = naming.read(journal.json.get()).and_then(|saved| world.run.journal.restore(saved));
+            journal.and_then(|()| world.wait_again(naming.read(command.json.get())?)).map_err(SaveError::Damaged)?;
+        }
+        Ok((world, report))
+    }
+
+    /// Moves the game to new rules, or refuses and changes nothing. Afterwards there is nothing to
+    /// undo, and handles must be looked up again. See [`Report::waiting`] for when a prompt is open.
+    pub fn reload(&mut self, rules: &Rules) -> Result<Report, SaveError> {
+        let (world, report) = self.moved_to(rules)?;
+        if !report.waiting {
+            self.adopt(world);
+        }
+        Ok(report)
+    }
+
+    /// What [`reload`](World::reload) would return.
+    pub fn dry_run_reload(&self, rules: &Rules) -> Result<Report, SaveError> {
+        self.moved_to(rules).map(|(_, report)| report)
+    }
+
+    /// The same for equal states of one pack, on every platform and engine. Undo restores it.
+    pub fn state_hash(&self) -> u64 {
+        let mut bytes = wire::to_json(&self.state.snapshot(&self.rules)).get().as_bytes().to_vec();
+        let words = self.rules.pack().columns.ids().flat_map(|column| self.state.column(column));
+        bytes.extend(words.flat_map(|word| word.to_le_bytes()));
+        checksum(&bytes)
+    }
+
+    /// The state without the waiting command's changes.
+    fn settled(&self) -> Snapshot {
+        if self.run.undo.is_empty() {
+            return self.state.snapshot(&self.rules);
+        }
+        let mut state = self.state.clone();
+        self.run.undo.iter().rev().for_each(|change| drop(state.apply(&self.rules.0, change.clone())));
+        state.snapshot(&self.rules)
+    }
+
+    fn moved_to(&self, rules: &Rules) -> Result<(World, Report), SaveError> {
+        self.host.check(rules)?;
+        let (world, report) = World::restored(rules, &self.settled(), rules.fingerprint() != self.rules.fingerprint())?;
+        Ok((world, Report { waiting: self.pending.is_some(), ..report }))
+    }
+
+    fn restored(rules: &Rules, snapshot: &Snapshot, rules_changed: bool) -> Result<(World, Report), SaveError> {
+        let refuse = |report| SaveError::DoesNotFit(Box::new(report));
+        let mut world = World::new(rules, snapshot.seed)
+            .map_err(|fault| refuse(Report { problems: vec![format!("the scene: {fault}")], ..Report::default() }))?;
+        let report = Carrier::fill(world.machine(), rules, snapshot, rules_changed);
+        if report.problems.is_empty() { Ok((world, report)) } else { Err(refuse(report)) }
+    }
+}

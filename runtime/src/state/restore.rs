@@ -1,0 +1,229 @@
+//! Fills an empty world from a [`Snapshot`], under rules that may have changed since.
+//!
+//! Nothing in a snapshot is trusted. All that does not fit is reported, not only the first.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::snapshot::{SavedExtra, SavedInstance, SavedToken, SavedUse, Snapshot, Values};
+use super::{Change, Extra, Instance, Life, Stored};
+use crate::dispatch::Use;
+use crate::fault::{Outcome, Stop};
+use crate::pack::{ClassId, ColumnId, ColumnKind, Field, Sort, builtin};
+use crate::save::{Carrier, require};
+use crate::{InstanceId, TokenId, Until, Value, wire};
+
+impl Carrier<'_> {
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        let Snapshot { seed: _, counters, clock, scene, tokens, instances, uses } = snapshot;
+        self.carry("the world", |it| {
+            for token in tokens {
+                it.machine.run.begin();
+                it.machine.new_token(token.name.clone(), token.owner.clone())?;
+            }
+            wire::mentions(snapshot).into_iter().try_for_each(|token| it.machine.known(token).map(drop))?;
+            require(clock.is_sound() && counters.dice < 1 << 53, "its clock or its dice are out of range")?;
+            it.apply(Change::Counters(*counters));
+            it.apply(Change::Clock(Box::new(clock.clone())));
+            Ok(())
+        });
+        if !self.report.problems.is_empty() {
+            return;
+        }
+        let tokens = || (0..).map(TokenId).zip(tokens);
+        tokens().for_each(|(id, token)| self.restore_columns(id, token));
+        // Values may refer to any instance, so all must be there before the first is read.
+        let instances = self.restore_instances(instances);
+        let pack = self.machine.pack;
+        for (index, value) in self.variables("the scene", &Vec::from_iter(&pack.scene_variables), scene) {
+            self.apply(Change::Variable { token: None, index: index as u32, value });
+        }
+        for (id, token) in tokens() {
+            for (index, value) in self.variables(&token.name, &Vec::from_iter(&pack.token_variables), &token.variables)
+            {
+                self.apply(Change::Variable { token: Some(id), index: index as u32, value });
+            }
+        }
+        instances.iter().for_each(|saved| self.restore_members(saved));
+        uses.iter().for_each(|saved| self.restore_use(saved));
+    }
+
+    fn restore_columns(&mut self, token: TokenId, saved: &SavedToken) {
+        let SavedToken { name: whose, owner: _, values, bases, variables: _, last_stats } = saved;
+        let (pack, rules) = (self.machine.pack, self.rules);
+        let mut unfilled: BTreeSet<_> = pack.columns.ids().filter(|&id| pack.columns[id].kind.is_stored()).collect();
+        let stored = values.iter().map(|entry| (entry, true));
+        for ((name, value), is_stored) in stored.chain(bases.iter().map(|entry| (entry, false))) {
+            self.carry(&format!("`{name}` of {whose}"), |it| {
+                let Some(column) = it.find(name, |name| rules.column(name))? else { return Ok(()) };
+                let declared = &pack.columns[column];
+                require(declared.kind.is_stored() == is_stored, "it has changed between being stored and derived")?;
+                let word = it.word(value, &declared.ty)?;
+                let is_count = [builtin::TURNS_TAKEN, builtin::LAST_ROUND].contains(&column);
+                require(word >= 0 || !is_count, "it cannot be below zero")?;
+                unfilled.remove(&column);
+                it.apply(match is_stored {
+                    true => Change::Column { token, column, word },
+                    false => Change::Given { token, column, word: Some(word) },
+                });
+                Ok(())
+            });
+        }
+        for (name, value) in last_stats {
+            let column = rules.column(name).filter(|&column| !pack.columns[column].kind.is_stored());
+            if let Some((column, Ok(word))) = column.map(|id| (id, self.word(value, &pack.columns[id].ty))) {
+                self.apply(Change::Column { token, column, word });
+            }
+        }
+        let is_pool = |column: &ColumnId| matches!(pack.columns[*column].kind, ColumnKind::Pool { .. });
+        self.new_pools.extend(unfilled.into_iter().filter(is_pool).map(|pool| (token, pool)));
+    }
+
+    fn describe(&self, saved: &SavedInstance) -> String {
+        let name = saved.extra.as_ref().and_then(|extra| extra.details.name.as_ref()).unwrap_or(&saved.class);
+        let bearer = saved.bearer.map_or(String::new(), |bearer| format!(" on {}", self.machine.state.name(bearer)));
+        format!("`{name}`{bearer}")
+    }
+
+    /// Adds the instances with no fields yet, and returns those that it added.
+    fn restore_instances<'s>(&mut self, all: &'s [SavedInstance]) -> Vec<&'s SavedInstance> {
+        let mut restored = Vec::new();
+        for saved in all {
+            self.carry(&self.describe(saved), |it| {
+                let Some(class) = it.find(&saved.class, |name| it.rules.class(name))? else { return Ok(()) };
+                it.restore_instance(saved, class).map(|()| restored.push(saved))
+            });
+        }
+        // What ends with an effect that the rules have removed goes too.
+        let is_orphan = |it: &Self, saved: &SavedInstance| {
+            let is_gone = |parent| it.machine.state.instance(parent).is_none();
+            it.machine.state.instance(saved.id).is_some_and(|instance| instance.parents().any(is_gone))
+        };
+        while let Some(position) = restored.iter().position(|saved| is_orphan(self, saved)) {
+            let orphan = restored.remove(position);
+            self.apply(Change::Instance(orphan.id, None));
+            self.carry(&self.describe(orphan), |it| {
+                let is_saved = |until: &Until| !matches!(until, Until::Parent(id) if all.iter().all(|it| it.id != *id));
+                require(orphan.until.iter().all(is_saved), "what it ends with is not in the save")?;
+                it.note("is dropped, with what it belongs to");
+                Ok(())
+            });
+        }
+        restored
+    }
+
+    fn restore_instance(&mut self, saved: &SavedInstance, class: ClassId) -> Outcome {
+        let &SavedInstance {
+            id,
+            class: _,
+            bearer,
+            source,
+            outranked,
+            scheduled,
+            inherited,
+            charges,
+            started,
+            hue,
+            fields: _,
+            ref until,
+            extra: _,
+        } = saved;
+        let (state, declared) = (&*self.machine.state, &self.machine.pack.classes[class]);
+        require(state.has_issued(id) && state.instance(id).is_none(), "its number is not its own")?;
+        let is_borne = !declared.is_kind && declared.sort != Sort::Condition && bearer.is_some();
+        require(class == builtin::EFFECT || is_borne, "it is not something that a token can bear")?;
+        let is_timed = matches!(declared.sort, Sort::Effect | Sort::Duration);
+        require(is_timed || until.is_empty() && source.is_none(), "it is no longer an effect")?;
+        let last_start = if scheduled { i32::MAX as u32 } else { state.clock().round };
+        let is_reached = |until: &Until| !matches!(until, Until::Turn { count, .. } if *count > i32::MAX as u32);
+        require(started <= last_start && until.iter().all(is_reached), "its times are out of range")?;
+        bearer.map(|bearer| self.machine.present(bearer)).transpose()?;
+        let fields = vec![Stored::Unset; self.machine.rules.ancestry(class).map(|class| class.fields.len()).sum()];
+        let (life, until) = (if scheduled { Life::Scheduled } else { Life::Running }, until.clone());
+        let instance = Instance {
+            class,
+            bearer,
+            source,
+            life,
+            outranked,
+            inherited,
+            charges,
+            started,
+            hue,
+            fields,
+            until,
+            extra: None,
+        };
+        self.apply(Change::Instance(id, Some(Box::new(instance))));
+        Ok(())
+    }
+
+    fn restore_members(&mut self, saved: &SavedInstance) {
+        let (id, whose) = (saved.id, self.describe(saved));
+        let Some(mut instance) = self.machine.state.instance(id).cloned() else { return };
+        let fields = self.machine.rules.ancestry(instance.class).rev().flat_map(|class| &class.fields);
+        for (index, value) in self.variables(&whose, &Vec::from_iter(fields), &saved.fields) {
+            instance.fields[index] = value;
+        }
+        self.carry(&whose, |it| {
+            require(!instance.parents().any(|parent| it.machine.depends_on(parent, id)), "it ends with itself")?;
+            let extra = saved.extra.as_ref().map(|extra| it.extra(id, instance.bearer, extra));
+            instance.extra = extra.transpose()?.map(Arc::new);
+            it.apply(Change::Instance(id, Some(Box::new(instance))));
+            Ok(())
+        });
+    }
+
+    fn extra(&mut self, id: InstanceId, bearer: Option<TokenId>, saved: &SavedExtra) -> Outcome<Extra> {
+        let SavedExtra { details, starter, conditions, modifiers, categories, summons, told } = saved;
+        let category = |name: &Arc<str>| self.find(name, |name| self.machine.rules.variant(builtin::CATEGORIES, name));
+        let categories = categories.iter().map(category).collect::<Outcome<Vec<_>>>()?;
+        let extra = Extra {
+            details: details.clone(),
+            starter: starter.clone(),
+            conditions: self.read(conditions)?,
+            modifiers: self.read(modifiers)?,
+            categories: categories.into_iter().flatten().map(|index| index as u32).collect(),
+            summons: summons.clone(),
+            told: *told,
+        };
+        self.machine.check_extra(id, bearer, &extra).map(|()| extra)
+    }
+
+    fn restore_use(&mut self, saved: &SavedUse) {
+        let &SavedUse { activation: ref name, ref period, reactor, instance, limit, ref each, count } = saved;
+        self.carry(&format!("the count of uses of `{name}`"), |it| {
+            // A count matters only to its limit, so it goes where that has gone.
+            let found = it.find(name, |name| it.rules.activation(name)).ok().flatten().zip(it.read(period).ok());
+            let key = found.map(|(activation, period)| Use { period, reactor, activation, instance, limit, each: 0 });
+            let Some((mut key, ty)) = key.and_then(|key| Some((key, key.counted_by(it.machine.pack)?))) else {
+                it.note("is dropped, as the rules no longer have that limit");
+                return Ok(());
+            };
+            require(count < i32::MAX as u32, "it is out of range")?;
+            key.each = ty.map_or(Ok(0), |ty| it.word(each, ty))?;
+            it.apply(Change::Uses(Box::new(key), count));
+            Ok(())
+        });
+    }
+
+    /// The saved values, each with its position among the fields.
+    fn variables(&mut self, whose: &str, fields: &[&Field], values: &Values) -> Vec<(usize, Stored)> {
+        let mut found = Vec::new();
+        for (name, value) in values {
+            self.carry(&format!("`{name}` of {whose}"), |it| {
+                let Some(index) = it.find(name, |name| fields.iter().position(|field| *field.name == *name))? else {
+                    return Ok(());
+                };
+                found.push((index, it.stored(value, &fields[index].ty)?));
+                Ok::<_, Stop>(())
+            });
+        }
+        found
+    }
+
+    fn stored(&mut self, value: &Value, ty: &crate::pack::Type) -> Outcome<Stored> {
+        let word = self.word(value, ty)?;
+        Ok(if ty.is_scalar() { Stored::Word(word) } else { Stored::Tree(Arc::new(self.renamed(value, ty)?)) })
+    }
+}
