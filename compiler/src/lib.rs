@@ -3,6 +3,7 @@
 //! Read a pack's files into [`Sources`], and [`compile`] them. A [`Compiler`] keeps its work
 //! between edits.
 
+pub mod editor;
 pub mod load;
 
 mod check;

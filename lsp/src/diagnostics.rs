@@ -1,0 +1,110 @@
+//! Tells the editor of mistakes, packs that cannot be read, and tests that have failed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lsp_types::notification::PublishDiagnostics;
+use lsp_types::*;
+use turnwright_compiler::editor::{self, TestRun};
+use turnwright_compiler::{Code, Label, load};
+
+use crate::files::{self, Name};
+use crate::requests::{Places, Refusal};
+use crate::server::Server;
+
+impl Server {
+    /// Sends what has changed, and for the touched files even what has not.
+    pub fn publish(&mut self, touched: &BTreeSet<Name>) -> Result<(), Refusal> {
+        self.workspace.check();
+        let mut fresh = BTreeMap::new();
+        for (name, uri, diagnostic) in self.gather()? {
+            let all =
+                &mut fresh.entry(name).or_insert(PublishDiagnosticsParams::new(uri, Vec::new(), None)).diagnostics;
+            all.push(diagnostic);
+        }
+        let names: BTreeSet<_> = fresh.keys().chain(self.published.keys()).chain(touched).collect();
+        for name in names.into_iter().filter(|&it| touched.contains(it) || fresh.get(it) != self.published.get(it)) {
+            let buffer = self.workspace.buffers.get(name);
+            let known = self.published.get(name).map(|old| &old.uri).or(buffer.map(|buffer| &buffer.uri));
+            let cleared = known.map(|uri| PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None));
+            if let Some(params) = fresh.get(name).cloned().or(cleared) {
+                let version = buffer.map(|buffer| buffer.version);
+                self.notify::<PublishDiagnostics>(PublishDiagnosticsParams { version, ..params });
+            }
+        }
+        self.published = fresh;
+        Ok(())
+    }
+
+    fn gather(&self) -> Result<Vec<(Name, Uri, Diagnostic)>, Refusal> {
+        let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+        for pack in self.workspace.packs() {
+            let mut places = self.places(pack);
+            // A file that several packs use has the same mistakes in each.
+            let key =
+                |it: &turnwright_compiler::Diagnostic| (it.labels[0].file.clone(), it.labels[0].bytes.start, it.code);
+            let own: Vec<_> = pack.diagnostics().iter().filter(|it| !seen.contains(&key(it))).collect();
+            seen.extend(own.iter().map(|it| key(it)));
+            for diagnostic in own {
+                let (uri, converted) = convert(diagnostic, &mut places)?;
+                all.push((diagnostic.labels[0].file.clone(), uri, converted));
+            }
+            for (file, run) in &pack.failures {
+                all.extend(failure(file, run, &mut places)?);
+            }
+            if let Some(error) = &pack.error {
+                let (name, line, message) = match error {
+                    load::Error::Invalid { path, line, message } => (path.to_string_lossy(), line - 1, message.clone()),
+                    load::Error::Unreadable { path, .. } | load::Error::NoRules(path) => {
+                        (path.to_string_lossy(), 0, error.to_string())
+                    }
+                };
+                let range = Range::new(Position::new(line as u32, 0), Position::new(line as u32 + 1, 0));
+                let entry = (Name::from(&*name), files::uri_of(&name, "")?, plain(range, message));
+                all.extend((!all.contains(&entry)).then_some(entry));
+            }
+        }
+        Ok(all)
+    }
+}
+
+fn plain(range: Range, message: String) -> Diagnostic {
+    let (severity, source) = (Some(DiagnosticSeverity::ERROR), Some("turnwright".into()));
+    Diagnostic { range, severity, source, message, ..Diagnostic::default() }
+}
+
+pub fn convert(
+    diagnostic: &turnwright_compiler::Diagnostic,
+    places: &mut Places,
+) -> Result<(Uri, Diagnostic), Refusal> {
+    let mut locate =
+        |label: &Label| places.locate(&editor::Location { file: label.file.clone(), bytes: label.bytes.clone() });
+    let (first, mut related) = (&diagnostic.labels[0], Vec::new());
+    for label in &diagnostic.labels[1..] {
+        related.push(DiagnosticRelatedInformation { location: locate(label)?, message: label.message.clone() });
+    }
+    let lines = [&diagnostic.message, &first.message].into_iter().chain(&diagnostic.help).filter(|it| !it.is_empty());
+    let Location { uri, range } = locate(first)?;
+    let converted = Diagnostic {
+        severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        code: Some(NumberOrString::String(diagnostic.code.name().into())),
+        related_information: Some(related).filter(|related| !related.is_empty()),
+        tags: matches!(diagnostic.code, Code::Unused | Code::Unreachable).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..plain(range, lines.cloned().collect::<Vec<_>>().join("\n"))
+    };
+    Ok((uri, converted))
+}
+
+/// Shown where it went wrong if that is in the test, and else on the test's first word.
+fn failure(file: &Name, run: &TestRun, places: &mut Places) -> Result<Option<(Name, Uri, Diagnostic)>, Refusal> {
+    let Some(failure) = &run.failure else { return Ok(None) };
+    let keyword =
+        editor::Location { file: file.clone(), bytes: run.test.bytes.start..run.test.bytes.start + "test".len() };
+    let is_inside = |it: &&editor::Location| it.file == *file && run.test.bytes.contains(&it.bytes.start);
+    let Location { uri, range } = places.locate(failure.location.as_ref().filter(is_inside).unwrap_or(&keyword))?;
+    let cause = failure.location.as_ref().filter(|it| !is_inside(it)).map(|it| places.locate(it)).transpose()?;
+    let related =
+        cause.map(|location| vec![DiagnosticRelatedInformation { location, message: "it failed here".into() }]);
+    let message = [&failure.message].into_iter().chain(&run.log).cloned().collect::<Vec<_>>().join("\n");
+    let source = Some("turnwright test".into());
+    Ok(Some((file.clone(), uri, Diagnostic { source, related_information: related, ..plain(range, message) })))
+}

@@ -1,0 +1,35 @@
+//! The language server. It speaks the protocol and keeps track of files; what it says about them
+//! comes from [`turnwright_compiler::editor`].
+
+// The thread that writes messages holds standard output for life.
+#![deny(clippy::print_stdout)]
+
+mod capabilities;
+mod diagnostics;
+mod files;
+mod notifications;
+mod positions;
+mod requests;
+mod server;
+mod workspace;
+
+use lsp_server::Connection;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the editor broke off the greeting: {0}")]
+    Protocol(#[from] lsp_server::ProtocolError),
+    #[error("the editor's greeting cannot be read: {0}")]
+    Greeting(#[from] serde_json::Error),
+    #[error("the editor's messages cannot be read: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+/// Serves one editor on standard input and output. Gives whether it asked to shut down before it left.
+pub fn run() -> Result<bool, Error> {
+    let (connection, threads) = Connection::stdio();
+    // The threads end only once the connection is dropped, which `serve` does.
+    let was_orderly = server::serve(connection)?;
+    threads.join()?;
+    Ok(was_orderly)
+}

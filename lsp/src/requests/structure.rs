@@ -1,0 +1,137 @@
+//! A file's shape: symbols, semantic tokens and folds.
+
+use std::collections::HashSet;
+
+use lsp_types::request::{
+    DocumentSymbolRequest, FoldingRangeRequest, SemanticTokensFullRequest, SemanticTokensRangeRequest,
+    WorkspaceSymbolRequest,
+};
+use lsp_types::*;
+use turnwright_compiler::editor::{self, Entry, Kind};
+
+use super::{Answer, View};
+use crate::positions::Lines;
+use crate::server::Server;
+
+const MOST_SYMBOLS: usize = 500;
+
+const KINDS: [(Kind, SemanticTokenType, SymbolKind); 18] = [
+    (Kind::Local, SemanticTokenType::VARIABLE, SymbolKind::VARIABLE),
+    (Kind::Parameter, SemanticTokenType::PARAMETER, SymbolKind::VARIABLE),
+    (Kind::Field, SemanticTokenType::PROPERTY, SymbolKind::FIELD),
+    (Kind::Stat, SemanticTokenType::PROPERTY, SymbolKind::PROPERTY),
+    (Kind::Variant, SemanticTokenType::ENUM_MEMBER, SymbolKind::ENUM_MEMBER),
+    (Kind::Variable, SemanticTokenType::VARIABLE, SymbolKind::VARIABLE),
+    (Kind::Constant, SemanticTokenType::VARIABLE, SymbolKind::CONSTANT),
+    (Kind::Class, SemanticTokenType::CLASS, SymbolKind::CLASS),
+    (Kind::Event, SemanticTokenType::EVENT, SymbolKind::EVENT),
+    (Kind::Function, SemanticTokenType::FUNCTION, SymbolKind::FUNCTION),
+    (Kind::Type, SemanticTokenType::TYPE, SymbolKind::STRUCT),
+    (Kind::Rule, SemanticTokenType::METHOD, SymbolKind::METHOD),
+    (Kind::Test, SemanticTokenType::FUNCTION, SymbolKind::FUNCTION),
+    (Kind::Pack, SemanticTokenType::NAMESPACE, SymbolKind::PACKAGE),
+    (Kind::Keyword, SemanticTokenType::KEYWORD, SymbolKind::KEY),
+    (Kind::Number, SemanticTokenType::NUMBER, SymbolKind::NUMBER),
+    (Kind::Text, SemanticTokenType::STRING, SymbolKind::STRING),
+    (Kind::Comment, SemanticTokenType::COMMENT, SymbolKind::NULL),
+];
+
+fn row(kind: Kind) -> usize {
+    KINDS.iter().position(|(it, ..)| *it == kind).unwrap_or_default()
+}
+
+pub fn legend() -> SemanticTokensLegend {
+    SemanticTokensLegend {
+        token_types: KINDS.map(|(_, token_type, _)| token_type).into(),
+        token_modifiers: vec![SemanticTokenModifier::DECLARATION, SemanticTokenModifier::DEFAULT_LIBRARY],
+    }
+}
+
+#[expect(deprecated, reason = "the protocol's old field must still be filled")]
+fn symbol(entry: Entry, lines: &Lines) -> DocumentSymbol {
+    DocumentSymbol {
+        name: entry.name,
+        detail: Some(entry.detail),
+        kind: KINDS[row(entry.kind)].2,
+        range: lines.range(&entry.bytes),
+        selection_range: lines.range(&entry.name_bytes),
+        children: Some(entry.children.into_iter().map(|child| symbol(child, lines)).collect()),
+        tags: None,
+        deprecated: None,
+    }
+}
+
+impl View<'_> {
+    fn tokens(&self, bytes: std::ops::Range<usize>) -> SemanticTokens {
+        let mut last = Position::default();
+        let token = |style: editor::Styled| {
+            let Range { start, end } = self.lines.range(&style.bytes);
+            let previous = std::mem::replace(&mut last, start);
+            SemanticToken {
+                delta_line: start.line - previous.line,
+                delta_start: start.character - if start.line == previous.line { previous.character } else { 0 },
+                length: end.character - start.character,
+                token_type: row(style.kind) as u32,
+                token_modifiers_bitset: u32::from(style.is_declaration) | u32::from(style.is_standard) << 1,
+            }
+        };
+        SemanticTokens { result_id: None, data: self.document.styles(bytes).into_iter().map(token).collect() }
+    }
+}
+
+impl Server {
+    pub(super) fn document_symbols(&mut self, params: DocumentSymbolParams) -> Answer<DocumentSymbolRequest> {
+        let view = self.view(&params.text_document.uri)?;
+        Ok(Some(view.document.outline().into_iter().map(|it| symbol(it, &view.lines)).collect::<Vec<_>>().into()))
+    }
+
+    /// The names that have the query's letters in order, shortest first.
+    pub(super) fn workspace_symbols(&mut self, params: WorkspaceSymbolParams) -> Answer<WorkspaceSymbolRequest> {
+        self.workspace.discover();
+        let (query, mut seen, mut found) = (params.query.to_lowercase(), HashSet::new(), Vec::new());
+        let matches = |entry: &Entry| {
+            let mut letters = entry.name.chars().flat_map(char::to_lowercase);
+            entry.kind != Kind::Pack && query.chars().all(|wanted| letters.any(|letter| letter == wanted))
+        };
+        for pack in self.workspace.packs() {
+            for document in pack.compiler.documents().filter(|document| seen.insert(document.path())) {
+                let entries = document.outline().into_iter();
+                let flat = entries.flat_map(|mut entry| std::mem::take(&mut entry.children).into_iter().chain([entry]));
+                found.extend(flat.filter(matches).map(|entry| (pack, document.path(), entry)));
+            }
+        }
+        found.sort_by_key(|(.., entry)| entry.name.len());
+        let mut symbols = Vec::new();
+        for (pack, file, Entry { name, kind, name_bytes, .. }) in found.into_iter().take(MOST_SYMBOLS) {
+            let location = self.places(pack).locate(&editor::Location { file: file.clone(), bytes: name_bytes })?;
+            let (kind, location) = (KINDS[row(kind)].2, OneOf::Left(location));
+            symbols.push(WorkspaceSymbol { name, kind, location, tags: None, container_name: None, data: None });
+        }
+        Ok(Some(WorkspaceSymbolResponse::Nested(symbols)))
+    }
+
+    pub(super) fn all_tokens(&mut self, params: SemanticTokensParams) -> Answer<SemanticTokensFullRequest> {
+        Ok(Some(self.view(&params.text_document.uri)?.tokens(0..usize::MAX).into()))
+    }
+
+    pub(super) fn some_tokens(&mut self, params: SemanticTokensRangeParams) -> Answer<SemanticTokensRangeRequest> {
+        let view = self.view(&params.text_document.uri)?;
+        Ok(Some(view.tokens(view.lines.bytes(params.range)).into()))
+    }
+
+    /// A closing bracket's line stays in view.
+    pub(super) fn folds(&mut self, params: FoldingRangeParams) -> Answer<FoldingRangeRequest> {
+        let view = self.view(&params.text_document.uri)?;
+        let fold = |editor::Fold { bytes, is_comment }| {
+            let Range { start, end } = view.lines.range(&bytes);
+            let (end_line, kind) = (end.line - u32::from(!is_comment), is_comment.then_some(FoldingRangeKind::Comment));
+            (end_line > start.line).then(|| FoldingRange {
+                start_line: start.line,
+                end_line,
+                kind,
+                ..Default::default()
+            })
+        };
+        Ok(Some(view.document.folds().into_iter().filter_map(fold).collect()))
+    }
+}

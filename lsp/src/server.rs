@@ -1,0 +1,119 @@
+//! The one loop. It takes all waiting messages before it checks anything, so a burst of edits costs
+//! one check, and a request that is cancelled while it waits costs nothing.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_types::notification::{self, Cancel, Exit, Notification as _, ShowMessage};
+use lsp_types::request::{Request as _, Shutdown};
+use lsp_types::{InitializeParams, MessageType, PublishDiagnosticsParams, ShowMessageParams};
+use serde_json::{Value, json};
+
+use crate::capabilities::{self, Client};
+use crate::files::{self, Name};
+use crate::requests::Refusal;
+use crate::workspace::Workspace;
+
+pub struct Server {
+    connection: Connection,
+    pub client: Client,
+    pub workspace: Workspace,
+    /// What the editor was last told of each file that has diagnostics.
+    pub published: BTreeMap<Name, PublishDiagnosticsParams>,
+    /// The files that the editor awaits diagnostics for. None while no diagnostics can have changed.
+    pub touched: Option<BTreeSet<Name>>,
+    is_shut_down: bool,
+}
+
+pub fn serve(connection: Connection) -> Result<bool, crate::Error> {
+    let (id, greeting) = connection.initialize_start()?;
+    let greeting: InitializeParams = serde_json::from_value(greeting)?;
+    let client = Client::new(&greeting.capabilities);
+    let info = json!({ "name": "turnwright", "version": env!("CARGO_PKG_VERSION") });
+    connection.initialize_finish(id, json!({ "capabilities": capabilities::offered(&client), "serverInfo": info }))?;
+    if client.watches_files {
+        _ = connection.sender.send(capabilities::watch_request().into());
+    }
+    let mut workspace = Workspace::default();
+    workspace.folders.extend(greeting.workspace_folders.iter().flatten().filter_map(|it| files::path_of(&it.uri)));
+    let published = BTreeMap::new();
+    Ok(Server { connection, client, workspace, published, touched: None, is_shut_down: false }.run())
+}
+
+impl Server {
+    fn run(mut self) -> bool {
+        let mut queue = VecDeque::new();
+        loop {
+            queue.extend(self.connection.receiver.try_iter());
+            let message = queue.pop_front().or_else(|| {
+                if let Some(touched) = self.touched.take().filter(|_| !self.is_shut_down) {
+                    self.attempt(|server| server.publish(&touched));
+                }
+                self.connection.receiver.recv().ok()
+            });
+            match message {
+                None => return self.is_shut_down,
+                Some(Message::Notification(it)) if it.method == Exit::METHOD => return self.is_shut_down,
+                Some(Message::Notification(it)) => self.attempt(|server| server.notice(it)),
+                Some(Message::Request(request)) => {
+                    let id = request.id.clone();
+                    let response = match self.respond(request, &queue) {
+                        Ok(result) => Response::new_ok(id, result),
+                        Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
+                    };
+                    self.send(response);
+                }
+                Some(Message::Response(_)) => {}
+            }
+        }
+    }
+
+    fn respond(&mut self, request: Request, waiting: &VecDeque<Message>) -> Result<Value, Refusal> {
+        if self.is_shut_down {
+            Err(Refusal(ErrorCode::InvalidRequest, "the server has shut down".into()))
+        } else if request.method == Shutdown::METHOD {
+            self.is_shut_down = true;
+            Ok(Value::Null)
+        } else if waiting.iter().any(|message| cancels(message, &request.id)) {
+            Err(Refusal(ErrorCode::RequestCanceled, "cancelled".into()))
+        } else {
+            self.guarded(|server| server.answer(request))
+        }
+    }
+
+    /// A bug in the compiler fails one message, and the server goes on.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Server) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        let bug =
+            || Refusal(ErrorCode::InternalError, "Turnwright hit a bug of its own; its log has the details".into());
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Err(bug()))
+    }
+
+    /// For work that has no response to fail in.
+    fn attempt(&mut self, work: impl FnOnce(&mut Server) -> Result<(), Refusal>) {
+        if let Err(Refusal(_, message)) = self.guarded(work) {
+            self.notify::<notification::LogMessage>(lsp_types::LogMessageParams { typ: MessageType::ERROR, message });
+        }
+    }
+
+    /// If the editor has gone, the next read ends the loop.
+    fn send(&self, message: impl Into<Message>) {
+        _ = self.connection.sender.send(message.into());
+    }
+
+    pub fn notify<N: notification::Notification>(&self, params: N::Params) {
+        self.send(Notification::new(N::METHOD.into(), params));
+    }
+
+    pub fn show(&self, typ: MessageType, message: String) {
+        self.notify::<ShowMessage>(ShowMessageParams { typ, message });
+    }
+
+    pub fn touch(&mut self, names: impl IntoIterator<Item = Name>) {
+        self.touched.get_or_insert_default().extend(names);
+    }
+}
+
+fn cancels(message: &Message, id: &RequestId) -> bool {
+    matches!(message, Message::Notification(it) if it.method == Cancel::METHOD && it.params["id"] == json!(id))
+}
