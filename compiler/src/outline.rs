@@ -16,6 +16,7 @@ pub struct Outline {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     Use,
+    Grid,
     Side,
     Categories(Vec<String>),
     Bonuses(Vec<String>),
@@ -81,6 +82,8 @@ pub enum TypeName {
     Optional(Box<TypeName>),
     /// The type of a variant or a constant.
     OfValue(String),
+    /// An enum's name, and what may be one of its variants.
+    OfVariant(String, String),
     /// What a function or a record gives.
     OfCall(String),
 }
@@ -109,6 +112,9 @@ impl TypeName {
             ExprKind::Text(_) => named("Text"),
             ExprKind::Cell(..) => named("Cell"),
             ExprKind::Name(name) => TypeName::OfValue(name.text.clone()),
+            ExprKind::Member(base, name) if let ExprKind::Name(base) = &base.kind => {
+                TypeName::OfVariant(base.text.clone(), name.text.clone())
+            }
             ExprKind::Unit(_, unit) => TypeName::OfCall(unit.text.clone()),
             ExprKind::Call(callee, _) => match &callee.kind {
                 ExprKind::Name(name) => TypeName::OfCall(name.text.clone()),
@@ -186,7 +192,10 @@ impl Outline {
             DeclarationKind::Class(class) => class.label.clone(),
             _ => None,
         };
-        let form = if name.is_empty() { Form::Nothing } else { form(&declaration.kind) };
+        let form = match form(&declaration.kind) {
+            form if name.is_empty() && form != Form::Grid => Form::Nothing,
+            form => form,
+        };
         // A body is broken for most of the time that it is being typed, and that concerns no one else.
         let broken = declaration.broken && declaration.text.find('{').is_none_or(|body| first_error < body);
         Outline { name, label, broken, form }
@@ -197,6 +206,7 @@ fn form(kind: &DeclarationKind) -> Form {
     let family = |family: &Option<ast::Family>| family.as_ref().map(|family| family.index.text.clone());
     match kind {
         DeclarationKind::Use(_) => Form::Use,
+        DeclarationKind::Grid(_) => Form::Grid,
         DeclarationKind::Side { .. } => Form::Side,
         DeclarationKind::Category(names) => Form::Categories(texts(names)),
         DeclarationKind::Bonus(names) => Form::Bonuses(texts(names)),

@@ -63,6 +63,11 @@ fn packs(blocks: &[Block]) -> Vec<String> {
     packs
 }
 
+/// The packs that a page shows.
+pub fn examples(page: &str) -> Vec<String> {
+    packs(&blocks(page))
+}
+
 /// Something reported on a line, or expected there.
 struct Note {
     line: usize,
@@ -76,7 +81,7 @@ fn expected(text: &str) -> Vec<Note> {
     let is_note = |comment: &str| ["error[", "warning[", "fails:"].iter().any(|start| comment.starts_with(start));
     let note = |(comment, line): (&str, usize)| {
         let (head, words) = comment.split_once(": ").unwrap_or((comment, ""));
-        Note { line, head: head.trim().into(), words: words.trim().into() }
+        Note { line, head: head.trim().into(), words: words.trim().replace("\\n", "\n") }
     };
     comments.filter(|(comment, _)| is_note(comment)).map(note).collect()
 }

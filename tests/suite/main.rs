@@ -4,5 +4,8 @@ mod buff_errors;
 mod conformance;
 mod docs;
 mod effect_properties;
+mod generated;
+mod mutants;
 mod packs;
+mod reference;
 mod timeline;

@@ -75,7 +75,7 @@ impl Checker<'_> {
             return (None, label.clone(), None);
         }
         let is_function =
-            |name: &Name| self.meanings(name).next().is_some_and(|it| matches!(it.symbol, Symbol::Function(_)));
+            |name: &Name| self.is_callable(&name.text) && self.symbols.class(&name.text, self.layer).is_none();
         if let Some((name, arguments)) =
             invocation(what).filter(|(name, _)| !self.is_local(&name.text) && !is_function(name))
         {

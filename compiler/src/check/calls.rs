@@ -6,7 +6,7 @@ use turnwright_runtime::pack::*;
 
 use super::lists::METHODS;
 use super::notes::Target;
-use super::{Checker, Value};
+use super::{Checker, Finding, Value, hints};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
 use crate::symbols::{Fallback, Parameter, Signature, Space, Symbol};
@@ -50,7 +50,34 @@ impl Checker<'_> {
 
     pub(super) fn unit(&mut self, amount: &Expr, name: &Name) -> Value {
         let receiver = Some((self.value(amount, None), amount.span));
+        if !self.is_callable(&name.text) {
+            let help = match &*name.text {
+                "turn" | "turns" => "say whose turn, as in `until end of bearer's next turn`".into(),
+                unit => format!("declare it, as in `fn {unit}(count: Int) -> Int`"),
+            };
+            let units = self.names_where(|it| matches!(it.symbol, Symbol::Function(_))).chain(["rounds"]);
+            self.report(Code::UnknownName, name.span, format!("there is no unit called `{}`", name.text))
+                .help(help)
+                .suggest(&name.text, units);
+            return self.unknown();
+        }
         self.call_named(Given { name, receiver, arguments: &[] })
+    }
+
+    /// Whether a function or an event has this name.
+    pub(super) fn is_callable(&self, name: &str) -> bool {
+        self.symbols.find(name, Space::Call, self.layer).is_some()
+            || intrinsic_named(name).or(intrinsic_named(&format!(".{name}"))).is_some()
+    }
+
+    /// Whether an earlier mistake may have hidden some of its fields.
+    pub(super) fn is_doubtful(&self, ty: &Type) -> bool {
+        match *ty {
+            Type::Instance(class) => self.lineage(class).any(|class| self.class(class).signature.broken),
+            Type::Record(id) => self.symbols.records[id].broken,
+            Type::Event(id) => self.symbols.events[id].signature.broken,
+            _ => false,
+        }
     }
 
     pub(super) fn method(&mut self, value: Value, span: Span, name: &Name, arguments: Option<&[Argument]>) -> Value {
@@ -134,11 +161,14 @@ impl Checker<'_> {
             self.only_in_scripts(given.name.span, &given.name.text);
         }
         let first = given.receiver.as_ref().map_or(Type::Never, |(value, _)| value.ty.clone());
+        let arguments = given.arguments;
         let values = self.all_arguments(&self.intrinsic_signature(intrinsic, &first), given);
         let element = first.element().cloned();
         let returns =
             intrinsic.entry().returns.with(element.as_ref().unwrap_or(&Type::Unknown)).unwrap_or(Type::Unknown);
-        self.intrinsic(intrinsic, element.map_or(Subject::None, Subject::Type), &Vec::from_iter(&values), returns)
+        let result =
+            self.intrinsic(intrinsic, element.map_or(Subject::None, Subject::Type), &Vec::from_iter(&values), returns);
+        if intrinsic == Intrinsic::Give { self.as_given(result, arguments) } else { result }
     }
 
     /// A value for every parameter, with defaults for those left out.
@@ -166,9 +196,9 @@ impl Checker<'_> {
             (None, _) => {}
         }
         for (index, argument) in self.match_arguments(signature, own, skipped, given.arguments) {
-            let ty = index.map_or(&Type::Unknown, |index| &parameters[index].ty);
-            let value = self.typed(argument, ty);
-            index.into_iter().for_each(|index| values[index] = Some(value.clone()));
+            if let Some(index) = index {
+                values[index] = Some(self.typed(argument, &parameters[index].ty));
+            }
         }
         let is_missing = |(value, parameter): &(&Option<Value>, &Parameter)| {
             value.is_none() && parameter.default == Fallback::Required && !matches!(parameter.ty, Type::Optional(_))
@@ -177,6 +207,12 @@ impl Checker<'_> {
             values.iter().zip(&parameters[..own]).filter(is_missing).map(|(_, it)| format!("`{}`", it.name)).collect();
         let was_told = self.unit.findings[findings..].iter().any(|finding| finding.code == Code::Arguments);
         if !missing.is_empty() && !was_told && !signature.broken {
+            // Those after the one that was left out are in the wrong places.
+            let is_displaced = |it: &mut Finding| {
+                given.arguments.iter().any(|argument| argument.name.is_none() && argument.value.span == it.span)
+                    && it.code == Code::Mismatch
+            };
+            self.unit.findings.extract_if(findings.., is_displaced).for_each(drop);
             let help = format!("it takes {}", self.parameter_list(&parameters[..own]));
             self.report(Code::Arguments, name.span, format!("`{}` needs {}", name.text, missing.join(" and ")))
                 .help(help);
@@ -213,7 +249,10 @@ impl Checker<'_> {
                         .help(help)
                         .suggest(&word, parameters.iter().map(|parameter| parameter.name.as_str()));
                 }
-                (None, None) if !signature.broken => {
+                (None, None)
+                    if !signature.broken
+                        && matched.last().is_none_or(|(index, _): &(Option<usize>, _)| index.is_some()) =>
+                {
                     let help = format!("it takes {}", self.parameter_list(&parameters[..own]));
                     self.report(Code::Arguments, span, format!("this is more than `{callee}` takes")).help(help);
                 }
@@ -236,7 +275,9 @@ impl Checker<'_> {
         let intrinsics = Intrinsic::ALL.iter().map(|it| it.entry().name);
         candidates
             .extend(intrinsics.filter(|it| receiver.is_some() || !it.starts_with('.')).map(|it| it.replace('.', "")));
+        let hint = receiver.as_ref().and_then(|(value, _)| hints::for_member(&value.ty, text));
         let message = match receiver.map(|(value, _)| value.ty) {
+            Some(ty) if self.is_doubtful(&ty) => return self.unknown(),
             None if let Some(other) = self.meanings(name).next() => {
                 let message = format!("`{text}` is {}, which cannot be called", self.describe(other.symbol));
                 return self.fail(Code::WrongSort, name.span, message);
@@ -262,7 +303,11 @@ impl Checker<'_> {
             }
         };
         if !text.is_empty() {
-            self.report(Code::UnknownName, name.span, message).suggest(text, candidates.iter().map(String::as_str));
+            let finding = self.report(Code::UnknownName, name.span, message);
+            match hint {
+                Some(hint) => finding.help(hint),
+                None => finding.suggest(text, candidates.iter().map(String::as_str)),
+            };
         }
         self.unknown()
     }

@@ -1,7 +1,7 @@
 //! Builds one function's registers and instructions.
 
 use turnwright_grammar::ast::Span;
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::intrinsics::{Access, Intrinsic};
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
@@ -171,6 +171,16 @@ impl Checker<'_> {
 
     pub(super) fn position(&self) -> usize {
         self.body.code.len()
+    }
+
+    /// Whether the code from a position on may do more than work out a value.
+    pub(super) fn may_act_since(&self, position: usize) -> bool {
+        self.body.code[position..].iter().any(|instruction| match instruction {
+            Instruction::Intrinsic { site, .. } => {
+                site.intrinsic.entry().access == Access::Acts || site.intrinsic == Intrinsic::CallHost
+            }
+            _ => matches!(instruction, Instruction::Call { .. }),
+        })
     }
 
     pub(super) fn replace(&mut self, position: usize, instruction: Instruction) {

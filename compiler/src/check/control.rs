@@ -3,6 +3,7 @@
 use turnwright_grammar::ast::{Arm, Block, Expr, ExprKind};
 use turnwright_runtime::pack::*;
 
+use super::agreement::Agreement;
 use super::code::Label;
 use super::narrowing::{self, Fact};
 use super::statements::last_line;
@@ -12,28 +13,22 @@ use crate::diagnostic::Code;
 /// Where several branches meet, with the type of all their values so far.
 struct Merge {
     result: Value,
-    ty: Type,
+    agreement: Agreement,
     end: Label,
 }
 
 impl Checker<'_> {
     fn merge(&mut self) -> Merge {
-        Merge { result: self.unknown(), ty: Type::Never, end: self.label() }
+        Merge { result: self.unknown(), agreement: Agreement::new(), end: self.label() }
     }
 
     /// Builds one branch, and says whether it can reach the end.
     fn arm(&mut self, merge: &mut Merge, body: &Block, facts: Vec<Fact>, wanted: Option<&Type>) -> bool {
-        let hint = wanted.or(Some(&merge.ty).filter(|ty| !matches!(ty, Type::Never | Type::Unit))).cloned();
-        let mut value = self.maybe(facts, |it| it.block(body, hint.as_ref()));
-        if merge.ty == Type::Unit || value.ty == Type::Unit {
-            merge.ty = Type::Unit;
+        let value = self.maybe(facts, |it| it.block(body, merge.agreement.hint(wanted).as_ref()));
+        if merge.agreement.ty == Type::Unit || value.ty == Type::Unit {
+            merge.agreement.ty = Type::Unit;
         } else {
-            if let Some(hint) =
-                hint.filter(|it| self.can_fit(&value.ty, it) || self.join(&merge.ty, &value.ty).is_none())
-            {
-                value = self.fit(value, &hint, last_line(body));
-            }
-            merge.ty = self.join(&merge.ty, &value.ty).or(wanted.cloned()).unwrap_or(Type::Unknown);
+            let value = self.agree(&mut merge.agreement, value, wanted, last_line(body));
             self.copy(&merge.result, &value);
         }
         let is_reachable = !self.body.unreachable;
@@ -41,9 +36,9 @@ impl Checker<'_> {
         is_reachable
     }
 
-    fn meet(&mut self, Merge { result, ty, end }: Merge) -> Value {
+    fn meet(&mut self, Merge { result, agreement, end }: Merge) -> Value {
         self.land(end);
-        let result = self.retype(&result, ty);
+        let result = self.retype(&result, agreement.ty);
         if result.ty == Type::Unit { self.nothing() } else { result }
     }
 
@@ -68,7 +63,7 @@ impl Checker<'_> {
         }
         match otherwise {
             Some(body) => _ = self.arm(&mut merge, body, Vec::new(), wanted),
-            None => merge.ty = Type::Unit,
+            None => merge.agreement.ty = Type::Unit,
         }
         self.body.facts.truncate(if wanted == Some(&Type::Unit) { lasting } else { known });
         self.body.witnesses = witnesses;
@@ -84,19 +79,24 @@ impl Checker<'_> {
         let value = self.value(subject, None);
         let (mut merge, witnesses) = (self.merge(), self.body.witnesses.take());
         let (mut left, mut is_done) = (self.cases(&value.ty), false);
-        let mut facts = Vec::new();
+        let (mut facts, mut seen, mut is_sound) = (Vec::new(), Vec::new(), value.ty != Type::Unknown);
         for arm in arms {
             if is_done {
                 self.report(Code::Unreachable, arm.span, "the cases above leave nothing for this one");
             }
             let (taken, next) = (self.label(), self.label());
             for pattern in &arm.patterns {
+                let findings = self.unit.findings.len();
                 let case = self.value(pattern, Some(&value.ty));
                 let same = self.at(pattern.span, |it| it.equality(value.clone(), true, case, pattern.span));
                 self.branch(&same, true, taken);
-                if let (Some(left), Some(case)) = (&mut left, self.case_name(pattern)) {
-                    left.retain(|it| *it != case);
+                is_sound &= self.unit.findings.len() == findings;
+                let Some(case) = self.case_name(pattern) else { continue };
+                if seen.contains(&case) && !is_done {
+                    self.report(Code::Unreachable, pattern.span, format!("`{case}` is already covered"));
                 }
+                left.iter_mut().for_each(|left| left.retain(|it| *it != case));
+                seen.push(case);
             }
             is_done |= arm.patterns.is_empty() || left.as_ref().is_some_and(Vec::is_empty);
             if !is_done {
@@ -109,7 +109,7 @@ impl Checker<'_> {
                 facts.extend(narrowing::path(subject).map(|path| Fact::present(&path)));
             }
         }
-        if !is_done && value.ty != Type::Unknown {
+        if !is_done && is_sound {
             let missed = left.map(|left| left.iter().map(|case| format!("`{case}`")).collect::<Vec<_>>().join(", "));
             let message = format!("this `match` does not cover {}", missed.as_deref().unwrap_or("every value"));
             let help = if missed.is_some() { "add a line for each, or `else => ...`" } else { "add `else => ...`" };
@@ -134,6 +134,7 @@ impl Checker<'_> {
     fn case_name(&self, pattern: &Expr) -> Option<String> {
         match &pattern.kind {
             ExprKind::Bool(value) => Some(value.to_string()),
+            ExprKind::Int(value) => Some(value.to_string()),
             ExprKind::None => Some("none".into()),
             ExprKind::Name(name) if !self.is_local(&name.text) => Some(name.text.clone()),
             ExprKind::Member(base, name) => {

@@ -18,6 +18,9 @@ impl Checker<'_> {
             return clashes.iter().for_each(|(name, rival)| self.clash(name, *rival, origin));
         }
         match (kind, symbols.declared.get(&origin).copied()) {
+            (DeclarationKind::Grid(name), _) if symbols.grids.get(&self.layer) != Some(&origin) => {
+                self.report(Code::Duplicate, name.span, "this pack has already chosen its grid");
+            }
             (DeclarationKind::Grid(name), _) => {
                 let grid = self.lookup_variant(name, "grid", builtin::GRIDS);
                 self.unit.parts.extend(grid.map(|index| Part::Grid([Grid::Square, Grid::Hex][index as usize])));
@@ -247,6 +250,17 @@ impl Checker<'_> {
             ty = Type::Unknown;
         }
         let formula = self.formula(&stat.family, &stat.formula, &ty);
+        if let Some(finding) = self
+            .unit
+            .findings
+            .last_mut()
+            .filter(|it| it.code == Code::Mismatch && it.span == stat.formula.span && stat.ty.is_none())
+        {
+            finding.help(format!(
+                "a stat is a number unless its type is written, as in `stat {}: Bool = ...`",
+                outline::dotted(&stat.path)
+            ));
+        }
         self.add_columns(symbol, |member| ColumnKind::Stat { formula, member, rolled });
     }
 

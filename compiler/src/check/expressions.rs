@@ -90,10 +90,15 @@ impl Checker<'_> {
         } else if self.can_fit(&value.ty, ty) {
             return self.plain(Intrinsic::FlatDice, &[&value]);
         } else if self.can_fit(value.ty.present(), ty) && *value.ty.present() != Type::Never {
-            return self.needed(value, span);
+            let value = self.needed(value, span);
+            return self.fit(value, ty, span);
         }
+        self.mismatch(&value.ty, ty, span)
+    }
+
+    pub(super) fn mismatch(&mut self, found: &Type, ty: &Type, span: Span) -> Value {
         let text = self.quote(span);
-        let help = match (&value.ty, ty.present()) {
+        let help = match (found, ty.present()) {
             (Type::Dice, Type::Int) => Some(format!("roll the dice: `roll({text})`")),
             (Type::Optional(_), Type::Bool) => Some(format!("write `{text} != none`")),
             (Type::Int, Type::Bool) => Some(format!("compare it with something, as in `{text} > 0`")),
@@ -101,39 +106,35 @@ impl Checker<'_> {
             (Type::List(_), Type::Bool) => Some(format!("write `not {text}.is_empty`")),
             (Type::Enum(builtin::CONDITIONS), Type::Bool) => Some(format!("say who, as in `self is {text}`")),
             (Type::Enum(builtin::ITEM_KINDS), Type::Instance(_)) => Some(format!("say whose, as in `self.{text}`")),
-            (_, Type::Text) if value.ty != Type::Unit => Some(format!("put it in a text: `\"{{{text}}}\"`")),
+            (Type::List(element), _) if self.fits(element, ty) => Some("go through them with `for`".into()),
+            (_, Type::List(element)) if self.fits(found, element) => Some(format!("make it a list: `[{text}]`")),
+            (_, Type::Text) if *found != Type::Unit => Some(format!("put it in a text: `\"{{{text}}}\"`")),
             _ => None,
         };
-        let (wanted, found) = (self.type_name(ty), self.type_name(&value.ty));
-        let found = if value.ty == Type::Unit { "gives no value".to_owned() } else { format!("is `{found}`") };
+        let wanted = self.type_name(ty);
+        let found =
+            if *found == Type::Unit { "gives no value".into() } else { format!("is `{}`", self.type_name(found)) };
         let finding = self.report(Code::Mismatch, span, format!("`{wanted}` is needed here, but this {found}"));
         finding.help = help.filter(|_| text.len() < 60);
         self.unknown()
     }
 
-    /// A value that must not be `none`.
+    /// A value that must not be `none`. A script knows what it has set up, and fails if it is wrong.
     pub(super) fn needed(&mut self, value: Value, span: Span) -> Value {
+        match &value.ty {
+            Type::Optional(inner) if self.body.setting.is_script && **inner != Type::Never => {
+                self.at(span, |it| it.unwrap(&value))
+            }
+            _ => self.refuse_absent(value, span),
+        }
+    }
+
+    pub(super) fn refuse_absent(&mut self, value: Value, span: Span) -> Value {
         let Type::Optional(inner) = &value.ty else { return value };
         let (text, label) = (self.quote(span), format!("this is `{}`", self.type_name(&value.ty)));
         let help = format!("test `{text} != none` first, or give it a fallback with `or`");
         self.report(Code::MaybeNone, span, format!("`{text}` may be `none`")).label(label).help(help);
         Value { ty: if **inner == Type::Never { Type::Unknown } else { (**inner).clone() }, ..value }
-    }
-
-    /// The narrowest type that both fit.
-    pub(super) fn join(&self, a: &Type, b: &Type) -> Option<Type> {
-        match (a, b) {
-            (Type::Unknown, _) | (_, Type::Unknown) => Some(Type::Unknown),
-            _ if self.fits(a, b) => Some(b.clone()),
-            _ if self.fits(b, a) => Some(a.clone()),
-            (Type::Unit, _) | (_, Type::Unit) => None,
-            (Type::Optional(_), _) | (_, Type::Optional(_)) => self.join(a.present(), b.present()).map(Type::optional),
-            (Type::List(a), Type::List(b)) => self.join(a, b).map(Type::list),
-            (&Type::Instance(a), &Type::Instance(b)) => {
-                self.lineage(a).find(|&it| self.descends(b, it)).map(Type::Instance)
-            }
-            _ => None,
-        }
     }
 
     pub(super) fn number(&mut self, number: u64, span: Span) -> Value {

@@ -4,29 +4,49 @@ use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
+use super::agreement::Agreement;
 use super::code::Label;
 use super::places::Place;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
-pub const METHODS: [&str; 13] =
-    ["any", "all", "count", "where", "map", "find", "sum", "min", "max", "sort_by", "first", "last", "is_empty"];
+pub const METHODS: [&str; 18] = [
+    "any",
+    "all",
+    "count",
+    "where",
+    "map",
+    "flat_map",
+    "find",
+    "sum",
+    "min",
+    "max",
+    "min_by",
+    "max_by",
+    "sort_by",
+    "first",
+    "last",
+    "is_empty",
+    "get",
+    "position_of",
+];
 
 type Lambda<'e> = (&'e Name, &'e Expr);
 
 impl Checker<'_> {
     pub(super) fn list(&mut self, elements: &[Expr], wanted: Option<&Type>) -> Value {
-        let (mut ty, mut values) = (Type::Never, Vec::new());
+        let (mut agreement, mut values) = (Agreement::new(), Vec::new());
         for element in elements {
-            let hint = wanted.unwrap_or(&ty).clone();
-            let mut value = self.value(element, Some(&hint));
-            if self.can_fit(&value.ty, &hint) || self.join(&ty, &value.ty).is_none() {
-                value = self.fit(value, &hint, element.span);
+            let mut value = self.value(element, agreement.hint(wanted).as_ref());
+            // `[orc.axe]` is a list of axes where one is wanted.
+            if self.body.setting.is_script
+                && matches!((wanted, value.ty.present()), (Some(Type::Instance(_)), Type::Instance(_)))
+            {
+                value = self.needed(value, element.span);
             }
-            ty = self.join(&ty, &value.ty).unwrap_or(Type::Unknown);
-            values.push(value);
+            values.push(self.agree(&mut agreement, value, wanted, element.span));
         }
-        self.list_of(ty, &values)
+        self.list_of(agreement.ty, &values)
     }
 
     pub(super) fn list_of(&mut self, element: Type, values: &[Value]) -> Value {
@@ -47,7 +67,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn element_type(&mut self, list: &Value, span: Span) -> Type {
-        let list = self.needed(list.clone(), span);
+        let list = self.refuse_absent(list.clone(), span);
         if list.ty.element().is_none() && list.ty != Type::Unknown {
             let message = format!("a list is needed here, but this is `{}`", self.type_name(&list.ty));
             self.report(Code::Mismatch, span, message);
@@ -117,8 +137,13 @@ impl Checker<'_> {
         value
     }
 
-    /// A new list of what `keep` gives for each element. It may skip one by jumping to the label.
-    fn gather(&mut self, list: &Value, element: Type, keep: impl FnOnce(&mut Self, Value, Label) -> Value) -> Value {
+    /// A new list of what `body` keeps. It has each element, and where to go for the next one.
+    fn gather(
+        &mut self,
+        list: &Value,
+        element: Type,
+        body: impl FnOnce(&mut Self, Value, Label, &mut dyn FnMut(&mut Self, Value)),
+    ) -> Value {
         // The type of the elements is known only once the loop is built.
         let (position, result) = (self.position(), self.constant(Type::Unknown, 0));
         let mut ty = Type::Unknown;
@@ -127,9 +152,10 @@ impl Checker<'_> {
             Instruction::Intrinsic { to: result.register, site }
         };
         self.each(list, element, |it, element, next, _| {
-            let kept = keep(it, element, next);
-            ty = kept.ty;
-            it.emit(site(Intrinsic::Push, &ty, &[result.register, kept.register]));
+            body(it, element, next, &mut |it, kept| {
+                ty = kept.ty;
+                it.emit(site(Intrinsic::Push, &ty, &[result.register, kept.register]));
+            });
         });
         self.replace(position, site(Intrinsic::List, &ty, &[]));
         self.check_depth(&ty);
@@ -138,6 +164,16 @@ impl Checker<'_> {
 
     pub(super) fn list_method(&mut self, list: &Value, name: &Name, arguments: &[Argument]) -> Value {
         let (method, element) = (name.text.as_str(), list.ty.element().cloned().unwrap_or(Type::Unknown));
+        if matches!(method, "get" | "position_of") {
+            let [Argument { name: None, value }] = arguments else {
+                return self.fail(Code::Arguments, name.span, format!("`{method}` takes one value"));
+            };
+            return if method == "get" {
+                self.get(list, element, value)
+            } else {
+                self.position_of(list, element, value)
+            };
+        }
         let takes_none = matches!(method, "first" | "last" | "is_empty");
         let lambda = match arguments {
             [Argument { name: None, value: Expr { kind: ExprKind::Lambda(name, body), .. } }] if !takes_none => {
@@ -157,25 +193,27 @@ impl Checker<'_> {
         match method {
             "any" | "all" => self.any(list, element, method == "any", |it, element| it.through(lambda, &element, bool)),
             "count" if lambda.is_none() => self.length(list),
-            "count" | "sum" => {
+            "count" => {
                 let (total, one) = (self.int(0), self.int(1));
-                self.each(list, element, |it, element, next, _| match method {
-                    "sum" => {
-                        let amount = it.through(lambda, &element, int);
-                        it.add_to(&total, &amount);
-                    }
-                    _ => {
-                        let holds = it.through(lambda, &element, bool);
-                        it.branch(&holds, false, next);
-                        it.add_to(&total, &one);
-                    }
+                self.each(list, element, |it, element, next, _| {
+                    it.passing(lambda, element, next);
+                    it.add_to(&total, &one);
                 });
                 total
             }
-            "where" => self.gather(list, element, |it, element, next| it.passing(lambda, element, next)),
-            "map" => self.gather(list, element, |it, element, _| it.through(lambda, &element, None)),
+            "sum" => self.sum(list, element, lambda),
+            "flat_map" => self.gather(list, element, |it, element, _, keep| {
+                let inner = it.through(lambda, &element, None);
+                let element = it.element_type(&inner, lambda.map_or(name.span, |(_, body)| body.span));
+                it.each(&inner, element, |it, element, _, _| keep(it, element));
+            }),
+            "where" => self.gather(list, element, |it, element, next, keep| {
+                let passed = it.passing(lambda, element, next);
+                keep(it, passed);
+            }),
+            "map" => self.map(list, element, lambda, None),
             "sort_by" => {
-                let keys = self.gather(list, element.clone(), |it, element, _| it.through(lambda, &element, int));
+                let keys = self.map(list, element.clone(), lambda, int);
                 self.intrinsic(Intrinsic::SortBy, Subject::Type(element), &[list, &keys], list.ty.clone())
             }
             "find" => {
@@ -189,7 +227,8 @@ impl Checker<'_> {
                 });
                 self.retype(&found, ty.optional())
             }
-            "min" | "max" => self.extreme(list, element, lambda, method == "max"),
+            "min" | "max" => self.extreme(list, element, lambda, method == "max").0,
+            "min_by" | "max_by" => self.extreme(list, element, lambda, method == "max_by").1,
             "is_empty" => {
                 let (length, zero) = (self.length(list), self.int(0));
                 self.compare(&length, Comparison::Equal, &zero)
@@ -206,8 +245,40 @@ impl Checker<'_> {
         self.maybe(self.facts(test, true), |it| it.narrow(&name.text, element))
     }
 
-    fn extreme(&mut self, list: &Value, element: Type, lambda: Option<Lambda>, is_max: bool) -> Value {
-        let best = self.constant(Type::Int.optional(), NONE);
+    fn map(&mut self, list: &Value, element: Type, lambda: Option<Lambda>, wanted: Option<&Type>) -> Value {
+        self.gather(list, element, |it, element, _, keep| {
+            let value = it.through(lambda, &element, wanted);
+            keep(it, value);
+        })
+    }
+
+    /// A total of numbers, or of dice.
+    fn sum(&mut self, list: &Value, element: Type, lambda: Option<Lambda>) -> Value {
+        // Which of the two is known only once the loop is built.
+        let (zero, position, total) = (self.int(0), self.position(), self.int(0));
+        let site = |intrinsic, arguments: &[Register]| {
+            let site = Box::new(Site { intrinsic, subject: Subject::None, arguments: arguments.into() });
+            Instruction::Intrinsic { to: total.register, site }
+        };
+        let mut ty = Type::Int;
+        self.each(list, element, |it, element, _, _| match it.through(lambda, &element, None) {
+            Value { ty: Type::Dice, register } => {
+                ty = Type::Dice;
+                it.replace(position, site(Intrinsic::FlatDice, &[zero.register]));
+                it.emit(site(Intrinsic::AddDice, &[total.register, register]));
+            }
+            amount => {
+                let amount = it.fit(amount, &Type::Int, lambda.map_or(it.body.span, |(_, body)| body.span));
+                it.add_to(&total, &amount);
+            }
+        });
+        self.retype(&total, ty)
+    }
+
+    /// The lowest or highest number, and the first element that gives it.
+    fn extreme(&mut self, list: &Value, element: Type, lambda: Option<Lambda>, is_max: bool) -> (Value, Value) {
+        let (best, holder) =
+            (self.constant(Type::Int.optional(), NONE), self.constant(element.clone().optional(), NONE));
         self.each(list, element, |it, element, next, _| {
             let (number, has_best) = (it.through(lambda, &element, Some(&Type::Int)), it.is_present(&best));
             it.only_if(&has_best, true, |it| {
@@ -216,8 +287,43 @@ impl Checker<'_> {
                 it.branch(&is_better, false, next);
             });
             it.copy(&best, &number);
+            it.copy(&holder, &element);
         });
-        best
+        (best, holder)
+    }
+
+    fn get(&mut self, list: &Value, element: Type, position: &Expr) -> Value {
+        let (index, result) = (self.typed(position, &Type::Int), self.constant(element.optional(), NONE));
+        let (length, before, end) = (self.length(list), self.int(-1), self.label());
+        for (low, high) in [(&before, &index), (&index, &length)] {
+            let is_inside = self.compare(low, Comparison::Less, high);
+            self.branch(&is_inside, false, end);
+        }
+        self.emit(Instruction::Element { to: result.register, list: list.register, index: index.register });
+        self.land(end);
+        result
+    }
+
+    fn position_of(&mut self, list: &Value, element: Type, sought: &Expr) -> Value {
+        let wanted = self.value(sought, Some(&element));
+        let (position, one, result) = (self.int(-1), self.int(1), self.constant(Type::Int.optional(), NONE));
+        let is_found = self.any(list, element, true, |it, element| {
+            it.add_to(&position, &one);
+            it.equality(element, true, wanted, sought.span)
+        });
+        self.only_if(&is_found, true, |it| it.copy(&result, &position));
+        result
+    }
+
+    /// The elements of one list that are not in another.
+    pub(super) fn without(&mut self, list: &Value, unwanted: &Value, span: Span) -> Value {
+        let (element, other) = (self.element_type(list, span), self.element_type(unwanted, span));
+        self.gather(list, element, |it, element, next, keep| {
+            let is_unwanted =
+                it.any(unwanted, other, true, |it, other| it.equality(element.clone(), true, other, span));
+            it.branch(&is_unwanted, true, next);
+            keep(it, element);
+        })
     }
 
     fn end_of(&mut self, list: &Value, element: Type, is_last: bool) -> Value {

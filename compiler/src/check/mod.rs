@@ -5,6 +5,7 @@
 //! its own use have ids that follow the shared ones. Linking moves both.
 
 mod activations;
+mod agreement;
 mod apply;
 mod calls;
 mod classes;
@@ -13,6 +14,7 @@ mod control;
 mod costs;
 mod declarations;
 mod expressions;
+mod hints;
 mod homes;
 mod lists;
 mod modifiers;

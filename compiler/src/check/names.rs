@@ -4,10 +4,10 @@ use turnwright_grammar::ast::{self, Name};
 use turnwright_runtime::pack::*;
 
 use super::places::Place;
-use super::{Checker, Value};
+use super::{Checker, Value, hints, intrinsic_named};
 use crate::diagnostic::Code;
 use crate::outline::TypeName;
-use crate::symbols::{Declared, PRIMITIVES, Space, Symbol};
+use crate::symbols::{ColumnSort, Declared, PRIMITIVES, Space, Symbol};
 
 pub(super) struct Local {
     pub name: String,
@@ -148,6 +148,16 @@ impl Checker<'_> {
                 }
                 return self.unknown();
             }
+            _ if intrinsic_named(text).is_some() && text != "distance" => {
+                self.report(Code::WrongSort, name.span, format!("`{text}` is a function, not a value"))
+                    .help(format!("to call it, write `{text}(...)`"));
+                return self.unknown();
+            }
+            _ if matches!(self.local("this"), Some(Place::Value(this)) if self.is_doubtful(&this.ty)) => {
+                return self.unknown();
+            }
+            ("_" | "default", _) => Some("in a `match`, write `else`"),
+            ("bearer", _) if self.is_local("self") => Some("here the token is called `self`"),
             ("self", _) if self.is_local("bearer") => Some("outside an activation, the token is called `bearer`"),
             ("self", _) => {
                 Some("`self` is the token that reacts, so only an item's, an effect's or a general activation has it")
@@ -200,7 +210,13 @@ impl Checker<'_> {
             Symbol::Function(_) => "a function",
             Symbol::Const(_) => "a constant",
             Symbol::Variable(_) => "a variable",
-            Symbol::Column(_) | Symbol::Family(_) => "a stat or a pool",
+            Symbol::Column(_) | Symbol::Family(_) => {
+                match self.symbols.columns_of(symbol).map(|(first, _)| self.symbols.columns[first].sort) {
+                    Some(ColumnSort::Pool { .. }) => "a pool",
+                    Some(ColumnSort::Property) => "a token's property",
+                    _ => "a stat",
+                }
+            }
             Symbol::Activation => "an activation",
             Symbol::Scene => "a scene",
         }
@@ -219,15 +235,17 @@ impl Checker<'_> {
         }
         let candidates: Vec<_> = self.names_where(|it| pick(self, it.symbol).is_some()).collect();
         let text = &name.text;
-        match self.meanings(name).next().map(|other| self.describe(other.symbol)) {
+        match self.meanings(name).next().map(|other| other.symbol) {
             _ if text.is_empty() => {}
             Some(other) => {
                 let article = if what.starts_with(['a', 'e', 'i']) { "an" } else { "a" };
-                self.report(Code::WrongSort, name.span, format!("`{text}` is {other}, not {article} {what}"));
+                let message = format!("`{text}` is {}, not {article} {what}", self.describe(other));
+                self.report(Code::WrongSort, name.span, message).help = self.hint_for_sort(what, other, text);
             }
             None => {
-                self.report(Code::UnknownName, name.span, format!("there is no {what} called `{text}`"))
-                    .suggest(text, candidates);
+                let finding = self.report(Code::UnknownName, name.span, format!("there is no {what} called `{text}`"));
+                finding.help = hints::for_unknown(what, text).map(str::to_owned);
+                finding.suggest(text, candidates);
             }
         }
         None

@@ -71,6 +71,12 @@ impl Checker<'_> {
                 let tested = if is_none(right) { Some(left) } else { is_none(left).then_some(right) };
                 tested.and_then(|tested| path(tested)).map(|path| Fact::present(&path))
             }
+            (ExprKind::Binary(left, Operator::Equal, right), true)
+            | (ExprKind::Binary(left, Operator::NotEqual, right), false) => {
+                let is_present = |expr| matches!(path(expr).as_deref(), Some("self" | "bearer" | "this"));
+                let tested = if is_present(right) { Some(left) } else { is_present(left).then_some(right) };
+                tested.and_then(|tested| path(tested)).map(|path| Fact::present(&path))
+            }
             (ExprKind::Binary(token, Operator::Has, thing), true) => {
                 path(token).zip(path(thing)).map(|(token, thing)| Fact::present(&format!("{token}.{thing}")))
             }
@@ -115,15 +121,19 @@ impl Checker<'_> {
                 && class != known
                 && self.descends(class, known)
             {
-                let narrowed = self.intrinsic(
-                    Intrinsic::Narrow,
-                    Subject::Class(class),
-                    &[&value],
-                    Type::Instance(class).optional(),
-                );
-                value = self.unwrap(&narrowed);
+                value = self.as_class(&value, class);
             }
         }
         value
+    }
+
+    /// The item or effect if it is of the class, else `none`.
+    pub(super) fn if_class(&mut self, value: &Value, class: ClassId) -> Value {
+        self.intrinsic(Intrinsic::Narrow, Subject::Class(class), &[value], Type::Instance(class).optional())
+    }
+
+    pub(super) fn as_class(&mut self, value: &Value, class: ClassId) -> Value {
+        let narrowed = self.if_class(value, class);
+        self.unwrap(&narrowed)
     }
 }

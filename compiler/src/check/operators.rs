@@ -1,6 +1,6 @@
 //! Arithmetic, comparison, logic, `is`, `has` and `against`.
 
-use turnwright_grammar::ast::{Expr, ExprKind, Name, Operator, Span};
+use turnwright_grammar::ast::{Expr, ExprKind, Name, Operator, Piece, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
@@ -18,12 +18,23 @@ pub(super) fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     }
 }
 
+fn is_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Bool(_) | ExprKind::None | ExprKind::Dice { .. } => true,
+        ExprKind::Text(pieces) => pieces.iter().all(|piece| matches!(piece, Piece::Literal(_))),
+        ExprKind::List(elements) => elements.iter().all(is_literal),
+        ExprKind::Cell(x, y) => is_literal(x) && is_literal(y),
+        _ => crate::outline::literal(expr).is_some(),
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn binary(&mut self, left: &Expr, operator: Operator, right: &Expr, wanted: Option<&Type>) -> Value {
         match operator {
             Operator::And | Operator::Or => self.logic(left, operator == Operator::And, right, wanted),
             Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide => {
-                let value = self.expression(left, wanted);
+                let is_sum = matches!(operator, Operator::Add | Operator::Subtract);
+                let value = self.expression(left, wanted.filter(|_| is_sum));
                 self.calculate(value, left.span, operator, right)
             }
             Operator::Has => self.has(left, right),
@@ -46,6 +57,17 @@ impl Checker<'_> {
     /// `and`, `or`, and `or` as the fallback of an optional.
     fn logic(&mut self, left: &Expr, is_and: bool, right: &Expr, wanted: Option<&Type>) -> Value {
         let first = self.expression(left, wanted);
+        if !is_and
+            && !matches!(first.ty, Type::Optional(_))
+            && !self.fits(&first.ty, &Type::Bool)
+            && wanted != Some(&Type::Bool)
+        {
+            return self.fail(
+                Code::Mismatch,
+                left.span,
+                format!("`{}` is never `none`, so it needs no fallback", self.quote(left.span)),
+            );
+        }
         let end = self.label();
         if is_and || !matches!(first.ty, Type::Optional(_) | Type::Unknown) {
             let first = self.fit(first, &Type::Bool, left.span);
@@ -78,7 +100,9 @@ impl Checker<'_> {
             let (product, hundred) = (self.arithmetic(&whole, Arithmetic::Multiply, &percent), self.int(100));
             return self.arithmetic(&product, Arithmetic::Divide, &hundred);
         }
+        let left = self.needed(left, left_span);
         let second = self.expression(right, Some(&left.ty));
+        let second = self.needed(second, right.span);
         let operation = match (&left.ty, operator, &second.ty) {
             (Type::Unknown, ..) | (.., Type::Unknown) => return self.unknown(),
             (Type::List(_), Operator::Add, _) => {
@@ -87,11 +111,24 @@ impl Checker<'_> {
                 let subject = Subject::Type(ty.element().cloned().unwrap_or(Type::Unknown));
                 return self.intrinsic(Intrinsic::Join, subject, &[&left, &second], ty);
             }
+            (Type::List(_), Operator::Subtract, Type::List(_)) => return self.without(&left, &second, right.span),
+            (Type::List(_), Operator::Subtract, _) => {
+                self.fit(second, &left.ty, right.span);
+                return left;
+            }
+            (Type::Dice, Operator::Multiply | Operator::Divide, _)
+            | (_, Operator::Multiply | Operator::Divide, Type::Dice) => {
+                let help = "roll them first, or make more with `dice(count, sides)` or `.times_the_dice(2)`";
+                self.report(Code::Mismatch, left_span.to(right.span), "dice cannot be multiplied or divided")
+                    .help(help);
+                return self.unknown();
+            }
             (Type::Text, Operator::Add, _) => {
                 let help = "put the values inside it, as in \"{self} takes {amount}\"";
                 self.report(Code::Mismatch, left_span.to(right.span), "nothing can be added to a text").help(help);
                 return self.unknown();
             }
+            (ty, ..) if !self.can_fit(ty, &Type::Dice) => return self.fit(left, &Type::Int, left_span),
             (Type::Dice, Operator::Add | Operator::Subtract, _)
             | (_, Operator::Add | Operator::Subtract, Type::Dice) => {
                 let (first, second) =
@@ -111,12 +148,9 @@ impl Checker<'_> {
 
     /// Notes a value for explaining a condition, unless the source already shows it.
     fn witness(&mut self, expr: &Expr, value: &Value) {
-        let is_literal = match &expr.kind {
-            ExprKind::Bool(_) | ExprKind::None | ExprKind::Dice { .. } => true,
-            ExprKind::Name(name) => !self.is_local(&name.text) && matches!(value.ty, Type::Enum(_)),
-            _ => crate::outline::literal(expr).is_some(),
-        };
-        if self.body.witnesses.is_some() && !is_literal {
+        let is_variant =
+            matches!((&expr.kind, &value.ty), (ExprKind::Name(name), Type::Enum(_)) if !self.is_local(&name.text));
+        if self.body.witnesses.is_some() && !is_variant && !is_literal(expr) {
             let witness = Witness::Operand(self.quote(expr.span), value.clone());
             self.body.witnesses.get_or_insert_default().push(witness);
         }
@@ -132,7 +166,8 @@ impl Checker<'_> {
         }
         let ordered =
             if let Type::Enum(_) | Type::Unknown = first.ty.present() { first.ty.present().clone() } else { Type::Int };
-        let (first, second) = (self.fit(first, &ordered, left.span), self.fit(second, &ordered, right.span));
+        let first = self.fit(first, &ordered, left.span);
+        let second = self.fit(second, if first.ty == Type::Unknown { &first.ty } else { &ordered }, right.span);
         match operator {
             Operator::Less => self.compare(&first, Comparison::Less, &second),
             Operator::LessOrEqual => self.compare(&first, Comparison::LessOrEqual, &second),
@@ -145,6 +180,7 @@ impl Checker<'_> {
         let is_none = |value: &Value| *value.ty.present() == Type::Never;
         let (first, second) = match self.join(&first.ty, &second.ty) {
             None if first.ty == Type::Dice && second.ty == Type::Int => (first, self.fit(second, &Type::Dice, span)),
+            None if first.ty == Type::Int && second.ty == Type::Dice => (self.fit(first, &Type::Dice, span), second),
             _ => (first, second),
         };
         let Some(ty) = self.join(&first.ty, &second.ty) else {
@@ -212,12 +248,7 @@ impl Checker<'_> {
                     pick,
                 ) {
                     Some(Symbol::Class(class)) => {
-                        let narrowed = self.intrinsic(
-                            Intrinsic::Narrow,
-                            Subject::Class(class),
-                            &[&value],
-                            Type::Instance(class).optional(),
-                        );
+                        let narrowed = self.if_class(&value, class);
                         self.is_present(&narrowed)
                     }
                     Some(_) => {
@@ -247,22 +278,21 @@ impl Checker<'_> {
         self.witness(left, &holder);
         match (&holder.ty, &right.kind) {
             (Type::Token, ExprKind::Name(name)) if !self.is_local(&name.text) => {
-                let is_condition =
-                    self.symbols.class(&name.text, self.layer).is_some_and(|it| self.class(it).sort == Sort::Condition);
-                let class = self.lookup_class(name, "item or buff", &[Sort::Item, Sort::Effect]);
-                if let Some(finding) = self.unit.findings.last_mut().filter(|_| is_condition && class.is_none()) {
-                    finding.help(format!("write `is {}`", name.text));
-                }
-                match class {
+                match self.lookup_class(name, "item or buff", &[Sort::Item, Sort::Effect]) {
                     Some(class) => self.bears(&holder, class),
                     None => self.unknown(),
                 }
             }
-            (Type::Token, _) => self.fail(
-                Code::Mismatch,
-                right.span,
-                "after a token, `has` takes the name of an item, a buff or a kind",
-            ),
+            (Type::Token, _) => {
+                let (wanted, item) =
+                    (self.typed(right, &Type::Enum(builtin::ITEM_KINDS)), Type::Instance(builtin::ITEM));
+                let items =
+                    self.intrinsic(Intrinsic::AllBorne, Subject::Class(builtin::ITEM), &[&holder], item.clone().list());
+                self.any(&items, item, true, |it, item| {
+                    let kind = it.plain(Intrinsic::KindOf, &[&item]);
+                    it.compare(&kind, Comparison::Equal, &wanted)
+                })
+            }
             _ => {
                 let element = self.element_type(&holder, left.span);
                 let wanted = self.value(right, Some(&element));

@@ -5,7 +5,8 @@ use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::code::Witness;
-use super::{Checker, Value, narrowing};
+use super::lists::METHODS;
+use super::{Checker, Value, hints, narrowing};
 use crate::diagnostic::Code;
 use crate::symbols::{ColumnSort, Parameter, Space, Symbol};
 
@@ -93,6 +94,16 @@ impl<'a> Checker<'a> {
             &Place::Enum(family) if let Some(index) = self.symbols.variant(family, &name.text) => {
                 self.refer(name.span, Symbol::Variant(family, index));
                 return Place::Value(self.constant(Type::Enum(family), index as Word));
+            }
+            &Place::Enum(family)
+                if !self.is_callable(&name.text)
+                    && !METHODS.contains(&&*name.text)
+                    && hints::for_member(&Type::Never.list(), &name.text).is_none() =>
+            {
+                let Enum { name: owner, variants } = &self.symbols.enums[family];
+                self.report(Code::UnknownName, name.span, format!("`{owner}` has no variant called `{}`", name.text))
+                    .suggest(&name.text, variants.iter().map(|variant| &*variant.name).chain(METHODS));
+                return Place::Value(self.unknown());
             }
             Place::Path { token, path, span } => {
                 let (longer, span) = (format!("{path}.{}", name.text), span.to(name.span));

@@ -181,13 +181,16 @@ impl Checker<'_> {
 
     fn discard(&mut self, expr: &Expr) {
         let is_branching = matches!(expr.kind, ExprKind::If { .. } | ExprKind::Match(..));
-        let value = self.expression(expr, is_branching.then_some(&Type::Unit));
-        let may_act = matches!(expr.kind, ExprKind::Call(..) | ExprKind::Apply(_));
+        let (position, value) = (self.position(), self.expression(expr, is_branching.then_some(&Type::Unit)));
+        let may_act = matches!(expr.kind, ExprKind::Call(..) | ExprKind::Apply(_)) && self.may_act_since(position);
         if !may_act && !matches!(value.ty, Type::Unit | Type::Never | Type::Unknown) {
             let finding = self.report(Code::NoEffect, expr.span, "this value is not used");
             match expr.kind {
                 ExprKind::Binary(_, Operator::Equal, _) => finding.help("to set it, write `=`; to test it, `expect`"),
                 ExprKind::Text(_) => finding.help("to show it, write `say` before it"),
+                _ if value.ty.element().is_some() => {
+                    finding.help("a list never changes, so keep the new one with `let` or `=`")
+                }
                 _ => finding,
             };
         }

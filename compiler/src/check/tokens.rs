@@ -60,8 +60,12 @@ impl Checker<'_> {
     /// A new token's stats and conditions can be given too, as their bases.
     fn set_up(&mut self, token: &Value, name: &Name, value: &Expr) {
         self.propose_argument(name, &["name", "items"]);
-        let path = Place::Path { token: token.clone(), path: name.text.clone(), span: name.span };
-        let place = self.stored_member(token, name).unwrap_or(path);
+        let Some(place) = self.stored_member(token, name) else {
+            let names = self.names_where(|it| it.space == Some(Space::Member)).chain(["name", "items"]);
+            self.report(Code::UnknownName, name.span, format!("a token has nothing called `{}`", name.text))
+                .suggest(&name.text, names);
+            return;
+        };
         let place = self.column(place);
         let ty = match &place {
             Place::Column { first, .. } if *first >= builtin::FIRST_CONDITION => {
@@ -71,6 +75,20 @@ impl Checker<'_> {
         };
         let value = self.typed(value, &ty.unwrap_or(Type::Unknown));
         self.store(place, value);
+    }
+
+    /// What `give` gives is of the item's own type, when the item is named outright.
+    pub(super) fn as_given(&mut self, copy: Value, arguments: &[Argument]) -> Value {
+        let class = arguments.iter().find_map(|argument| match &argument.value.kind {
+            ExprKind::Name(name) if !self.is_local(&name.text) => {
+                self.symbols.class(&name.text, self.layer).filter(|&class| self.class(class).sort == Sort::Item)
+            }
+            _ => None,
+        });
+        match class {
+            Some(class) => self.as_class(&copy, class),
+            None => copy,
+        }
     }
 
     /// `token.items`, `token.effects`, `token.all(Kind)`, and `token.name` for an item or a buff.
@@ -89,20 +107,10 @@ impl Checker<'_> {
                 }
             }
             (text, None) => {
-                let is_function = matches!(self.symbols.find(text, Space::Call, self.layer), Some(Symbol::Function(_)));
-                let class = self
-                    .symbols
-                    .class(text, self.layer)
-                    .filter(|&class| !is_function && self.class(class).sort != Sort::Duration)?;
+                let class =
+                    self.symbols.class(text, self.layer).filter(|&class| self.class(class).sort != Sort::Duration)?;
                 self.refer(name.span, Symbol::Class(class));
-                let first = self.intrinsic(
-                    Intrinsic::FirstBorne,
-                    Subject::Class(class),
-                    &[token],
-                    Type::Instance(class).optional(),
-                );
-                // A script knows what it gave its tokens, and fails if it is wrong.
-                if self.body.setting.is_script { self.unwrap(&first) } else { first }
+                self.intrinsic(Intrinsic::FirstBorne, Subject::Class(class), &[token], Type::Instance(class).optional())
             }
             _ => return None,
         })

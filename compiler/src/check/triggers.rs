@@ -198,12 +198,8 @@ impl Checker<'_> {
         let (event, is_scene) = (site.trigger.event, matches!(site.reactor, Reactor::Scene));
         let (has_source, has_targets) =
             (self.has_field(event, "source"), self.has_field(event, "target") || self.has_field(event, "targets"));
-        let Some(span) = written
-            .roles
-            .iter()
-            .map(|role| role.by.span.to(role.against.as_ref().unwrap_or(&role.by).span))
-            .reduce(Span::to)
-        else {
+        let words = written.roles.iter().flat_map(|role| role.by.iter().chain(&role.against));
+        let Some(span) = words.map(|word| word.span).reduce(Span::to) else {
             if has_source && !is_scene {
                 let help = "add `by self`, `by ally`, `by hostile`, `by other` or `by anyone`";
                 self.report(
@@ -227,7 +223,7 @@ impl Checker<'_> {
                 ("anyone", &everyone),
             ];
             let against = [("self", &[true][..]), ("other", &[false]), ("anyone", &[true, false])];
-            let relations = self.one_of(&role.by, "by", &by).unwrap_or(&everyone);
+            let relations = role.by.as_ref().and_then(|it| self.one_of(it, "by", &by)).unwrap_or(&everyone);
             let targeted =
                 role.against.as_ref().and_then(|it| self.one_of(it, "against", &against)).unwrap_or(&[true, false]);
             roles = relations
@@ -249,7 +245,8 @@ impl Checker<'_> {
             self.report(Code::Misplaced, span, "a scene activation is no token's, so it has no roles")
                 .help("test `source` or `target` in `when`");
         }
-        self.cast(site, roles, &format!("by {}", self.quote(span)), span);
+        let keyword = if written.roles[0].by.is_some() { "by" } else { "against" };
+        self.cast(site, roles, &format!("{keyword} {}", self.quote(span)), span);
     }
 
     pub(super) fn cast(&mut self, site: &mut Reacting, roles: Roles, text: &str, span: Span) {

@@ -40,6 +40,7 @@ impl Symbols {
                 (&entry.outline.form, self.declared.get(&entry.origin))
             {
                 parents[id] = self.class(parent, entry.layer);
+                self.classes[id].signature.broken |= parents[id].is_none();
             }
         }
         let line = |id| std::iter::successors(Some(id), |&id| parents[id]).take(limits::LINEAGE);

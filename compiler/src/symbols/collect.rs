@@ -103,6 +103,7 @@ impl Symbols {
         let name = &entry.outline.name;
         let signature = Signature { name: name.clone(), parameters: Vec::new(), broken: entry.outline.broken };
         match &entry.outline.form {
+            Form::Grid => _ = self.grids.entry(entry.layer).or_insert(entry.origin),
             Form::Side => self.add_variants(SIDES, std::slice::from_ref(name), entry),
             Form::Categories(names) => self.add_variants(CATEGORIES, names, entry),
             Form::Bonuses(names) => self.add_variants(BONUSES, names, entry),

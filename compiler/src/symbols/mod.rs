@@ -83,6 +83,8 @@ pub struct Symbols {
     /// How many functions have an id that other declarations may call.
     pub function_count: u32,
     pub host_function_count: u32,
+    /// Each pack's first `grid`.
+    pub grids: FxHashMap<Layer, Origin>,
     /// The `use`s that name no pack. While there are any, unknown names go unreported.
     pub lost_packs: BTreeMap<String, Option<String>>,
 }
@@ -246,6 +248,10 @@ impl Symbols {
                 Symbol::Const(index) => Some(self.consts[index].ty.clone()),
                 symbol => self.as_variant(symbol).map(|(family, _)| Type::Enum(family)),
             }),
+            TypeName::OfVariant(family, name) => self
+                .named_type(family, layer)
+                .map(|(ty, _)| ty)
+                .filter(|ty| matches!(*ty, Type::Enum(family) if self.variant(family, name).is_some())),
             TypeName::OfCall(name) => match self.find(name, Space::Call, layer) {
                 Some(Symbol::Function(index)) => Some(self.functions[index].returns.clone()),
                 Some(Symbol::Record(id)) => Some(Type::Record(id)),

@@ -134,7 +134,8 @@ pub struct Trigger {
 /// `hostile`, or `hostile against self`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Role {
-    pub by: Name,
+    /// None for `against self` alone, which is by anyone.
+    pub by: Option<Name>,
     pub against: Option<Name>,
 }
 

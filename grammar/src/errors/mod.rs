@@ -1,5 +1,6 @@
 //! Finds the mistakes in a tree, and reports each of them once.
 
+mod habits;
 mod messages;
 mod spelling;
 mod structure;

@@ -1,7 +1,7 @@
 //! Mistakes that the grammar had to recover from: parts missing, left open or out of place.
 
 use super::messages::{closer, expectation, line_starts};
-use super::{ErrorKind, SyntaxError, quoted, too_deep};
+use super::{ErrorKind, SyntaxError, habits, quoted, too_deep};
 use crate::ast::Span;
 use crate::lower::{Precedence, precedence};
 use crate::node::{MAX_DEPTH, Node};
@@ -11,7 +11,7 @@ pub fn check(node: &Node, parent: &Node, file: &str) -> Option<SyntaxError> {
     let rule = node.rule();
     let at = node.file_span().start;
     if let Some((expected, help)) = expectation(rule) {
-        return Some(missing(expected, help, at, file));
+        return Some(habits::explain(missing(expected, help, at, file), file));
     }
     if let Some(closer) = closer(rule) {
         return Some(unclosed(node, parent, closer, file));
@@ -21,7 +21,7 @@ pub fn check(node: &Node, parent: &Node, file: &str) -> Option<SyntaxError> {
     }
     match rule {
         Rule::too_deep => Some(too_deep(Span { start: at - 1, end: at })),
-        Rule::junk | Rule::list_junk | Rule::hole_junk => Some(unexpected(node, parent, file)),
+        Rule::junk | Rule::list_junk | Rule::hole_junk => Some(habits::explain(unexpected(node, parent, file), file)),
         _ if node.is_too_deep() => Some(too_long(node)),
         Rule::expr | Rule::subject | Rule::amount => chained_comparison(node),
         _ => None,

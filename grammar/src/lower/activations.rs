@@ -93,7 +93,11 @@ fn trigger(node: Node) -> Trigger {
         event: path(node.part(0)),
         changes: node.has("changes"),
         stage: node.after("at").map(name),
-        roles: node.all(Rule::role).map(role).collect(),
+        roles: node
+            .all(Rule::role)
+            .map(role)
+            .chain(node.after("against").map(|it| Role { by: None, against: Some(name(it)) }))
+            .collect(),
         using: node.after("using").map(name),
         in_combat: node.find(Rule::in_combat).map(|phrase| phrase.span()),
         filters: node.all(Rule::filter).map(name).collect(),
@@ -101,7 +105,7 @@ fn trigger(node: Node) -> Trigger {
 }
 
 fn role(node: Node) -> Role {
-    Role { by: name(node.part(0)), against: node.after("against").map(name) }
+    Role { by: Some(name(node.part(0))), against: node.after("against").map(name) }
 }
 
 fn cost(node: Node) -> Cost {

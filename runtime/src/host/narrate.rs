@@ -1,7 +1,7 @@
 //! Outputs in plain words, for logs and terminals.
 
 use super::{Happening, Output, Question, QuestionKind, World};
-use crate::pack::{EventId, Filter, Operation, builtin};
+use crate::pack::{ColumnKind, EventId, Filter, Operation, builtin};
 use crate::{Breakdown, Contribution, Reaction, Skip, Text, TokenId, Value};
 
 impl World {
@@ -61,6 +61,15 @@ impl World {
             builtin::EFFECT_END => format!("{} ends on {}: {}.", field(2), field(1), field(3).replace('_', " ")),
             builtin::CONDITION_GAINED => format!("{} is now {}.", field(1), field(2)),
             builtin::CONDITION_LOST => format!("{} is no longer {}.", field(1), field(2)),
+            // A pool's change has been told already, when it was written.
+            builtin::STAT_CHANGE
+                if self
+                    .rules
+                    .column(&field(2))
+                    .is_some_and(|id| matches!(self.rules.pack().columns[id].kind, ColumnKind::Pool { .. })) =>
+            {
+                return None;
+            }
             builtin::STAT_CHANGE => format!("{}'s {}: {} -> {}.", field(1), field(2), field(3), field(4)),
             _ => {
                 let said = fields[1..].iter().filter(|(_, value)| *value != Value::None).cloned().collect();

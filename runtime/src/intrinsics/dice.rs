@@ -92,6 +92,21 @@ pub fn more(machine: &mut Machine, call: Call) -> Outcome<Word> {
     machine.add_dice(dice)
 }
 
+pub fn flat_part(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    Ok(machine.dice(call[0]).flat)
+}
+
+pub fn each_die(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let mut each = Vec::new();
+    for DiceTerm { count, sides, .. } in machine.dice(call[0]).terms {
+        let die =
+            machine.add_dice(Dice { terms: vec![DiceTerm { count: count.signum(), sides, keep: 0 }], flat: 0 })?;
+        each.extend((0..count.abs()).map(|_| die));
+    }
+    machine.burn(each.len())?;
+    machine.run.heap.add_list(each)
+}
+
 pub fn lowest(machine: &mut Machine, call: Call) -> Outcome<Word> {
     Ok(number(machine.dice(call[0]).range().0)?)
 }

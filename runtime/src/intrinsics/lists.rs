@@ -5,7 +5,7 @@ use crate::fault::{Outcome, within};
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{Subject, Word};
-use crate::value::Text;
+use crate::value::{Text, Value};
 
 impl Machine<'_> {
     /// A copy of a list, paid for.
@@ -36,12 +36,22 @@ pub fn sort_by(machine: &mut Machine, call: Call) -> Outcome<Word> {
 }
 
 pub fn equal(machine: &mut Machine, call: Call) -> Outcome<bool> {
-    Ok(match (machine.decode(call[0], call.ty())?, machine.decode(call[1], call.ty())?) {
-        (left @ crate::Value::Text(_), right @ crate::Value::Text(_)) => {
-            machine.render(&left) == machine.render(&right)
+    let (left, right) = (machine.decode(call[0], call.ty())?, machine.decode(call[1], call.ty())?);
+    Ok(same(machine, &left, &right))
+}
+
+/// Texts are the same if they read the same, however they were put together.
+fn same(machine: &Machine, left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Text(_), Value::Text(_)) => machine.render(left) == machine.render(right),
+        (Value::List(left), Value::List(right)) => {
+            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(machine, left, right))
         }
-        (left, right) => left == right,
-    })
+        (Value::Record(left), Value::Record(right)) => {
+            left.iter().zip(right).all(|((_, left), (_, right))| same(machine, left, right))
+        }
+        _ => left == right,
+    }
 }
 
 pub fn range(machine: &mut Machine, call: Call) -> Outcome<Word> {
@@ -77,6 +87,16 @@ pub fn distinct(machine: &mut Machine, call: Call) -> Outcome<Word> {
         kept.extend(seen.insert(element).then_some(element));
     }
     machine.run.heap.add_list(kept)
+}
+
+/// Each element stays a value, so that its token can still be hidden from a viewer.
+pub fn joined(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    let (mut holes, mut values) = (Vec::new(), vec![("separator".into(), Value::Text(machine.text(call[1])))]);
+    for (element, number) in machine.elements(call[0])?.into_iter().zip(1..) {
+        holes.push(format!("{{{number}}}"));
+        values.push((format!("{number}").into(), machine.decode(element, call.ty())?));
+    }
+    machine.add_text(Text { template: holes.join("{separator}").into(), values: values.into() })
 }
 
 pub fn record(machine: &mut Machine, call: Call) -> Outcome<Word> {

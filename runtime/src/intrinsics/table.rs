@@ -67,6 +67,8 @@ table! {
     Skip ".skip" (list: List(&T), count: Int) -> List(&T), Nothing => lists::skip;
     /// The list with each value only where it first appears.
     Distinct ".distinct" (list: List(&T)) -> List(&T), Nothing => lists::distinct;
+    /// The elements in words, with the separator between them.
+    Joined ".joined" (list: List(&T), separator: Text) -> Text, Nothing => lists::joined;
     Record(fields: Spread) -> T, Nothing => lists::record;
     Text(holes: Spread) -> Text, Nothing => lists::text;
 
@@ -78,6 +80,10 @@ table! {
     SomeDice "dice" (count: Int, sides: Int) -> Dice, Nothing => dice::some;
     /// `times` as many of each die, with the same number added.
     MoreDice ".times_the_dice" (dice: Dice, times: Int) -> Dice, Nothing => dice::more;
+    /// The number that is added to the dice.
+    FlatPart ".flat" (dice: Dice) -> Int, Nothing => dice::flat_part;
+    /// Each die by itself, those not kept included.
+    EachDie ".each_die" (dice: Dice) -> List(&Dice), Nothing => dice::each_die;
     /// The lowest total that the dice can give.
     Lowest ".lowest" (dice: Dice) -> Int, Nothing => dice::lowest;
     /// The highest total that the dice can give.

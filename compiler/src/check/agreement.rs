@@ -1,0 +1,63 @@
+//! One type for several values: the elements of a list, or the branches of an `if` or a `match`.
+
+use turnwright_grammar::ast::Span;
+use turnwright_runtime::pack::{Lineage, Type};
+
+use super::{Checker, Value};
+
+pub(super) struct Agreement {
+    /// Of all the values so far.
+    pub ty: Type,
+    first: Span,
+}
+
+impl Agreement {
+    pub fn new() -> Agreement {
+        Agreement { ty: Type::Never, first: Span::default() }
+    }
+
+    /// What guides the next value.
+    pub fn hint(&self, wanted: Option<&Type>) -> Option<Type> {
+        wanted.or(Some(&self.ty).filter(|ty| !matches!(ty, Type::Never | Type::Unit))).cloned()
+    }
+}
+
+impl Checker<'_> {
+    /// Takes in one more value, as dice if it is a number among dice.
+    pub(super) fn agree(
+        &mut self,
+        agreement: &mut Agreement,
+        value: Value,
+        wanted: Option<&Type>,
+        span: Span,
+    ) -> Value {
+        let so_far = &agreement.ty;
+        let goal = wanted.filter(|wanted| self.fits(so_far, wanted)).unwrap_or(so_far);
+        let value = if self.can_fit(&value.ty, goal) { self.fit(value, goal, span) } else { value };
+        if *so_far == Type::Never {
+            agreement.first = span;
+        }
+        agreement.ty = self.join(so_far, &value.ty).unwrap_or_else(|| match wanted {
+            // It is the earlier ones that are out of step.
+            Some(wanted) if self.can_fit(&value.ty, wanted) => self.mismatch(so_far, wanted, agreement.first).ty,
+            _ => self.mismatch(&value.ty, goal, span).ty,
+        });
+        value
+    }
+
+    /// The narrowest type that both fit.
+    pub(super) fn join(&self, a: &Type, b: &Type) -> Option<Type> {
+        match (a, b) {
+            (Type::Unknown, _) | (_, Type::Unknown) => Some(Type::Unknown),
+            _ if self.fits(a, b) => Some(b.clone()),
+            _ if self.fits(b, a) => Some(a.clone()),
+            (Type::Unit, _) | (_, Type::Unit) => None,
+            (Type::Optional(_), _) | (_, Type::Optional(_)) => self.join(a.present(), b.present()).map(Type::optional),
+            (Type::List(a), Type::List(b)) => self.join(a, b).map(Type::list),
+            (&Type::Instance(a), &Type::Instance(b)) => {
+                self.lineage(a).find(|&it| self.descends(b, it)).map(Type::Instance)
+            }
+            _ => None,
+        }
+    }
+}

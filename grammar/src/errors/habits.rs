@@ -1,0 +1,35 @@
+//! Help for the syntax that authors bring from other languages.
+
+use super::{ErrorKind, SyntaxError};
+
+/// Says how the thing is written here, if the text around an error shows what was meant.
+pub fn explain(error: SyntaxError, file: &str) -> SyntaxError {
+    let (before, rest) = file.split_at(error.span.start as usize);
+    let line = before.trim_end_matches([' ', '\t']);
+    let starts_line = line.ends_with(['\n', '\r', '{']);
+    let help = match &file[error.span.range()] {
+        "in" if !rest.starts_with("in combat") => "to look in a list, write `list has value`",
+        "while" if starts_line => "rules always end, so count with `for step in range(1, 100)`, and `break` early",
+        "none" if line.ends_with(" is") || line.ends_with(" is not") => "write `== none` or `!= none`",
+        "elif" | "elseif" => "write `else if`",
+        "then" => "write `if condition { ... } else { ... }`",
+        "?" if rest.starts_with("?.") => "test the value with `!= none` first",
+        "?" if rest.starts_with("??") => "give a fallback with `or`",
+        "?" if rest.starts_with("? ") => "write `if condition { this } else { that }`",
+        "." if before.ends_with('.') => "write `range(first, last)`",
+        "+" if before.ends_with('+') => "write `+= 1`",
+        "<" if line.ends_with("List") || line.ends_with("Array") => "a list's type is written like `[Int]`",
+        ":" if line.ends_with(')') => "a function's result is written like `-> Int`",
+        "=" if rest.starts_with("=>") => "write `it => ...`, with one name and no brackets, inside a list's function",
+        "{" if line.ends_with("=>") => "after `=>` comes one value; put longer work in a function",
+        word if error.kind == ErrorKind::Unexpected
+            && word.strip_prefix('d').is_some_and(|sides| sides.parse::<u32>().is_ok()) =>
+        {
+            "for a number of dice that varies, write `dice(count, sides)`"
+        }
+        _ if line.ends_with('%') => "`%` marks a percentage; for what is left after dividing, write `remainder(a, b)`",
+        _ if line.ends_with(" const") => "inside `{ }`, write `let`",
+        _ => return error,
+    };
+    error.help(help)
+}
