@@ -48,8 +48,9 @@ pub(crate) struct Run {
     pub stirred: BTreeSet<TokenId>,
     /// What each condition was when it was last announced.
     pub flipped: BTreeMap<(TokenId, ColumnId), Word>,
-    /// Likewise for the stats that are listened to, or that bound a pool.
-    pub moved: BTreeMap<(TokenId, ColumnId), Word>,
+    /// Likewise for the stats that are listened to, or that bound a pool, with the activations that
+    /// moved each.
+    pub moved: BTreeMap<(TokenId, ColumnId), (Word, Vec<Reaction>)>,
     /// The flipped conditions that nothing is yet on its way to announce.
     pub unannounced: BTreeSet<(TokenId, ColumnId)>,
     /// Drafts and ended instances, which stay readable until the command ends.

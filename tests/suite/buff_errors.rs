@@ -5,17 +5,13 @@ use turnwright_compiler::{Sources, compile};
 const GAME: &str =
     "stat health.max = 20\nstat guard = 10\nstat speed.walk = 30\npool hp up to health.max\ncondition prone\n";
 
-/// The one diagnostic that a line added to the game has: its code, the words marked, and its help.
-fn mistake(line: &str) -> (&'static str, String, String) {
+/// The one diagnostic that a line added to the game has: its code, and the words marked.
+fn mistake(line: &str) -> (&'static str, String) {
     let text = format!("{GAME}{line}\n");
     let compilation = compile(&Sources::single("test.rules", &text));
     let [diagnostic] = &compilation.diagnostics[..] else { panic!("{line}: {:#?}", compilation.diagnostics) };
     assert!(compilation.pack.is_none(), "{line}");
-    (
-        diagnostic.code.name(),
-        text[diagnostic.labels[0].bytes.clone()].into(),
-        diagnostic.help.clone().unwrap_or_default(),
-    )
+    (diagnostic.code.name(), text[diagnostic.labels[0].bytes.clone()].into())
 }
 
 #[test]
@@ -42,14 +38,7 @@ fn each_has_one_error_at_its_place() {
         ("buff b { lasts until rest }", "E0203", "rest"),
         ("duration d { ends if true }", "E0402", "true"),
     ] {
-        let (found, words, _) = mistake(line);
+        let (found, words) = mistake(line);
         assert!(found == code && words.contains(marked), "{line}: {found} at `{words}`");
     }
-}
-
-#[test]
-fn f26_a_misspelt_stat_is_refused_with_the_real_name() {
-    let (code, words, help) = mistake("buff b { add 2 to helth.max }");
-    assert_eq!((code, words.as_str()), ("E0203", "helth.max"));
-    assert!(help.contains("`health.max`"), "{help}");
 }

@@ -332,6 +332,24 @@ proptest! {
     }
 
     #[test]
+    fn a_game_goes_on_the_same_after_saving_and_after_undoing(first in steps(), detour in step(), rest in steps()) {
+        let mut table = table(false);
+        first.iter().for_each(|step| play(&mut table, step));
+        let mut loaded = Table { world: World::load(table.world.rules(), &table.world.save()).unwrap().0 };
+        let hash = table.world.state_hash();
+        play(&mut table, &detour);
+        if table.world.state_hash() != hash {
+            table.send(Command::Undo);
+        }
+        for step in &rest {
+            play(&mut table, step);
+            play(&mut loaded, step);
+        }
+        prop_assert_eq!(table.effects(), loaded.effects());
+        prop_assert_eq!(table.world.state_hash(), loaded.world.state_hash());
+    }
+
+    #[test]
     fn advancing_twice_equals_advancing_once(steps in steps(), first in 0..5_u32, second in 0..5_u32) {
         let after = |spans: &[u32]| {
             let mut table = table(false);

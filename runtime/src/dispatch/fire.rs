@@ -1,7 +1,6 @@
 //! Runs one stage: the automatic activations, then the offers that their owners accept.
 
 use super::{Reaction, Skip};
-use crate::TokenId;
 use crate::effects::EndReason;
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::{Happening, Question, QuestionKind};
@@ -9,6 +8,7 @@ use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
 use crate::value::Value;
+use crate::{InstanceId, TokenId};
 
 /// The event that a stage belongs to. Its parties are read afresh, as activations may change them.
 #[derive(Clone, Copy)]
@@ -149,6 +149,11 @@ impl Machine<'_> {
         self.run.chain.pop();
         self.run.hue = hue;
         result
+    }
+
+    /// Keeps the events in progress from spending the charges that an effect has just been given.
+    pub(crate) fn spare_charges(&mut self, id: InstanceId) {
+        self.run.frames.iter_mut().for_each(|frame| frame.charged.push(id));
     }
 
     /// Asks a token's own durations about an edge of a turn that it only counts as taking.

@@ -73,6 +73,7 @@ impl<'w> Machine<'w> {
         let new = self.instance(draft)?.clone();
         self.edit(running, |it| (it.until, it.charges, it.started) = (new.until, new.charges, new.started))?;
         self.edit(draft, |it| it.life = Life::Ended(EndReason::Replaced))?;
+        self.spare_charges(running);
         self.follow_parents(vec![running])?;
         self.start_durations(running)
     }

@@ -4,6 +4,7 @@
 
 use super::Bearing;
 use super::wiring::{Dependent, Whose};
+use crate::dispatch::Reaction;
 use crate::effects::EndReason;
 use crate::fault::Outcome;
 use crate::limits;
@@ -119,7 +120,10 @@ impl Machine<'_> {
             self.run.flipped.entry((token, column)).or_insert(old);
             self.run.unannounced.insert((token, column));
         } else if wiring.watched || !wiring.bounds.is_empty() {
-            self.run.moved.entry((token, column)).or_insert(old);
+            let (_, causes) = self.run.moved.entry((token, column)).or_insert((old, Vec::new()));
+            if wiring.watched {
+                add_causes(causes, &self.run.chain);
+            }
         }
     }
 
@@ -168,13 +172,16 @@ impl Machine<'_> {
 
     /// Raises the change events of stats, and only then clamps the pools that they bound.
     pub(crate) fn announce_stats(&mut self) -> Outcome {
-        let moved = std::mem::take(&mut self.run.moved);
-        for (&(token, column), &old) in &moved {
+        let mut moved = std::mem::take(&mut self.run.moved);
+        for (&(token, column), (old, causes)) in &mut moved {
             // This event also covers whatever the ones before it have done to the stat.
-            self.run.moved.remove(&(token, column));
+            self.run.moved.remove(&(token, column)).iter().for_each(|(_, later)| add_causes(causes, later));
             let new = self.state.get(token, column);
-            if new != old && self.rules.wiring.columns[column].watched && self.state.is_present(token) {
-                self.announce(builtin::STAT_CHANGE, &[token.word(), column.0 as Word, old, new])?;
+            if new != *old && self.rules.wiring.columns[column].watched && self.state.is_present(token) {
+                let outer = std::mem::replace(&mut self.run.chain, std::mem::take(causes));
+                let result = self.announce(builtin::STAT_CHANGE, &[token.word(), column.0 as Word, *old, new]);
+                self.run.chain = outer;
+                result?;
             }
         }
         for (token, column) in moved.into_keys() {
@@ -183,5 +190,15 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// One change event stands for several writes, and no activation behind any of them may answer it.
+fn add_causes(causes: &mut Vec<Reaction>, chain: &[Reaction]) {
+    for (index, cause) in chain.iter().enumerate() {
+        let entries = |list: &[Reaction]| list.iter().filter(|other| *other == cause).count();
+        if entries(causes) < entries(&chain[..=index]) {
+            causes.push(*cause);
+        }
     }
 }
