@@ -4,6 +4,7 @@
 //! between edits.
 
 pub mod editor;
+#[cfg(not(target_family = "wasm"))]
 pub mod load;
 
 mod check;

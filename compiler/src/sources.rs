@@ -25,6 +25,15 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// A pack of files that are not on disk, each a path and a text. They go in order of path, as they would there.
+    pub fn from_texts<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Sources {
+        let file = |(path, text): (&str, &str)| SourceFile { path: path.into(), text: text.into() };
+        let mut files: Vec<_> = texts.into_iter().map(file).collect();
+        files.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
+        files.dedup_by(|a, b| a.path == b.path);
+        Sources { root: Package { name: "".into(), files }, dependencies: Vec::new() }
+    }
+
     /// A pack of one file.
     pub fn single(path: &str, text: &str) -> Sources {
         let files = vec![SourceFile { path: path.into(), text: text.into() }];
