@@ -77,5 +77,5 @@ fn role(role: &Role) -> String {
         word => format!("a {word} token"),
     };
     let against = role.against.as_ref().map(|target| format!(" against {}", who(&target.text)));
-    format!("by {}{}", who(&role.by.text), against.unwrap_or_default())
+    format!("by {}{}", who(role.by.as_ref().map_or("anyone", |by| &by.text)), against.unwrap_or_default())
 }
