@@ -78,7 +78,7 @@ fn parse_section<'db>(db: &'db dyn Db, section: Section<'db>) -> ParsedSection {
     let outlined = |(offset, syntax): (u32, ast::Declaration)| {
         let first_error = errors.get(errors.partition_point(|error| error.span.start < offset));
         let outline = Outline::of(&syntax, first_error.map_or(0, |error| (error.span.start - offset) as usize));
-        (offset, syntax.into(), outline.into())
+        (offset, compact(syntax).into(), outline.into())
     };
     ParsedSection { declarations: declarations.into_iter().map(outlined).collect(), errors }
 }
@@ -180,5 +180,10 @@ pub fn symbols(db: &dyn Db, project: Project) -> Symbols {
 
 #[salsa::tracked]
 pub fn unit<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db>, layer: Layer) -> Unit {
-    check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer)
+    compact(check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer))
+}
+
+/// A clone has none of the spare room that its vectors grew while they were built.
+fn compact<T: Clone>(kept_for_long: T) -> T {
+    kept_for_long.clone()
 }

@@ -43,14 +43,17 @@ pub fn serve(connection: Connection) -> Result<bool, crate::Error> {
 
 impl Server {
     fn run(mut self) -> bool {
+        // The connection hands over one message at a time, which would hide those behind it.
+        let (incoming, (forward, inbox)) = (self.connection.receiver.clone(), std::sync::mpsc::channel());
+        std::thread::spawn(move || incoming.into_iter().try_for_each(|message| forward.send(message).ok()));
         let mut queue = VecDeque::new();
         loop {
-            queue.extend(self.connection.receiver.try_iter());
+            queue.extend(inbox.try_iter());
             let message = queue.pop_front().or_else(|| {
                 if let Some(touched) = self.touched.take().filter(|_| !self.is_shut_down) {
                     self.attempt(|server| server.publish(&touched));
                 }
-                self.connection.receiver.recv().ok()
+                inbox.recv().ok()
             });
             match message {
                 None => return self.is_shut_down,

@@ -54,11 +54,12 @@ impl Document<'_> {
         if !is_code || typed.starts_with(|c: char| c.is_ascii_digit()) {
             return Completions::default();
         }
-        let mut found = self.names(bytes.clone(), context.trim_end().ends_with('.'));
+        let is_member = context.trim_end().ends_with('.');
+        let mut found = self.names(bytes.clone(), is_member);
         if context.trim_end().ends_with(['(', ',']) {
             found.extend(self.argument_names(bytes.clone()));
         }
-        let keywords = keywords_after(context, typed).into_iter();
+        let keywords = (!is_member).then(|| keywords_after(context, typed)).into_iter().flatten();
         found.extend(keywords.map(|keyword| (keyword.to_owned(), Candidate::Plain(Kind::Keyword))));
 
         let typed = typed.to_lowercase();
@@ -104,10 +105,16 @@ impl Document<'_> {
             found.extend(symbols.enums[*id].variants.iter().map(|it| variant(&it.name)));
         }
         let receiver = notes.types.iter().filter(|(span, _)| ends_at_dot(span)).max_by_key(|(span, _)| span.start);
-        let receiver = receiver.map(|(_, ty)| ty.present());
+        let is_unit =
+            !is_member && !notes.wants_value && dot.rsplit(' ').next().is_some_and(|it| it.parse::<u32>().is_ok());
+        let receiver = receiver.map(|(_, ty)| ty.present()).or(is_unit.then_some(&Type::Int));
         let choices = notes.choices.iter().filter(|name| name.starts_with(is_word_character));
         let classify = |name: &String| Some((name.clone(), self.candidate(name, receiver, is_member, &notes)?));
         found.extend(choices.filter_map(classify));
+        if receiver == Some(&Type::Token) {
+            let groups = symbols.prefixes.iter().filter(|it| symbols.find(it, Space::Member, self.layer).is_none());
+            found.extend(groups.cloned().map(plain(Kind::Stat)));
+        }
         // A function is called bare as well, which the checker cannot tell until it sees brackets.
         if notes.wants_value {
             let calls = symbols.visible(self.layer).filter(|(_, it)| it.space == Some(Space::Call));
@@ -170,7 +177,6 @@ impl Document<'_> {
         let is_labelled = self.text()[bytes.end..].trim_start().starts_with(':');
         let label = if is_labelled { CURSOR.into() } else { format!("{CURSOR}: zz") };
         let Some((notes, ..)) = self.probe(bytes, &label) else { return Vec::new() };
-        // The cursor was read as a value or a plain name, so it is not among arguments.
         let names = notes.choices.into_iter().filter(|_| notes.names_argument).collect::<BTreeSet<_>>();
         let suffix = if is_labelled { "" } else { ": " };
         names.into_iter().map(|name| (name + suffix, Candidate::Plain(Kind::Parameter))).collect()
