@@ -16,9 +16,9 @@ pub use errors::{ErrorKind, SyntaxError};
 pub use keywords::keywords_after;
 pub use sections::sections;
 pub use tokens::{Token, TokenKind, is_name, tokens};
+pub use tree::Rule;
 
 use node::Node;
-use tree::Rule;
 
 /// A node of the lossless tree. Its kind is the rule of `rules.pest` that matched it.
 pub type SyntaxNode = rowan::SyntaxNode<tree::Rules>;

@@ -13,6 +13,17 @@ const SMALL_CALL: usize = 8;
 impl Machine<'_> {
     /// Runs a function on the interpreter, whatever the engine.
     pub fn interpret(&mut self, id: FunctionId, arguments: &[Word]) -> Outcome<Word> {
+        self.interpret_observed(id, arguments, |_| {})
+    }
+
+    /// Tells `observe` the position of each instruction that runs.
+    #[inline]
+    pub(crate) fn interpret_observed(
+        &mut self,
+        id: FunctionId,
+        arguments: &[Word],
+        observe: impl Fn(usize),
+    ) -> Outcome<Word> {
         let function = &self.pack.functions[id];
         if self.run.meter.depth >= limits::CALL_DEPTH {
             return Err(FaultKind::CallsTooDeep.into());
@@ -24,15 +35,22 @@ impl Machine<'_> {
 
         self.run.meter.depth += 1;
         let mut next = 0;
-        let result = self.execute(function, registers, &mut next);
+        let result = self.execute(function, registers, &mut next, observe);
         self.run.meter.depth -= 1;
         result.map_err(|stop| self.locate(stop, id, next - 1))
     }
 
     #[inline]
-    fn execute(&mut self, function: &Function, registers: &mut [Word], next: &mut usize) -> Outcome<Word> {
+    fn execute(
+        &mut self,
+        function: &Function,
+        registers: &mut [Word],
+        next: &mut usize,
+        observe: impl Fn(usize),
+    ) -> Outcome<Word> {
         loop {
             let instruction = &function.code[*next];
+            observe(*next);
             *next += 1;
             let get = |register: Register| registers[usize::from(register)];
             let (to, value) = match *instruction {

@@ -16,6 +16,8 @@ pub(crate) struct Scripted {
     pub is_rehearsal: bool,
     pub rolls: VecDeque<i32>,
     pub replies: Vec<Reply>,
+    /// Some while they are recorded for a [`crate::Performance`].
+    pub timelines: Option<Vec<(usize, crate::Timeline)>>,
 }
 
 pub(crate) struct Reply {

@@ -3,9 +3,12 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod commands;
+mod files;
 mod packs;
 mod report;
+mod scene;
 mod terminal;
+mod watch;
 
 use std::process::ExitCode;
 

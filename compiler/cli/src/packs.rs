@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use turnwright_compiler::load::{self, Home, Loaded};
-use turnwright_compiler::{Compilation, compile};
+use turnwright_compiler::{Compilation, SourceFile, compile};
 use turnwright_runtime::Rules;
 use turnwright_runtime::pack::Pack;
 
@@ -55,6 +55,12 @@ impl Compiled {
             path.starts_with(if named.ends_with(load::MANIFEST) { named.parent().unwrap_or(named) } else { named })
         };
         self.loaded.paths.get(file).is_some_and(|path| self.named.iter().any(|named| covers(named, path)))
+    }
+
+    /// The pack's own files, but for those that only help its tests.
+    pub fn published(&self) -> impl Iterator<Item = &SourceFile> {
+        let Loaded { sources, paths, homes } = &self.loaded;
+        sources.root.files.iter().filter(|file| homes[0].publishes(&paths[&file.path]))
     }
 
     /// The pack, or none once its errors have been shown.

@@ -26,8 +26,12 @@ pub fn write(text: &str) -> anyhow::Result<()> {
 }
 
 pub fn complain(error: &anyhow::Error) {
-    // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{} {}", paint(BAD, "error:"), plain(format_args!("{error:#}")));
+    remark(&format!("{} {}", paint(BAD, "error:"), plain(format_args!("{error:#}"))));
+}
+
+/// Writes a line to standard error. With that closed, there is nobody left to tell.
+pub fn remark(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
 }
 
 pub fn has_colour() -> bool {

@@ -32,7 +32,8 @@ impl Checker<'_> {
             self.copy(&merge.result, &value);
         }
         let is_reachable = !self.body.unreachable;
-        self.jump(merge.end);
+        // Every branch has code at its own place, so coverage can tell whether it ran.
+        self.at(body.span, |it| it.jump(merge.end));
         is_reachable
     }
 

@@ -35,7 +35,7 @@ pub(super) fn list(folder: &Path) -> Result<Listing, Error> {
     Ok(listing)
 }
 
-/// A UTF-8 file's text, without a byte order mark.
+/// A UTF-8 file's text, without a byte order mark, and with a line feed for each line end.
 pub fn read(path: &Path) -> Result<String, Error> {
     let bytes = fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
     let text = str::from_utf8(&bytes).map_err(|error| Error::Invalid {
@@ -43,7 +43,7 @@ pub fn read(path: &Path) -> Result<String, Error> {
         line: line_at(&bytes, error.valid_up_to()),
         message: "this is not UTF-8 text; save the file again with the encoding UTF-8".into(),
     })?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text).into())
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 pub(super) fn line_at(text: &[u8], offset: usize) -> usize {

@@ -15,9 +15,6 @@ pub use files::{is_rules, read};
 pub use manifest::MANIFEST;
 use manifest::Manifest;
 
-/// The subfolder that is left out when another pack uses this one.
-const TESTS: &str = "tests";
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read `{path}`: {cause}")]
@@ -71,7 +68,7 @@ pub fn find(path: &Path) -> Result<Vec<Home>, Error> {
             }
             folders.extend(nested.into_iter().rev());
         }
-    } else {
+    } else if is_rules(&place) {
         homes.push(Home::of(&place)?);
     }
     if homes.is_empty() { Err(Error::NoRules(path.into())) } else { Ok(homes) }
@@ -115,6 +112,11 @@ impl Home {
             Home::Folder(folder) => Ok(files::list(folder)?.rules),
             Home::File { path, .. } => Ok(vec![path.clone()]),
         }
+    }
+
+    /// Whether a pack that depends on this one gets one of its files. Those in its `tests` folder it does not.
+    pub fn publishes(&self, file: &Path) -> bool {
+        !file.starts_with(self.path().join("tests"))
     }
 
     /// Reads the pack and all that it depends on. Files under `base` are named from there, and others in full.
@@ -188,8 +190,8 @@ impl Loader<'_> {
                 Some(_) => continue,
                 None => {}
             }
-            let (own, tests) = (home.manifest()?, home.path().join(TESTS));
-            let files: Vec<_> = home.files()?.into_iter().filter(|file| !file.starts_with(&tests)).collect();
+            let own = home.manifest()?;
+            let files: Vec<_> = home.files()?.into_iter().filter(|file| home.publishes(file)).collect();
             if own.standalone {
                 return Err(refuse(format!("each file in `{written}` is a pack, so name one of them")));
             } else if files.is_empty() {

@@ -1,21 +1,25 @@
 //! What a host uses: a [`World`], the [`Command`]s that it takes, and what comes back.
 
 mod command;
+mod coverage;
 mod functions;
 mod history;
 mod log;
 mod narrate;
 mod output;
+mod performance;
 mod players;
 mod prompt;
 mod queries;
 mod world;
 
 pub use command::{Command, Player, Refusal, Sender, Stamp, Status};
+pub use coverage::Coverage;
 pub(crate) use functions::contained;
 pub use functions::{HostClosure, HostError, HostFunctions, HostType};
 pub(crate) use log::Tape;
 pub use output::{Happening, Output};
+pub use performance::Performance;
 pub use prompt::{Prompt, PromptId, Question, QuestionKind};
 pub use queries::{Event, Turns};
 pub(crate) use world::Pending;

@@ -88,15 +88,19 @@ impl World {
     }
 
     pub fn narrate_skip(&self, skip: &Skip) -> String {
+        format!("{} does not fire: {}", self.narrate_reaction(&skip.reaction), self.narrate_reason(skip))
+    }
+
+    /// What stopped an activation, with the values that it read.
+    pub fn narrate_reason(&self, skip: &Skip) -> String {
         let detail = match (&skip.fault, &skip.detail) {
             (Some(fault), _) => format!(" ({})", fault.kind),
             (None, Some(detail)) => format!(" ({})", self.render_text(detail)),
             (None, None) => String::new(),
         };
-        let reaction = self.narrate_reaction(&skip.reaction);
         match skip.filter {
-            Filter::Loop | Filter::Cancelled => format!("{reaction} does not fire: {}.", skip.clause),
-            _ => format!("{reaction} does not fire: stopped by `{}`{detail} at {}.", skip.clause, skip.location),
+            Filter::Loop | Filter::Cancelled => format!("{}.", skip.clause),
+            _ => format!("stopped by `{}`{detail} at {}.", skip.clause, skip.location),
         }
     }
 

@@ -63,7 +63,8 @@ pub fn unseat(machine: &mut Machine, call: Call) -> Outcome {
 pub fn settle(machine: &mut Machine, _: Call) -> Outcome {
     machine.at_top_level()?;
     machine.run.hue = None;
-    machine.settle()
+    machine.settle()?;
+    machine.record_timeline()
 }
 
 pub fn fail(machine: &mut Machine, call: Call) -> Outcome {

@@ -1,6 +1,11 @@
 //! The subcommands, a file each.
 
 mod check;
+mod completions;
+mod doc;
+mod explain;
+mod new;
+mod run;
 mod test;
 
 use anyhow::Result;
@@ -13,6 +18,16 @@ pub enum Command {
     Check(check::Arguments),
     /// Run the tests in packs
     Test(test::Arguments),
+    /// Play a scene, and narrate it
+    Run(run::Arguments),
+    /// Start a pack, with a test and a scene
+    New(new::Arguments),
+    /// Write a pack's reference as an HTML page
+    Doc(doc::Arguments),
+    /// Say what a diagnostic's code means
+    Explain(explain::Arguments),
+    /// Write the script that completes commands in a shell
+    Completions(completions::Arguments),
 }
 
 impl Command {
@@ -20,6 +35,11 @@ impl Command {
         match self {
             Command::Check(arguments) => check::run(arguments),
             Command::Test(arguments) => test::run(arguments),
+            Command::Run(arguments) => run::run(arguments),
+            Command::New(arguments) => new::run(arguments),
+            Command::Doc(arguments) => doc::run(arguments),
+            Command::Explain(arguments) => explain::run(arguments),
+            Command::Completions(arguments) => completions::run(arguments),
         }
     }
 }

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use turnwright_runtime::Coverage;
 
 use crate::Verdict;
-use crate::packs::{self, Play};
+use crate::packs::{self, Compiled, Play};
 use crate::report::human::Renderer;
-use crate::terminal::{BAD, FAINT, GOOD, STRONG, paint, plain, say};
+use crate::report::junit::{self, Case, Suite};
+use crate::report::{coverage, lines, located};
+use crate::terminal::{BAD, FAINT, GOOD, STRONG, paint, plain, say, write};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,39 +20,75 @@ pub struct Arguments {
     /// Run only the tests whose names contain this, in either case
     #[arg(short, long, value_name = "TEXT")]
     filter: Option<String>,
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    /// List the rules and branches that no test ran
+    #[arg(long, conflicts_with = "format")]
+    coverage: bool,
     #[command(flatten)]
     play: Play,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Human,
+    /// JUnit XML
+    Junit,
+}
+
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let filter = arguments.filter.unwrap_or_default().to_lowercase();
-    let (mut passed, mut failed) = (0, 0);
-    for compiled in packs::all(&arguments.paths)? {
+    let suites = packs::all(&arguments.paths)?.into_iter().map(|pack| test(&pack, &arguments));
+    let suites = suites.collect::<Result<Vec<_>>>()?;
+    let total = |count: fn(&Suite) -> usize| suites.iter().map(count).sum::<usize>();
+    let (passed, failed) = (total(Suite::passed), total(Suite::failed));
+    if let (Some(filter), 0) = (&arguments.filter, passed + failed) {
+        bail!("no test has `{filter}` in its name");
+    }
+    match arguments.format {
+        Format::Human => say!("{passed} passed, {failed} failed")?,
+        Format::Junit => write(&junit::document(&suites))?,
+    }
+    Ok(Verdict::sound_if(failed == 0))
+}
+
+fn test(compiled: &Compiled, arguments: &Arguments) -> Result<Suite> {
+    let (is_human, compilation) = (arguments.format == Format::Human, &compiled.compilation);
+    let mut suite = Suite { name: compiled.name().into(), cases: Vec::new(), errors: Vec::new() };
+    if is_human {
         say!("{}", paint(STRONG, compiled.name()))?;
-        let Some(pack) = compiled.sound()? else {
-            failed += 1;
-            continue;
-        };
-        let rules = arguments.play.engine.load(pack.clone())?;
-        for (id, test) in pack.scripts.entries() {
-            let is_named = compiled.was_named(&rules.locate(test.place).file);
-            if !test.is_test || !is_named || !test.label.to_lowercase().contains(&filter) {
-                continue;
+    }
+    let Some(pack) = (if is_human { compiled.sound()? } else { compilation.pack.as_ref() }) else {
+        suite.errors =
+            located::locate(compilation).iter().filter(|it| it.severity == "error").map(lines::short).collect();
+        return Ok(suite);
+    };
+    let (rules, seed) = (arguments.play.engine.load(pack.clone())?, arguments.play.seed);
+    let (filter, mut ran) = (arguments.filter.as_deref().unwrap_or_default().to_lowercase(), Vec::new());
+    let mut renderer = Renderer::new(&compilation.texts);
+    for (id, test) in pack.scripts.entries() {
+        let location = rules.locate(test.place);
+        if test.is_test && compiled.was_named(&location.file) && test.label.to_lowercase().contains(&filter) {
+            let case = Case { name: test.label.to_string(), location, report: rules.run_test(id, seed) };
+            if is_human {
+                show(&case, &mut renderer)?;
             }
-            let report = rules.run_test(id, arguments.play.seed);
-            let Some(fault) = report.fault else {
-                say!("  {}   {}", paint(GOOD, "ok"), plain(&test.label))?;
-                passed += 1;
-                continue;
-            };
-            failed += 1;
-            say!("  {} {}", paint(BAD, "FAIL"), plain(&test.label))?;
-            for line in report.log.iter().flat_map(|entry| entry.lines()) {
-                say!("    {}", paint(FAINT, line))?;
-            }
-            say!("{}", Renderer::new(&compiled.compilation.texts).fault(&fault)?)?;
+            suite.cases.push(case);
+            ran.push(id);
         }
     }
-    say!("{passed} passed, {failed} failed")?;
-    Ok(Verdict::sound_if(failed == 0))
+    if arguments.coverage {
+        let mut reached = Coverage::new(pack.clone())?;
+        reached.measure(ran, seed);
+        write(&coverage::report(&reached, compiled.published()))?;
+    }
+    Ok(suite)
+}
+
+fn show(Case { name, report, .. }: &Case, renderer: &mut Renderer) -> Result<()> {
+    let Some(fault) = &report.fault else { return say!("  {}   {}", paint(GOOD, "ok"), plain(name)) };
+    say!("  {} {}", paint(BAD, "FAIL"), plain(name))?;
+    for line in report.log.iter().flat_map(|entry| entry.lines()) {
+        say!("    {}", paint(FAINT, line))?;
+    }
+    say!("{}", renderer.fault(fault)?)
 }

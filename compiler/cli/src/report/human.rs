@@ -9,6 +9,7 @@ use ariadne::{Cache, Color, Config, IndexType, Report, ReportKind, Source};
 use turnwright_compiler::{Diagnostic, Label};
 use turnwright_runtime::Fault;
 
+use super::located::severity;
 use crate::terminal::{BAD, has_colour, is_unsafe, paint, plain};
 
 /// How many of a fault's causes are shown.
@@ -25,8 +26,8 @@ impl<'a> Renderer<'a> {
     }
 
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result<String> {
-        let (word, colour) = if diagnostic.is_error() { ("error", Color::Red) } else { ("warning", Color::Yellow) };
-        let heading = format!("{word}[{}]", diagnostic.code.name());
+        let colour = if diagnostic.is_error() { Color::Red } else { Color::Yellow };
+        let heading = format!("{}[{}]", severity(diagnostic), diagnostic.code.name());
         let mut labels = diagnostic.labels.clone();
         if labels[0].message.is_empty() {
             labels[0].message = "here".into();
@@ -88,11 +89,10 @@ impl Cache<Arc<str>> for Renderer<'_> {
 
 /// Swaps each unsafe character for a visible one of as many bytes, so that spans still fit.
 fn masked(text: &str) -> String {
-    let mask = |(offset, character): (usize, char)| match character {
+    let mask = |character: char| match character {
         '\n' | '\t' => character,
-        '\r' if text[offset..].starts_with("\r\n") => character,
         _ if is_unsafe(character) => ['?', '¿', '\u{fffd}'][character.len_utf8() - 1],
         _ => character,
     };
-    text.char_indices().map(mask).collect()
+    text.chars().map(mask).collect()
 }

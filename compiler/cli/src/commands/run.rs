@@ -1,0 +1,130 @@
+//! `turnwright run`: plays a scene, and narrates it.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use turnwright_runtime::pack::ScriptId;
+use turnwright_runtime::{Happening, Host, Performance, Prompt, Rules, Status, Value, World};
+
+use crate::Verdict;
+use crate::packs::{self, Compiled, Play};
+use crate::report::human::Renderer;
+use crate::scene::narration::{Narrator, Why};
+use crate::scene::{prompts, timeline};
+use crate::terminal::{FAINT, STRONG, paint, plain, say, write};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A file or a folder of rules
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The scene to play, if there are several
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// Show what stopped each activation, or with =TEXT, each whose name contains that
+    #[arg(long, value_name = "TEXT", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    why: Option<String>,
+    /// Draw the running effects whenever they change
+    #[arg(long)]
+    timeline: bool,
+    /// At the end, show how this stat is worked out for each token
+    #[arg(long, value_name = "NAME")]
+    stat: Vec<String>,
+    /// Read answers from standard input even if it is not a terminal
+    #[arg(long)]
+    ask: bool,
+    #[command(flatten)]
+    play: Play,
+}
+
+/// Gives the answers so far. A scene is played again from its start after each, to the same outputs.
+struct Players {
+    answers: std::vec::IntoIter<Value>,
+    has_left: bool,
+}
+
+impl Host for Players {
+    fn answer(&mut self, prompt: &Prompt) -> Option<Value> {
+        self.answers.next().or_else(|| self.has_left.then(|| prompt.question.kind.default_answer()))
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Verdict> {
+    let compiled = packs::one(&arguments.path)?;
+    let Some(pack) = compiled.sound()? else { return Ok(Verdict::Faulty) };
+    let rules = arguments.play.engine.load(pack.clone())?;
+    let scene = choose_scene(&compiled, &rules, &arguments)?;
+    let column = |name: &String| rules.column(name).with_context(|| format!("there is no stat called `{name}`"));
+    let stats = arguments.stat.iter().map(column).collect::<Result<Vec<_>>>()?;
+
+    let seed = paint(FAINT, format_args!("(seed {})", arguments.play.seed));
+    say!("{} {seed}\n", paint(STRONG, &pack.scripts[scene].label))?;
+    let mut renderer = Renderer::new(&compiled.compilation.texts);
+    let Performance { mut world, outputs, ending, .. } = match World::new(&rules, arguments.play.seed) {
+        Ok(_) => narrate(&rules, scene, &arguments)?,
+        Err(fault) => return write(&renderer.fault(&fault)?).map(|()| Verdict::Faulty),
+    };
+    if let Err(fault) = ending {
+        return write(&format!("\n{}", renderer.fault(&fault)?)).map(|()| Verdict::Faulty);
+    }
+    for stat in stats {
+        say!()?;
+        for token in world.tokens().collect::<Vec<_>>() {
+            let breakdown = world.breakdown(token, stat, None)?;
+            world.narrate_breakdown(&breakdown).lines().try_for_each(|line| say!("{}", plain(line)))?;
+        }
+    }
+    Ok(Verdict::sound_if(!outputs.iter().any(|output| matches!(output.happening, Happening::Problem { .. }))))
+}
+
+fn choose_scene(compiled: &Compiled, rules: &Rules, arguments: &Arguments) -> Result<ScriptId> {
+    let scenes = rules.pack().scripts.entries().filter(|(_, script)| !script.is_test);
+    let scenes: Vec<_> = scenes.filter(|(_, scene)| compiled.was_named(&rules.locate(scene.place).file)).collect();
+    let names = scenes.iter().map(|(_, scene)| format!("`{}`", scene.name)).collect::<Vec<_>>().join(", ");
+    match (&arguments.scene, &scenes[..]) {
+        (_, []) => {
+            bail!("there is no scene at `{}`; declare one with `scene NAME {{ ... }}`", arguments.path.display())
+        }
+        (None, [(scene, _)]) => Ok(*scene),
+        (None, _) => bail!("choose a scene with `--scene`: {names}"),
+        (Some(name), _) => {
+            rules.scene(name).with_context(|| format!("there is no scene called `{name}`, only {names}"))
+        }
+    }
+}
+
+/// Narrates a scene to its end, stopping for each question.
+fn narrate(rules: &Rules, scene: ScriptId, arguments: &Arguments) -> Result<Performance> {
+    let mut narrator =
+        Narrator::new(arguments.why.as_ref().map_or(Why::Overtaken, |text| Why::About(text.to_lowercase())));
+    let (mut answers, mut has_left, mut told, mut drawn) = (Vec::new(), false, 0, 0);
+    loop {
+        let mut world = World::new(rules, arguments.play.seed)?;
+        world.set_tracing(arguments.why.is_some())?;
+        world.set_host(Players { answers: answers.clone().into_iter(), has_left });
+        let performance = world.perform(scene, arguments.timeline);
+        let Performance { world, outputs, timelines, ending } = &performance;
+        for (position, effects) in &timelines[drawn..] {
+            write(&narrator.tell(world, &outputs[told..*position]))?;
+            write(&timeline::draw(world, effects, narrator.margin()))?;
+            told = *position;
+        }
+        write(&narrator.tell(world, &outputs[told..]))?;
+        (told, drawn) = (outputs.len(), timelines.len());
+        let (Ok(Status::Waiting), Some(prompt)) = (ending, world.prompts().next()) else { return Ok(performance) };
+
+        let can_ask = arguments.ask || io::stdin().is_terminal();
+        let answer = if can_ask { prompts::ask(world, &prompt.question, narrator.margin())? } else { None };
+        has_left = answer.is_none();
+        answers.extend(answer);
+        if has_left {
+            let cause = if can_ask { "The input has ended" } else { "There is no terminal to ask at" };
+            say!(
+                "{}{}",
+                narrator.margin(),
+                paint(FAINT, format_args!("({cause}, so questions take their defaults.)"))
+            )?;
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Diagnostics with lines and columns, which every format for machines starts from. `--format json` is just this.
+
+use std::collections::HashMap;
+
+use line_index::{LineIndex, TextSize, WideEncoding};
+use serde::Serialize;
+use turnwright_compiler::{Compilation, Diagnostic, Label};
+
+#[derive(Serialize)]
+pub struct Located<'a> {
+    pub severity: &'static str,
+    pub code: &'static str,
+    pub message: &'a str,
+    #[serde(flatten)]
+    pub at: Stretch<'a>,
+    pub related: Vec<Stretch<'a>>,
+    pub help: Option<&'a str>,
+    /// What to put in place of the text from `start` to `end`.
+    pub fix: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Stretch<'a> {
+    pub file: &'a str,
+    pub start: Position,
+    /// Just past the last character.
+    pub end: Position,
+    pub label: Option<&'a str>,
+}
+
+/// Both count from 1, and a column is a Unicode character.
+#[derive(Clone, Copy, Serialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+pub fn severity(diagnostic: &Diagnostic) -> &'static str {
+    if diagnostic.is_error() { "error" } else { "warning" }
+}
+
+pub fn locate<'a>(compilation: &'a Compilation) -> Vec<Located<'a>> {
+    let mut indexes = HashMap::new();
+    let mut stretch = |label: &'a Label| {
+        let index = indexes.entry(&label.file).or_insert_with(|| LineIndex::new(&compilation.texts[&label.file]));
+        let position = |offset: usize| {
+            let narrow = index.try_line_col(TextSize::new(offset as u32));
+            let wide = narrow.and_then(|narrow| index.to_wide(WideEncoding::Utf32, narrow));
+            wide.map_or(Position { line: 1, column: 1 }, |wide| Position { line: wide.line + 1, column: wide.col + 1 })
+        };
+        let (start, end) = (position(label.bytes.start), position(label.bytes.end));
+        Stretch { file: &label.file, start, end, label: Some(&*label.message).filter(|message| !message.is_empty()) }
+    };
+    let locate = |diagnostic: &'a Diagnostic| Located {
+        severity: severity(diagnostic),
+        code: diagnostic.code.name(),
+        message: &diagnostic.message,
+        at: stretch(&diagnostic.labels[0]),
+        related: diagnostic.labels[1..].iter().map(&mut stretch).collect(),
+        help: diagnostic.help.as_deref(),
+        fix: diagnostic.fix.as_deref(),
+    };
+    compilation.diagnostics.iter().map(locate).collect()
+}
+
+impl Located<'_> {
+    /// The message and the help, on one line.
+    pub fn sentence(&self) -> String {
+        self.help.map_or(self.message.into(), |help| format!("{}; {help}", self.message))
+    }
+}

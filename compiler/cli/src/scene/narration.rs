@@ -1,0 +1,202 @@
+//! Lays outputs out as a story: a heading for each round and turn, and each consequence under its cause.
+
+use anstyle::{AnsiColor, Style};
+use turnwright_runtime::pack::{ColumnKind, builtin};
+use turnwright_runtime::{EventId, Happening, Output, Skip, Value, World};
+
+use crate::terminal::{BAD, FAINT, STRONG, paint};
+
+const TURN: Style = AnsiColor::Blue.on_default().bold();
+const FIRED: Style = AnsiColor::Yellow.on_default().bold();
+const ANSWER: Style = AnsiColor::Cyan.on_default();
+const CHANGE: Style = AnsiColor::Magenta.on_default();
+const WIDTH: usize = 64;
+
+/// Which of the activations that did not fire are explained.
+pub enum Why {
+    /// Only those that matched, and were then stopped.
+    Overtaken,
+    /// Those whose name or label contains this lower-case text.
+    About(String),
+}
+
+pub struct Narrator {
+    why: Why,
+    /// The depth of each shown output that the next may lie inside, with its fields if it is an event.
+    causes: Vec<(u32, Option<Value>)>,
+    in_turn: bool,
+}
+
+enum Entry {
+    Banner(String),
+    Turn(String),
+    Line(Style, &'static str, String),
+}
+
+impl Narrator {
+    pub fn new(why: Why) -> Narrator {
+        Narrator { why, causes: Vec::new(), in_turn: false }
+    }
+
+    /// What each line now starts with.
+    pub fn margin(&self) -> &'static str {
+        if self.in_turn { "  " } else { "" }
+    }
+
+    /// The lines for the outputs that come next.
+    pub fn tell(&mut self, world: &World, outputs: &[Output]) -> String {
+        let mut story = String::new();
+        for (index, output) in outputs.iter().enumerate() {
+            self.causes.retain(|(depth, _)| *depth < output.depth);
+            match self.entry(world, outputs, index) {
+                None => {}
+                Some(Entry::Banner(title)) => {
+                    self.in_turn = false;
+                    let rule = "─".repeat(WIDTH.saturating_sub(title.chars().count() + 4));
+                    story += &format!("\n{} {} {}\n", paint(FAINT, "──"), paint(STRONG, title), paint(FAINT, rule));
+                }
+                Some(Entry::Turn(title)) => {
+                    self.in_turn = true;
+                    story += &format!("\n{}\n", paint(TURN, title));
+                }
+                Some(Entry::Line(style, mark, words)) => {
+                    let indent = format!("{}{}", self.margin(), "  ".repeat(self.causes.len()));
+                    for (number, line) in words.lines().enumerate() {
+                        let mark = if number == 0 { mark } else { &"  "[..2 * usize::from(!mark.is_empty())] };
+                        story += &format!("{indent}{}\n", paint(style, format_args!("{mark}{line}")));
+                    }
+                    let fields =
+                        if let Happening::Raised { fields, .. } = &output.happening { Some(fields) } else { None };
+                    self.causes.push((output.depth, fields.cloned()));
+                }
+            }
+        }
+        story
+    }
+
+    fn entry(&self, world: &World, outputs: &[Output], index: usize) -> Option<Entry> {
+        let (output, later) = (&outputs[index], &outputs[index + 1..]);
+        let line = |style, mark| Some(Entry::Line(style, mark, words(world, output)?));
+        match &output.happening {
+            Happening::Raised { event, fields } => self.event(world, *event, fields, output, later),
+            Happening::Amended { fields, .. } => Some(Entry::Line(CHANGE, "· ", self.amendment(world, fields)?)),
+            Happening::Said(_) => line(Style::new().italic(), ""),
+            Happening::Fired(_) => line(FIRED, "★ "),
+            Happening::Answered { .. } => line(ANSWER, "? "),
+            Happening::Skipped(skip) => self.skip(world, skip, &outputs[..index], later),
+            Happening::Cancelled { .. } | Happening::Problem { .. } => line(BAD, "✗ "),
+            Happening::Changed { token, column, from, to } => {
+                let pool = spaced(&world.rules().pack().columns[*column].name);
+                Some(Entry::Line(CHANGE, "· ", format!("{}'s {pool} {from} → {to}", world.name(*token))))
+            }
+            _ => line(Style::new(), "· "),
+        }
+    }
+
+    fn event(&self, world: &World, event: EventId, fields: &Value, output: &Output, later: &[Output]) -> Option<Entry> {
+        let field = |name| fields.field(name).map(|value| world.render(value)).unwrap_or_default();
+        let has_consequence = || {
+            let mut inside = later.iter().take_while(|inner| inner.depth > output.depth);
+            inside.any(|inner| !matches!(&inner.happening, Happening::Skipped(skip) if !self.explains(world, skip)))
+        };
+        let is_pool = || {
+            let Some(Value::Name { name, .. }) = fields.field("stat") else { return false };
+            let column = world.rules().column(name).map(|column| &world.rules().pack().columns[column]);
+            column.is_some_and(|column| matches!(column.kind, ColumnKind::Pool { .. }))
+        };
+        // Applying a condition starts an effect of the same name, which need not be told twice.
+        let is_echoed = |echo: EventId| {
+            let next = later.iter().find_map(|later| match &later.happening {
+                Happening::Raised { event, fields } if *event == echo => Some(fields),
+                _ => None,
+            });
+            next.is_some_and(|next| {
+                let condition = next.field("condition").map(|condition| world.render(condition));
+                next.field("source") == fields.field("source") && condition == Some(field("effect"))
+            })
+        };
+        match event {
+            builtin::ROUND_START => Some(Entry::Banner(format!("Round {}", field("round")))),
+            builtin::COMBAT_END => Some(Entry::Banner("Combat ends".into())),
+            builtin::TURN_START => Some(Entry::Turn(format!("{}'s turn", field("source")))),
+            builtin::TURN_END | builtin::ROUND_END | builtin::COMBAT_START if !has_consequence() => None,
+            builtin::STAT_CHANGE if is_pool() => None,
+            builtin::EFFECT_START if !has_consequence() && is_echoed(builtin::CONDITION_GAINED) => None,
+            builtin::EFFECT_END if !has_consequence() && is_echoed(builtin::CONDITION_LOST) => None,
+            _ if builtin::is_engine_event(event) => Some(Entry::Line(Style::new(), "· ", words(world, output)?)),
+            _ => Some(Entry::Line(Style::new(), "▸ ", headline(world, event, fields))),
+        }
+    }
+
+    /// The fields that differ from those that the event was raised with.
+    fn amendment(&self, world: &World, fields: &Value) -> Option<String> {
+        let (Value::Record(fields), (_, Some(raised))) = (fields, self.causes.last()?) else { return None };
+        let change = |(name, now): &(std::sync::Arc<str>, Value)| {
+            let was = raised.field(name).filter(|was| *was != now)?;
+            Some(format!("{} {} → {}", spaced(name), world.render(was), world.render(now)))
+        };
+        Some(fields.iter().filter_map(change).collect::<Vec<_>>().join(", "))
+    }
+
+    fn explains(&self, world: &World, skip: &Skip) -> bool {
+        let activation = &world.rules().pack().activations[skip.reaction.activation];
+        let Why::About(text) = &self.why else { return true };
+        [&activation.name, &activation.label].iter().any(|name| name.to_lowercase().contains(text))
+    }
+
+    /// Tokens that one clause stopped in the same way share a line.
+    fn skip(&self, world: &World, skip: &Skip, earlier: &[Output], later: &[Output]) -> Option<Entry> {
+        fn as_skip(output: &Output) -> Option<&Skip> {
+            if let Happening::Skipped(skip) = &output.happening { Some(skip) } else { None }
+        }
+        let key = |skip: &Skip| (skip.reaction.activation, skip.clause.clone(), skip.detail.clone());
+        let is_alike = |other: &&Skip| key(other) == key(skip);
+        if !self.explains(world, skip) || earlier.iter().rev().map_while(as_skip).any(|other| is_alike(&other)) {
+            return None;
+        }
+        let alike = [skip].into_iter().chain(later.iter().map_while(as_skip).filter(is_alike));
+        let mut names: Vec<_> = alike.filter_map(|skip| skip.reaction.reactor).map(|token| world.name(token)).collect();
+        names.dedup();
+        let whose = if names.is_empty() { String::new() } else { format!(" for {}", names.join(", ")) };
+        let label = &world.rules().pack().activations[skip.reaction.activation].label;
+        Some(Entry::Line(FAINT, "○ ", format!("{label} does not fire{whose}: {}", world.narrate_reason(skip))))
+    }
+}
+
+/// The runtime's own words, without their indent.
+fn words(world: &World, output: &Output) -> Option<String> {
+    world.narrate(&Output { depth: 0, ..output.clone() })
+}
+
+/// Such as "Strike: Orc → Knight, weapon Axe, critical". Fields that are none or false are left out.
+fn headline(world: &World, event: EventId, fields: &Value) -> String {
+    let bare = |value: &Value| match value {
+        Value::List(values) if !values.is_empty() => {
+            Some(values.iter().map(|value| world.render(value)).collect::<Vec<_>>().join(" and "))
+        }
+        Value::None | Value::Bool(false) | Value::List(_) => None,
+        _ => Some(world.render(value)),
+    };
+    const PARTIES: [&str; 3] = ["source", "target", "targets"];
+    let [source, target, targets] = PARTIES.map(|name| fields.field(name).and_then(bare));
+    let mut parts: Vec<_> = match (source, target.or(targets)) {
+        (Some(source), Some(target)) => vec![format!("{source} → {target}")],
+        (None, Some(target)) => vec![format!("→ {target}")],
+        (source, None) => source.into_iter().collect(),
+    };
+    let Value::Record(fields) = fields else { return String::new() };
+    for (name, value) in fields.iter().filter(|(name, _)| !PARTIES.contains(&&**name)) {
+        parts.extend(bare(value).map(|shown| match value {
+            Value::Bool(_) => spaced(name),
+            _ => format!("{} {shown}", spaced(name)),
+        }));
+    }
+    let name = spaced(&world.rules().pack().events[event].name);
+    let mut letters = name.chars();
+    let name: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    if parts.is_empty() { name } else { format!("{name}: {}", parts.join(", ")) }
+}
+
+fn spaced(name: &str) -> String {
+    name.replace('_', " ")
+}

@@ -1,0 +1,60 @@
+//! Puts the rules' questions to whoever is at the terminal.
+
+use std::io::{self, BufRead};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use turnwright_runtime::{Question, QuestionKind, Value, World};
+
+use crate::terminal::{FAINT, paint, plain, say, write};
+
+const ASKING: Style = AnsiColor::Cyan.on_default().bold();
+
+/// Asks until the answer fits. An empty line takes the default, and the end of input gives none.
+pub fn ask(world: &World, question: &Question, margin: &str) -> Result<Option<Value>> {
+    let who = question.to.map_or("GM".into(), |token| world.name(token));
+    say!("{margin}{}", paint(ASKING, format_args!("{who}: {}", world.render_text(&question.text))))?;
+    if let QuestionKind::Choose { options, .. } = &question.kind {
+        for (option, number) in options.iter().zip(1..) {
+            say!("{margin}  {number}. {}", plain(world.render(option)))?;
+        }
+    }
+    let wanted = wanted(&question.kind);
+    loop {
+        write(&format!("{margin}{} ", paint(FAINT, format_args!("{wanted} >"))))?;
+        let mut line = Vec::new();
+        if io::stdin().lock().read_until(b'\n', &mut line).context("cannot read an answer")? == 0 {
+            say!()?;
+            return Ok(None);
+        }
+        let line = String::from_utf8_lossy(&line).trim().to_lowercase();
+        match parse(&question.kind, &line).filter(|answer| question.kind.flaw(answer).is_none()) {
+            Some(answer) => return Ok(Some(answer)),
+            None => say!("{margin}`{}` does not answer that.", plain(line))?,
+        }
+    }
+}
+
+fn wanted(kind: &QuestionKind) -> String {
+    match kind {
+        QuestionKind::Offer(_) | QuestionKind::Confirm => "yes or no [no]".into(),
+        QuestionKind::Choose { options, up_to: None } => format!("1 to {} [1]", options.len()),
+        QuestionKind::Choose { up_to: Some(most), .. } => format!("up to {most} numbers, such as 1 2 [none]"),
+        QuestionKind::Number { least, most } => format!("{least} to {most} [{least}]"),
+        QuestionKind::Roll(dice) => format!("yes to roll {dice}, the total of your own dice, or no [no]"),
+    }
+}
+
+fn parse(kind: &QuestionKind, line: &str) -> Option<Value> {
+    let position = |word: &str| Some(Value::Int(word.parse::<i32>().ok()?.checked_sub(1)?));
+    match (kind, line) {
+        (_, "") | (QuestionKind::Choose { up_to: Some(_), .. }, "none") => Some(kind.default_answer()),
+        (QuestionKind::Choose { up_to: None, .. }, _) => position(line),
+        (QuestionKind::Choose { .. }, _) => {
+            line.split([' ', ',']).filter(|word| !word.is_empty()).map(position).collect::<Option<_>>().map(Value::List)
+        }
+        (_, "y" | "yes") => Some(Value::Bool(true)),
+        (_, "n" | "no") => Some(Value::Bool(false)),
+        _ => line.parse().ok().map(Value::Int),
+    }
+}

@@ -1,0 +1,125 @@
+//! `turnwright check`, in each of its formats.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::{Folder, Ran, folder, has};
+
+fn misspelt() -> Folder {
+    folder(&[("a,b%.rules", "stat health = 1\nbuff vigour \"🙂\" { add 2 to helth }\n")])
+}
+
+fn parsed(text: String) -> Value {
+    serde_json::from_str(&text).unwrap()
+}
+
+#[test]
+fn for_people() {
+    insta::assert_snapshot!(misspelt().run("check").exits(1));
+}
+
+#[test]
+fn in_lines() {
+    let message = "there is no stat called `helth`; did you mean `health`?";
+    assert_eq!(misspelt().run("check --format short").exits(1), format!("a,b%.rules:2:28: error[E0203]: {message}\n"));
+    let annotation =
+        format!("::error file=a%2Cb%25.rules,line=2,endLine=2,col=28,endColumn=32,title=E0203::{message}\n");
+    has(&misspelt().run("check --format github").exits(1), &annotation);
+}
+
+#[test]
+fn as_json() {
+    let found = parsed(misspelt().run("check --format json").exits(1));
+    assert_eq!(found[0]["start"], json!({"line": 2, "column": 28}));
+    assert_eq!([&found[0]["file"], &found[0]["code"], &found[0]["fix"]], ["a,b%.rules", "E0203", "health"]);
+    assert_eq!(folder(&[("a.rules", "")]).run("check --format json").exits(0), "[]\n");
+}
+
+#[test]
+fn as_sarif() {
+    let log = parsed(misspelt().run("check --format sarif").exits(1));
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert_eq!(
+        [&log["version"], &run["tool"]["driver"]["rules"][0]["id"], &result["level"]],
+        ["2.1.0", "E0203", "error"]
+    );
+    let region = json!({"startLine": 2, "startColumn": 28, "endLine": 2, "endColumn": 33});
+    let place = json!({"artifactLocation": {"uri": "a%2Cb%25.rules"}, "region": region});
+    assert_eq!(result["locations"][0]["physicalLocation"], place);
+    assert_eq!(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"], "health");
+}
+
+#[test]
+fn warnings_fail_only_when_denied() {
+    let folder = folder(&[("a.rules", "const spare = 1")]);
+    has(&folder.run("check").exits(0), "0 errors, 1 warning");
+    has(&folder.run("check --deny-warnings").exits(1), "warning[W0001]");
+}
+
+#[test]
+fn a_mistake_at_the_very_end_keeps_its_place() {
+    for text in ["stat a =", "stat a =\n", "fn a() {\n\n"] {
+        has(&folder(&[("a.rules", text)]).run("check").exits(1), "a.rules:");
+    }
+}
+
+#[test]
+fn a_mistake_in_a_shared_dependency_is_told_once() {
+    let folder = folder(&[
+        ("a/turnwright.toml", "[dependencies]\nb = { path = \"../b\" }"),
+        ("a/a.rules", "use b"),
+        ("b/b.rules", "stat x = y"),
+    ]);
+    has(&folder.run("check a b").exits(1), "2 packs: 1 error");
+}
+
+#[cfg(unix)]
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let wild = "\u{1b}]0;x\u{7}\u{9b}\u{202e}";
+    let script = format!("\"{wild}\" {{\n  say \"{wild}\"\n  if ask \"{wild}\" {{ }}\n  expect \"{wild}\" == \"\"\n}}");
+    let folder = folder(&[(&format!("bad/{wild}\n::x.rules"), &format!("stat {wild} = 1 // {wild}"))]);
+    folder.write("good/a.rules", format!("test {script}\nscene s {script}"));
+    let formats = ["human", "short", "json", "github", "sarif"].map(|format| format!("check bad --format {format}"));
+    let others = ["test good", "test --format junit good bad", "run good --ask"].map(String::from);
+    for arguments in formats.iter().chain(&others) {
+        // With colour on, nothing is stripped on the way out.
+        let out = Ran::of(folder.command(arguments).env("CLICOLOR_FORCE", "1")).exits(1);
+        assert!(!["\u{1b}]", "\u{7}", "\u{9b}", "\u{202e}", "\n::x"].iter().any(|raw| out.contains(raw)), "{out:?}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_a_plain_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    Ran::of(misspelt().command("check").stdout(writer)).refuses("error: cannot write the output");
+}
+
+#[test]
+fn watching_follows_dependencies_and_outlives_a_bad_manifest() {
+    let manifest = "[dependencies]\nb = { path = \"../b\" }";
+    let folder = folder(&[("a/turnwright.toml", manifest), ("a/a.rules", "use b\nstat x = y"), ("b/b.rules", "")]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut command = folder.command("check a --watch");
+    let mut child = command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+    let (sender, lines) = mpsc::channel();
+    std::thread::spawn(move || BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|it| sender.send(it)));
+    let sees =
+        |words| std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(30)).ok()).any(|it| it.contains(words));
+    let after = |path, text: &str, words| {
+        folder.write(path, text);
+        sees(words)
+    };
+    let has_followed = sees("1 error")
+        && after("b/b.rules", "stat y = 1", "0 errors")
+        && after("a/turnwright.toml", "nmae = 1", "unknown field")
+        && after("a/turnwright.toml", manifest, "0 errors")
+        && after("a/new.rules", "stat z = w", "1 error");
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(has_followed);
+}

@@ -1,0 +1,77 @@
+//! `turnwright test --coverage`.
+
+use crate::{folder, has};
+
+const GAME: &str = r#"enum Size { small, large }
+stat armour = 10
+pool hp up to armour
+
+event hit(source: Token) { source.hp -= 1 }
+event heal(source: Token) { source.hp += 1 }
+
+condition prone
+condition dazed
+buff trip {
+  grant prone
+  on end { say "Up again." }
+}
+buff ward { add 1 to armour }
+duration shaken_off {
+  at end of bearer's turn
+  ends if roll(d20) > 10
+}
+
+activation flinch {
+  on hit by self
+  do { apply trip to self }
+}
+activation rage {
+  on hit by self
+  when self.hp < 3
+  do {
+    if self.hp == 0 { say "Last stand." }
+  }
+}
+
+fn larger(a: Int, b: Int) -> Int {
+  if a > b {
+    a
+  } else {
+    b
+  }
+}
+fn reach(size: Size) -> Int {
+  match size {
+    small => 1
+    large => 2
+  }
+}
+fn same(number: Int) -> Int { number }
+
+test "Some" {
+  hit(token())
+  expect larger(2, 1) == 2 and reach(large) == 2
+}
+"#;
+
+const REST: &str = r#"test "The rest" {
+  let orc = token(hp: 1)
+  hit(orc)
+  heal(orc)
+  end orc.trip
+  apply ward to orc for shaken_off
+  apply dazed to orc
+  expect larger(1, 2) == 2 and reach(small) == same(1)
+}
+"#;
+
+#[test]
+fn lists_exactly_what_no_test_ran() {
+    let folder = folder(&[("game.rules", GAME)]);
+    insta::assert_snapshot!(folder.run("test game.rules --coverage").exits(0));
+
+    folder.write("tests/rest.rules", REST);
+    let out = folder.run("test --coverage").exits(0);
+    has(&out, "12 of 12 rules and 6 of 6 branches ran");
+    assert!(!out.contains("untested"));
+}

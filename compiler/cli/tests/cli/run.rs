@@ -1,0 +1,56 @@
+//! `turnwright run`.
+
+use crate::{Folder, folder, has};
+
+fn ford() -> Folder {
+    folder(&[("ford.rules", include_str!("ford.rules"))])
+}
+
+#[test]
+fn narrates_and_asks_until_the_input_ends() {
+    let out = ford().run_typing("run --ask --timeline --stat armour", "3\n2\nmaybe\nYes\n").exits(0);
+    insta::assert_snapshot!(out);
+}
+
+#[test]
+fn without_a_terminal_takes_defaults_and_says_so_once() {
+    let out = ford().run_typing("run", "2\nyes\n").exits(0);
+    assert_eq!(out.matches("There is no terminal to ask at").count(), 1);
+    has(&out, "declines Shield");
+    assert_eq!(out, ford().run("run --engine interpreter").exits(0));
+    assert_ne!(out.split_once('\n').unwrap().1, ford().run("run --seed 1").exits(0).split_once('\n').unwrap().1);
+}
+
+#[test]
+fn explains_what_did_not_fire() {
+    insta::assert_snapshot!(ford().run("run --why").exits(0));
+    let out = ford().run("run --why=RAGE").exits(0);
+    assert!(out.contains("Rage does not fire") && !out.contains("Shield does not fire"));
+}
+
+#[test]
+fn reads_each_kind_of_answer() {
+    let scene = "scene s {\n  let picks = choose up to 2 of [10, 20, 30]\n  say \"Sum {picks.sum}.\"\n}";
+    let folder = folder(&[("a.rules", scene)]);
+    has(&folder.run_typing("run --ask", "1 1\n1 2 3\n-2147483648\n1, 3\n").exits(0), "Sum 40.");
+    has(&folder.run_typing("run --ask", "\n").exits(0), "Sum 0.");
+}
+
+#[test]
+fn a_fault_comes_after_what_led_to_it() {
+    let scene = "pool hp\nscene s {\n  let orc = token()\n  say \"{orc} divides.\"\n  orc.hp = 1 / orc.hp\n}";
+    let out = folder(&[("a.rules", scene)]).run("run").exits(1);
+    has(out.split_once("divides.").unwrap().1, "division by zero");
+    has(&out, "a.rules:5:");
+}
+
+#[test]
+fn the_scene_must_be_clear() {
+    let folder =
+        folder(&[("two.rules", "scene a { say \"First.\" }\nscene b { say \"Second.\" }"), ("none.rules", "")]);
+    folder.run("run none.rules").refuses("there is no scene");
+    folder.run("run two.rules").refuses("`a`, `b`");
+    folder.run("run two.rules --scene c").refuses("no scene called `c`");
+    folder.run("run two.rules --scene a --stat luck").refuses("no stat called `luck`");
+    has(&folder.run("run two.rules --scene b").exits(0), "Second.");
+}

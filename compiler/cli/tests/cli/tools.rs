@@ -1,0 +1,59 @@
+//! `new`, `doc`, `explain` and `completions`.
+
+use crate::{folder, has};
+
+#[test]
+fn a_new_pack_checks_passes_and_plays() {
+    let folder = folder(&[]);
+    folder.run("new games/l'été").exits(0);
+    folder.run("check --deny-warnings").exits(0);
+    has(&folder.run("test --coverage").exits(0), "l'été\n  ok");
+    has(&folder.run("run games/l'été").exits(0), "Round 1");
+}
+
+#[test]
+fn new_replaces_nothing() {
+    let folder = folder(&[("game.rules", "// Mine."), ("file", "")]);
+    folder.run("new .").refuses("already exists");
+    folder.run("new file").refuses("cannot make `file`");
+    assert_eq!(folder.read("game.rules"), "// Mine.");
+    assert!(!folder.path("turnwright.toml").exists());
+}
+
+#[test]
+fn a_reference_links_names_and_escapes_text() {
+    let rules = "stat armour = 10\n/// Adds to `armour`. <script>x</script>\nbuff ward \"</pre>\" { add 2 to armour }\n\
+                 /// Twice.\nfn double(n: Int) -> Int { n * 2 }\ntest \"Hidden\" { expect true }";
+    let folder =
+        folder(&[("turnwright.toml", "name = \"<b>\""), ("a.rules", rules), ("tests/a.rules", "stat aid = 1")]);
+    folder.run("doc").exits(0);
+    let page = folder.read("reference.html");
+    has(&page, "<title>&lt;b&gt;</title>");
+    has(&page, "<p>Adds to <code>armour</code>. &lt;script&gt;x&lt;/script&gt;</p>");
+    has(&page, "&quot;&lt;/pre&gt;&quot; { add 2 to <a href=\"#armour\">armour</a> }");
+    has(&page, "<section id=\"armour\">");
+    has(&page, "<pre>fn double(n: Int) -&gt; Int</pre>");
+    assert!(!page.contains("Hidden") && !page.contains("stat aid"));
+
+    folder.run("doc -o a.rules").refuses("part of a pack");
+    folder.run("doc -o gone/page.html").refuses("cannot write `gone/page.html`");
+    folder.write("a.rules", "stat a = b");
+    folder.run("doc").exits(1);
+    assert_eq!(folder.read("reference.html"), page);
+}
+
+#[test]
+fn codes_are_explained() {
+    let folder = folder(&[]);
+    has(&folder.run("explain").exits(0), "W0001: a name is never used\n");
+    let out = folder.run("explain e0203").exits(0);
+    assert!(out.starts_with("E0203: there is no such name\n\n") && out.contains("```rules") && !out.contains("E0204:"));
+    folder.run("explain E9999").refuses("no code `E9999`");
+}
+
+#[test]
+fn completions_know_the_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        has(&folder(&[]).run(&format!("completions {shell}")).exits(0), "deny-warnings");
+    }
+}
