@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
-use turnwright_compiler::{Compiler, Sources};
+use turnwright_compiler::{Code, Compiler, Sources};
 use turnwright_runtime::Rules;
 
 use crate::docs::{examples, files};
@@ -72,29 +72,65 @@ fn exercise(compiler: &mut Compiler, text: &str) -> bool {
     true
 }
 
-#[test]
-fn no_slip_panics() {
-    let count = std::env::var("MUTANTS").map_or(3, |count| count.parse().unwrap());
+fn count() -> usize {
+    std::env::var("MUTANTS").map_or(3, |count| count.parse().unwrap())
+}
+
+/// Each pack with a seed of its own, so that adding a page changes no other's mutants.
+fn originals() -> impl Iterator<Item = (String, TestRunner)> {
     let pages = files("md").into_iter().flat_map(|(_, page)| examples(&page));
     let packs = files("rules").into_iter().filter(|(path, _)| !path.starts_with("stdlib")).map(|(_, text)| text);
     // The standard library would be checked again for each mutant that uses it.
-    let originals = pages.chain(packs).filter(|text| !text.lines().any(|line| line.starts_with("use ")));
+    let alone = pages.chain(packs).filter(|text| !text.lines().any(|line| line.starts_with("use ")));
+    alone.map(|text| {
+        let text = text.lines().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        let rng_seed = RngSeed::Fixed(BuildHasherDefault::<DefaultHasher>::new().hash_one(&text));
+        (text, TestRunner::new(ProptestConfig { rng_seed, ..ProptestConfig::default() }))
+    })
+}
 
+#[test]
+fn a_misspelt_name_is_one_error_nine_times_in_ten() {
+    let (mut caught, mut failures) = (0, Vec::new());
+    for (original, mut runner) in originals() {
+        let mut compiler = Compiler::new();
+        let mut check = |text: &str| compiler.compile(&Sources::single("mutant.rules", text)).diagnostics;
+        if !check(&original).is_empty() {
+            continue;
+        }
+        let is_inside = |&at: &usize| original.as_bytes()[at - 1..=at].iter().all(u8::is_ascii_lowercase);
+        let places: Vec<_> = (1..original.len()).filter(is_inside).collect();
+        for _ in 0..count() {
+            let at = *any::<Index>().new_tree(&mut runner).unwrap().current().get(&places);
+            let text = format!("{}q{}", &original[..at], &original[at..]);
+            let diagnostics = check(&text);
+            // A slip in a declaration's own name rightly shows at each use, and not here.
+            if diagnostics.iter().any(|it| it.code == Code::UnknownName && it.labels[0].bytes.contains(&at)) {
+                caught += 1;
+                let messages: Vec<_> = diagnostics.iter().map(|it| &it.message).collect();
+                let line = text.lines().nth(text[..at].matches('\n').count()).unwrap();
+                failures.extend((messages.len() > 1).then(|| format!("{line}\n    {messages:?}")));
+            }
+        }
+    }
+    println!("{} of {caught} gave more:\n{}", failures.len(), failures.join("\n"));
+    assert!(failures.len() * 10 < caught);
+}
+
+#[test]
+fn no_slip_panics() {
     let slips = proptest::collection::vec((0..14u8, any::<Index>(), any::<Index>()), 1..3);
     let (mut accepted, mut failures) = (0, Vec::new());
-    for original in originals {
-        // Each has its own seed, so that adding a page changes no other's mutants.
-        let rng_seed = RngSeed::Fixed(BuildHasherDefault::<DefaultHasher>::new().hash_one(original.trim()));
-        let mut runner = TestRunner::new(ProptestConfig { rng_seed, ..ProptestConfig::default() });
+    for (original, mut runner) in originals() {
         let mut compiler = Compiler::new();
-        for _ in 0..count {
+        for _ in 0..count() {
             let text = slips.new_tree(&mut runner).unwrap().current().iter().fold(original.clone(), mutate);
             match catch_unwind(AssertUnwindSafe(|| exercise(&mut compiler, &text))) {
                 Ok(is_accepted) => accepted += usize::from(is_accepted),
                 Err(_) => {
                     let changed: Vec<_> = text.lines().filter(|&line| !original.lines().any(|it| it == line)).collect();
                     eprintln!("The changed lines: {changed:#?}");
-                    failures.push(text.trim().to_owned());
+                    failures.push(text);
                     break;
                 }
             }
@@ -106,4 +142,19 @@ fn no_slip_panics() {
 
 fn shortest(texts: &[String]) -> &str {
     texts.iter().min_by_key(|text| text.len()).map_or("", String::as_str)
+}
+
+#[test]
+fn code_that_would_grow_without_bound_is_one_error() {
+    let nested = |open: &str, close: &str| format!("{}apply b to t{}", open.repeat(20), close.repeat(20));
+    let bodies = [
+        nested("apply b to t until turn_end by self when 1 < (", ").charges_left"),
+        nested("apply b to t { activation {\non turn_start by self\non turn_end by self\ndo { ", " } } }"),
+        "let t = [t]\n".repeat(5_000),
+    ];
+    for body in bodies {
+        let text = format!("buff b {{}}\nfn f(t: Token) {{\n{body}\n}}");
+        let diagnostics = Compiler::new().compile(&Sources::single("big.rules", &text)).diagnostics;
+        assert_eq!(diagnostics.iter().filter(|it| it.code == Code::Limit).count(), 1, "{}", &text[..80]);
+    }
 }

@@ -9,6 +9,10 @@ use super::names::Local;
 use super::narrowing::Fact;
 use super::{Checker, Value, place};
 use crate::diagnostic::Code;
+use crate::outline::name_of;
+
+/// Each trigger has its own copy of an activation's code, so nesting them multiplies it.
+const MOST_FUNCTIONS: usize = 20_000;
 
 #[derive(Default)]
 pub(super) struct Body {
@@ -112,6 +116,17 @@ impl Checker<'_> {
         }
         self.unit.own_functions.push(function);
         FunctionId(self.symbols.function_count + self.unit.own_functions.len() as u32 - 1)
+    }
+
+    /// Whether so much has been built that the declaration is refused, and the rest is not worth checking.
+    pub(super) fn is_overgrown(&mut self) -> bool {
+        let has_too_many = self.unit.own_functions.len() > MOST_FUNCTIONS;
+        if has_too_many {
+            let span = name_of(&self.declaration.kind).map(|name| name.span).unwrap_or_default();
+            self.report(Code::Limit, span, "this has too many clauses to compile")
+                .help("move some into buffs of their own");
+        }
+        has_too_many || self.body.registers.len() >= limits::REGISTERS
     }
 
     pub(super) fn at<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {

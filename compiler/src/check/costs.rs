@@ -72,7 +72,14 @@ impl Checker<'_> {
         };
         let held = self.fit(held, &Type::Int, purse.span);
         let price = match &cost.amount {
-            Some(amount) => self.typed(amount, &Type::Int),
+            Some(amount) if crate::outline::literal(amount).is_some() => self.typed(amount, &Type::Int),
+            // A price that works out below zero is free, and gives nothing back.
+            Some(amount) => {
+                let (asked, price) = (self.typed(amount, &Type::Int), self.int(0));
+                let is_due = self.compare(&price, Comparison::Less, &asked);
+                self.only_if(&is_due, true, |it| it.copy(&price, &asked));
+                price
+            }
             None => self.int(1),
         };
         if cost.amount.as_ref().and_then(crate::outline::literal).is_some_and(|amount| amount < 0) {

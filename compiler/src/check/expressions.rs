@@ -11,6 +11,9 @@ use crate::diagnostic::Code;
 impl Checker<'_> {
     /// `wanted` only guides names and branches: the value may still be of another type.
     pub(super) fn expression(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
+        if self.is_overgrown() {
+            return self.unknown();
+        }
         let value = self.at(expr.span, |it| match &expr.kind {
             ExprKind::Missing | ExprKind::Offer { .. } => it.unknown(),
             ExprKind::Int(number) => it.number(*number, expr.span),

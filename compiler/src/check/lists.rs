@@ -50,20 +50,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn list_of(&mut self, element: Type, values: &[Value]) -> Value {
-        self.check_depth(&element);
-        self.intrinsic(
-            Intrinsic::List,
-            Subject::Type(element.clone()),
-            &values.iter().collect::<Vec<_>>(),
-            element.list(),
-        )
+        let ty = self.list_type(element.clone());
+        self.intrinsic(Intrinsic::List, Subject::Type(element), &Vec::from_iter(values), ty)
     }
 
-    fn check_depth(&mut self, element: &Type) {
+    fn list_type(&mut self, element: Type) -> Type {
         const MOST: usize = 16;
-        if std::iter::successors(Some(element), |ty| ty.present().element()).nth(MOST).is_some() {
-            self.report(Code::Limit, self.body.span, format!("lists can nest at most {MOST} deep"));
+        if std::iter::successors(Some(&element), |ty| ty.present().element()).nth(MOST).is_some() {
+            return self.fail(Code::Limit, self.body.span, format!("lists can nest at most {MOST} deep")).ty;
         }
+        if element == Type::Unknown { element } else { element.list() }
     }
 
     pub(super) fn element_type(&mut self, list: &Value, span: Span) -> Type {
@@ -158,8 +154,8 @@ impl Checker<'_> {
             });
         });
         self.replace(position, site(Intrinsic::List, &ty, &[]));
-        self.check_depth(&ty);
-        self.retype(&result, ty.list())
+        let ty = self.list_type(ty);
+        self.retype(&result, ty)
     }
 
     pub(super) fn list_method(&mut self, list: &Value, name: &Name, arguments: &[Argument]) -> Value {

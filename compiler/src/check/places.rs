@@ -171,7 +171,8 @@ impl<'a> Checker<'a> {
         {
             self.refer(*span, symbol);
             let member = self.typed(index, &Type::Enum(self.symbols.families[family].index));
-            return Place::Column { token: token.clone(), first, count, member: Some(member) };
+            let member = Some(member).filter(|member| member.ty != Type::Never);
+            return Place::Column { token: token.clone(), first, count, member };
         }
         let list = self.read(place, base);
         let element = self.element_type(&list, base.span);
