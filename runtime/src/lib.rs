@@ -30,7 +30,7 @@ mod value;
 mod variables;
 mod wire;
 
-pub use dispatch::{Reaction, Skip};
+pub use dispatch::{Audience, Hindrance, Reaction, Skip, Unindexed};
 pub use effects::{
     Amount, Colour, Details, EffectPatch, EffectView, EndReason, HostModifier, Link, Made, NewEffect, Timeline,
 };

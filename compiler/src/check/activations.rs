@@ -1,8 +1,6 @@
 //! Activations, and the durations and charges that the engine runs as such.
 
-use turnwright_grammar::ast::{
-    self, Clause, ClauseKind, Edge, Expr, ExprKind, Member, MemberKind, Name, Occasion, Operator, Span,
-};
+use turnwright_grammar::ast::{self, Clause, ClauseKind, Edge, Expr, Member, MemberKind, Name, Occasion, Span};
 use turnwright_runtime::EndReason;
 use turnwright_runtime::pack::*;
 
@@ -145,26 +143,9 @@ impl Checker<'_> {
                     it.template(operands(&witnesses))
                 })
             });
-            let test = self.reach(site, conjunct).map_or(Test::Code(function), Test::Within);
-            site.add(Filter::When, test, &self.quote(conjunct.span), conjunct.span, values);
+            site.add(Filter::When, Test::Code(function), &self.quote(conjunct.span), conjunct.span, values);
             site.facts.extend(self.facts(conjunct, true));
         }
-    }
-
-    /// The number in `distance <= 3`, however that is put.
-    fn reach(&self, site: &Reacting, conjunct: &Expr) -> Option<i32> {
-        let ExprKind::Binary(left, operator, right) = &conjunct.kind else { return None };
-        let (distance, bound, slack) = match operator {
-            Operator::LessOrEqual => (left, right, 0),
-            Operator::Less => (left, right, 1),
-            Operator::GreaterOrEqual => (right, left, 0),
-            Operator::Greater => (right, left, 1),
-            _ => return None,
-        };
-        let is_distance = self.source(distance.span) == "distance" && self.has_field(site.trigger.event, "source");
-        outline::literal(bound)
-            .filter(|_| is_distance && !matches!(site.reactor, Reactor::Scene))
-            .map(|bound| bound - slack)
     }
 
     fn limit(&mut self, site: &mut Reacting, times: Option<&Expr>, period: &Name, each: Option<&Expr>, span: Span) {

@@ -70,11 +70,6 @@ impl<'w> Machine<'w> {
         occasion.source.map_or(Relation::Neutral, |source| self.state.relation(self.rules, source, token))
     }
 
-    #[inline]
-    pub(super) fn distance_from_source(&self, occasion: &Occasion, token: TokenId) -> Option<i32> {
-        occasion.source.map(|source| self.distance(source, token))
-    }
-
     /// A false check beats a faulting one, whatever their order.
     pub(super) fn judge(&mut self, reaction: Reaction, occasion: &Occasion) -> Verdict {
         let mut verdict = Verdict::Passes;
@@ -104,9 +99,6 @@ impl<'w> Machine<'w> {
         let targeted = |machine: &Self, token| occasion.targets(&machine.run.heap).any(|target| target == token);
         Ok(match (test, reaction.reactor, self.bearing(reaction)) {
             (Test::Limit(index), ..) => self.uses_left(reaction, index, occasion)? > 0,
-            (Test::Within(reach), Some(token), _) => {
-                self.distance_from_source(occasion, token).is_some_and(|d| d <= reach)
-            }
             (Test::Role, Some(token), _) => {
                 roles.admits_any_side(self.relation_to_source(occasion, token), targeted(self, token))
             }

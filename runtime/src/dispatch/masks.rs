@@ -1,67 +1,87 @@
 //! For each token, the triggers that it holds and might pass. Kept in step with every change.
 
 use super::plan::{Bits, Plan};
-use crate::pack::{ClassId, ColumnId, Word};
+use crate::pack::{ClassId, ColumnId, Table, Word};
+use crate::rules::Loaded;
+use crate::state::{TokenSets, all_if};
 use crate::{InstanceId, TokenId};
 
 #[derive(Clone)]
 pub(crate) struct Masks {
     pub(super) channels: Vec<ChannelMasks>,
+    /// For each distant trigger, the tokens for which it is open.
+    pub(super) distant: TokenSets,
+    /// No word of a column is above this.
+    pub(super) highest: Table<ColumnId, Word>,
+    /// How many words are past their column's limit. While any is, clauses cannot stand in for code.
+    pub(super) outliers: usize,
 }
 
-/// Each list has a row of `blocks` for each token.
+/// Each list has `blocks` entries for each token.
 #[derive(Clone, Default)]
 pub(super) struct ChannelMasks {
     pub blocks: usize,
-    /// Held, and not known to fail a remembered check.
-    pub open: Vec<u64>,
     pub memory: Vec<Memory>,
+    held: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Memory {
-    held: u64,
-    /// Known to pass all their remembered checks.
-    pub passed: u64,
+    /// Held, and not known to fail a remembered check.
+    pub open: u64,
+    /// Not known to pass them all.
+    pub unsure: u64,
 }
 
 impl Masks {
     pub fn new(plan: &Plan) -> Masks {
         let empty = |blocks| ChannelMasks { blocks, ..ChannelMasks::default() };
-        Masks { channels: plan.channels.iter().map(|channel| empty(channel.blocks.len())).collect() }
+        Masks {
+            channels: plan.channels.iter().map(|channel| empty(channel.blocks.len())).collect(),
+            distant: TokenSets::new(plan.distant),
+            highest: plan.columns.iter().map(|_| 0).collect(),
+            outliers: 0,
+        }
     }
 
     pub fn set_token_count(&mut self, count: usize) {
+        self.distant.make_room(count);
         for channel in &mut self.channels {
-            channel.open.resize(count * channel.blocks, 0);
             channel.memory.resize(count * channel.blocks, Memory::default());
+            channel.held.resize(count * channel.blocks, 0);
         }
     }
 
     #[inline]
-    pub fn column_changed(&mut self, plan: &Plan, token: TokenId, column: ColumnId, word: Word) {
+    pub fn column_changed(&mut self, plan: &Plan, token: TokenId, column: ColumnId, old: Word, new: Word) {
         let bits = &plan.columns[column];
-        bits.read.iter().for_each(|&bits| self.reopen(token, bits, None));
-        bits.held.iter().for_each(|&bits| self.reopen(token, bits, Some(word != 0)));
+        self.highest[column] = self.highest[column].max(new);
+        self.outliers += usize::from(new.unsigned_abs() > bits.limit);
+        self.outliers -= usize::from(old.unsigned_abs() > bits.limit);
+        bits.read.iter().for_each(|bits| self.reopen(token, bits));
+        bits.held.iter().for_each(|bits| self.hold(token, bits, new != 0));
     }
 
-    pub fn borne_changed(&mut self, plan: &Plan, token: TokenId, class: ClassId, borne: &[(InstanceId, ClassId)]) {
-        for &(holder, bits) in &plan.classes[class] {
-            let held = borne.iter().rev().any(|&(_, class)| plan.lineages[class].contains(&holder));
-            self.reopen(token, bits, Some(held));
+    pub fn borne_changed(&mut self, rules: &Loaded, token: TokenId, class: ClassId, borne: &[(InstanceId, ClassId)]) {
+        for (holder, bits) in &rules.plan.classes[class] {
+            self.hold(token, bits, borne.iter().rev().any(|&(_, class)| rules.is_a(class, *holder)));
         }
     }
 
-    /// Forgets how the triggers fared, and notes whether the token holds them if that has changed.
+    fn hold(&mut self, token: TokenId, bits: &Bits, is_held: bool) {
+        let channel = &mut self.channels[bits.channel];
+        let held = &mut channel.held[token.index() * channel.blocks + bits.block];
+        *held = *held & !bits.mask | bits.mask & all_if(is_held);
+        self.reopen(token, bits);
+    }
+
+    /// Forgets how the triggers fared.
     #[inline]
-    fn reopen(&mut self, token: TokenId, bits: Bits, held: Option<bool>) {
+    fn reopen(&mut self, token: TokenId, bits: &Bits) {
         let channel = &mut self.channels[bits.channel];
         let index = token.index() * channel.blocks + bits.block;
-        let memory = &mut channel.memory[index];
-        if let Some(held) = held {
-            memory.held = memory.held & !bits.mask | if held { bits.mask } else { 0 };
-        }
-        memory.passed &= !bits.mask;
-        channel.open[index] = (channel.open[index] | bits.mask) & memory.held;
+        let (memory, held) = (&mut channel.memory[index], channel.held[index]);
+        *memory = Memory { open: (memory.open | bits.mask) & held, unsure: memory.unsure | bits.mask };
+        bits.distant.iter().for_each(|&(bit, set)| self.distant.put(set, token, held & bit != 0));
     }
 }

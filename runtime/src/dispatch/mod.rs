@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use masks::Masks;
 pub(crate) use plan::Plan;
+pub use plan::report::{Audience, Hindrance, Unindexed};
 pub(crate) use sweep::Sweep;
 pub(crate) use uses::Use;
 

@@ -159,8 +159,6 @@ pub enum Filter {
 pub enum Test {
     /// One pure conjunct.
     Code(FunctionId),
-    /// The reactor is at most this far from the source.
-    Within(i32),
     Role,
     Side,
     Working,

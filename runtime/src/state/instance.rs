@@ -227,7 +227,7 @@ impl State {
                     token.improvised -= u32::from(improvised);
                     self.bearers[class].remove(&(bearer, id));
                 }
-                self.masks.borne_changed(&rules.plan, bearer, class, &token.borne);
+                self.masks.borne_changed(rules, bearer, class, &token.borne);
             }
         }
         self.instances.extend(new.map(|instance| (id, instance)));

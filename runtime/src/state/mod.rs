@@ -2,8 +2,10 @@
 
 mod columns;
 mod instance;
+mod kin;
 mod nearby;
 mod restore;
+mod sets;
 mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +18,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use columns::Columns;
 pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
+use kin::Kin;
 use nearby::Nearby;
+pub(crate) use sets::{TokenSets, all_if, bits, members};
 pub(crate) use snapshot::{Keyed, Snapshot};
 
 use crate::dispatch::{Masks, Use};
@@ -132,6 +136,7 @@ pub(crate) struct State {
     /// The running instances of each class that reads beyond its bearer, or that decides when to end.
     bearers: Table<ClassId, BTreeSet<(TokenId, InstanceId)>>,
     nearby: Nearby,
+    kin: Kin,
     pub masks: Masks,
 }
 
@@ -150,6 +155,7 @@ impl State {
             scheduled: BTreeSet::new(),
             bearers: rules.pack.classes.iter().map(|_| BTreeSet::new()).collect(),
             nearby: Nearby::default(),
+            kin: Kin::new(rules),
             masks: Masks::new(&rules.plan),
         }
     }
@@ -159,10 +165,18 @@ impl State {
     pub fn apply(&mut self, rules: &Loaded, change: Change) -> Change {
         let Change::Column { token, column, word } = change else { return self.apply_rare(rules, change) };
         let old = self.columns.replace(token, column, word);
-        if column == builtin::AT {
-            self.nearby.shift(token, Some(Cell::from_word(old)), Some(Cell::from_word(word)));
+        match column {
+            builtin::AT if self.is_present(token) => {
+                self.nearby.shift(token, Some(Cell::from_word(old)), Some(Cell::from_word(word)));
+            }
+            builtin::PRESENT => {
+                let cell = self.at(token);
+                self.nearby.shift(token, (old != 0).then_some(cell), (word != 0).then_some(cell));
+            }
+            builtin::SIDE => self.kin.join(rules, token, word),
+            _ => {}
         }
-        self.masks.column_changed(&rules.plan, token, column, word);
+        self.masks.column_changed(&rules.plan, token, column, old, word);
         Change::Column { token, column, word: old }
     }
 
@@ -183,14 +197,15 @@ impl State {
             Change::Instance(id, instance) => *instance = self.replace_instance(rules, *id, instance.take()),
             Change::Token(token) => match token.take() {
                 Some(token) => {
-                    self.nearby.shift(TokenId(self.tokens.len() as u32), None, Some(Cell::default()));
+                    self.nearby.make_room(self.tokens.len() + 1);
+                    self.kin.make_room(self.tokens.len() + 1);
+                    self.kin.join(rules, TokenId(self.tokens.len() as u32), 0);
                     self.columns.make_room(self.tokens.len() + 1);
                     self.tokens.push(*token);
                     self.masks.set_token_count(self.tokens.len());
                 }
                 None => {
                     *token = self.tokens.pop().map(Box::new);
-                    self.nearby.shift(TokenId(self.tokens.len() as u32), Some(Cell::default()), None);
                     self.masks.set_token_count(self.tokens.len());
                 }
             },

@@ -119,6 +119,7 @@ impl State {
             scheduled: _,
             bearers: _,
             nearby: _,
+            kin: _,
             masks: _,
         } = self;
         let instances: BTreeMap<_, _> = instances.iter().collect();

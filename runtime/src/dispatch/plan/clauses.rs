@@ -1,0 +1,215 @@
+//! The conditions that indexes can answer: bounds on sums, and on counts. None of them can fault.
+
+use std::collections::BTreeMap;
+
+use crate::pack::{ColumnId, Relation};
+
+/// A token that a condition speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Party {
+    Reactor,
+    /// The one in a field of the event.
+    Field(u32),
+    /// The member of a [`Group`] that is being tested.
+    Member,
+}
+
+/// A number that a condition reads. Distances sort first, which [`Reach::of`] relies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    /// From the reactor.
+    Distance(Party),
+    /// To the reactor, as a [`Relation`].
+    Relation(Party),
+    Column(Party, ColumnId),
+    Field(u32),
+    /// Of the list in a field of the event.
+    Length(u32),
+    Member,
+}
+
+/// Multiples of slots, and a constant.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sum {
+    pub terms: BTreeMap<Slot, i64>,
+    pub constant: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Atom {
+    /// The terms add up to something from `low` to `high`. The first has a positive factor.
+    Between {
+        terms: Box<[(Slot, i64)]>,
+        low: i64,
+        high: i64,
+    },
+    AtLeast(i64, Box<Group>),
+}
+
+/// An atom, or its opposite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Literal {
+    pub atom: Atom,
+    pub holds: bool,
+}
+
+/// Holds when any of its literals does.
+pub type Clause = Vec<Literal>;
+
+/// The members of a list, or the present tokens, that pass some tests.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    /// The event's field that holds the list.
+    pub list: Option<u32>,
+    /// How far from the reactor they may be.
+    pub reach: Option<Reach>,
+    /// For each [`Relation`] to the reactor, whether they may have it.
+    pub relations: [bool; 4],
+    pub clauses: Vec<Clause>,
+}
+
+/// A distance: a constant, plus a positive multiple of one of the reactor's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reach {
+    pub constant: i64,
+    pub scaled: Option<(ColumnId, i64)>,
+}
+
+impl Sum {
+    pub fn constant(constant: i64) -> Sum {
+        Sum { terms: BTreeMap::new(), constant }
+    }
+
+    pub fn of(slot: Slot) -> Sum {
+        Sum { terms: [(slot, 1)].into(), constant: 0 }
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    pub fn as_slot(&self) -> Option<Slot> {
+        self.terms.keys().next().copied().filter(|&slot| *self == Sum::of(slot))
+    }
+
+    pub fn plus(mut self, factor: i64, other: &Sum) -> Sum {
+        other.terms.iter().for_each(|(&slot, times)| *self.terms.entry(slot).or_default() += factor * times);
+        self.terms.retain(|_, times| *times != 0);
+        Sum { constant: self.constant + factor * other.constant, ..self }
+    }
+
+    pub fn times(&self, factor: i64) -> Sum {
+        Sum::default().plus(factor, self)
+    }
+
+    fn is_backwards(&self) -> bool {
+        self.terms.values().next().is_some_and(|&factor| factor < 0)
+    }
+
+    pub fn is_at_most(&self, high: i64) -> Literal {
+        if self.is_backwards() {
+            return self.times(-1).is_at_most(-high - 1).negated();
+        }
+        let terms = self.terms.clone().into_iter().collect();
+        Literal { atom: Atom::Between { terms, low: i64::MIN, high: high - self.constant }, holds: true }
+    }
+
+    pub fn equals(&self, value: i64) -> Literal {
+        if self.is_backwards() {
+            return self.times(-1).equals(-value);
+        }
+        let (terms, value) = (self.terms.clone().into_iter().collect(), value - self.constant);
+        Literal { atom: Atom::Between { terms, low: value, high: value }, holds: true }
+    }
+}
+
+impl Literal {
+    pub fn negated(self) -> Literal {
+        Literal { holds: !self.holds, ..self }
+    }
+
+    pub fn relation(party: Party, relation: Relation) -> Literal {
+        Sum::of(Slot::Relation(party)).equals(relation as i64)
+    }
+
+    /// Whether it holds, if `value` knows every slot that it reads.
+    pub fn given(&self, value: impl Fn(Slot) -> Option<i64>) -> Option<bool> {
+        let Atom::Between { terms, low, high } = &self.atom else { return None };
+        let sum = terms.iter().map(|&(slot, factor)| Some(value(slot)? * factor)).sum::<Option<i64>>()?;
+        Some((*low..=*high).contains(&sum) == self.holds)
+    }
+
+    /// Whether it is the same for every reactor.
+    pub fn is_shared(&self) -> bool {
+        let reads_reactor =
+            |slot| matches!(slot, Slot::Distance(_) | Slot::Relation(_) | Slot::Column(Party::Reactor, _));
+        match &self.atom {
+            Atom::Between { terms, .. } => !terms.iter().any(|&(slot, _)| reads_reactor(slot)),
+            Atom::AtLeast(_, group) => {
+                group.reach.is_none()
+                    && group.relations == [true; 4]
+                    && group.clauses.iter().flatten().all(Literal::is_shared)
+            }
+        }
+    }
+
+    /// What it reads, if that is only columns of the reactor.
+    pub fn own_columns(&self) -> Option<Vec<ColumnId>> {
+        let Atom::Between { terms, .. } = &self.atom else { return None };
+        let own = |&(slot, _): &(Slot, i64)| match slot {
+            Slot::Column(Party::Reactor, column) => Some(column),
+            _ => None,
+        };
+        terms.iter().map(own).collect()
+    }
+}
+
+/// Whether a clause holds, if `value` knows every slot that it reads.
+pub fn given(clause: &Clause, value: impl Fn(Slot) -> Option<i64>) -> Option<bool> {
+    clause.iter().try_fold(false, |holds, literal| Some(holds | literal.given(&value)?))
+}
+
+impl Reach {
+    /// How near to whom, if the clause says just that the reactor is near someone.
+    pub fn of(clause: &Clause) -> Option<(Party, Reach)> {
+        let [Literal { atom: Atom::Between { terms, low: i64::MIN, high }, holds: true }] = &clause[..] else {
+            return None;
+        };
+        let (party, scaled) = match terms[..] {
+            [(Slot::Distance(party), 1)] => (party, None),
+            [(Slot::Distance(party), 1), (Slot::Column(Party::Reactor, column), factor @ ..0)] => {
+                (party, Some((column, -factor)))
+            }
+            _ => return None,
+        };
+        Some((party, Reach { constant: *high, scaled }))
+    }
+
+    #[inline]
+    pub fn with(self, value: impl FnOnce(ColumnId) -> i32) -> i32 {
+        let scaled = self.scaled.map_or(0, |(column, factor)| factor * i64::from(value(column)));
+        (self.constant + scaled).clamp(-1, i32::MAX.into()) as i32
+    }
+}
+
+impl Group {
+    pub fn all(list: Option<u32>) -> Group {
+        Group { list, reach: None, relations: [true; 4], clauses: Vec::new() }
+    }
+
+    /// Those of its members that also pass these.
+    pub fn narrowed(mut self, clauses: impl IntoIterator<Item = Clause>) -> Group {
+        for clause in clauses {
+            let admits = |relation| given(&clause, |slot| (slot == Slot::Relation(Party::Member)).then_some(relation));
+            match (Reach::of(&clause), admits(0)) {
+                (Some((Party::Member, reach)), _) if self.reach.is_none() => self.reach = Some(reach),
+                (_, Some(_)) if !clause.is_empty() => {
+                    (self.relations.iter_mut().zip(0..))
+                        .for_each(|(may, relation)| *may &= admits(relation) == Some(true));
+                }
+                _ => self.clauses.push(clause),
+            }
+        }
+        self
+    }
+}

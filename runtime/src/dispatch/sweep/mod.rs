@@ -1,0 +1,261 @@
+//! Finds who reacts to an event, by the plan. It must agree with judging every candidate.
+//!
+//! The two differ only in what they report. A check that faults is no match either way, but the
+//! sweep says nothing of the fault if a clause that it took from inside that check is false.
+
+mod clauses;
+mod sift;
+
+use clauses::Scope;
+use sift::Candidates;
+
+use super::judge::{Occasion, Verdict};
+use super::masks::Memory;
+use super::plan::{Channel, Entry};
+use super::{Reaction, Skip};
+use crate::machine::Machine;
+use crate::pack::NONE;
+use crate::state::{all_if, bits};
+use crate::{Fault, TokenId};
+
+/// Working memory, kept to save allocating it for each event.
+#[derive(Default)]
+pub(crate) struct Sweep {
+    /// One for each block.
+    live: Vec<Live>,
+    candidates: Candidates,
+    survivors: Vec<Survivor>,
+    /// The matches that faulted, and so were skipped.
+    pub problems: Vec<(Reaction, Fault)>,
+}
+
+/// What an event makes of a block's triggers.
+#[derive(Clone, Copy)]
+struct Live {
+    /// Those that it allows.
+    triggers: u64,
+    /// Those whose paired clauses it does not settle.
+    paired: u64,
+    /// Those whose shared checks faulted.
+    suspect: u64,
+    /// Those that take more than clauses to decide.
+    particular: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Survivor {
+    token: u32,
+    block: u32,
+    mask: u64,
+}
+
+/// Where a sweep's results go.
+struct Results<'a> {
+    found: &'a mut Vec<Reaction>,
+    /// Those before this one are of earlier stages.
+    first: usize,
+    problems: &'a mut Vec<(Reaction, Fault)>,
+}
+
+impl Machine<'_> {
+    /// Adds a channel's matches to `found`, in reactor order.
+    #[inline]
+    pub(super) fn sweep(&mut self, index: usize, occasion: &Occasion, sweep: &mut Sweep, found: &mut Vec<Reaction>) {
+        let (channel, first) = (&self.rules.plan.channels[index], found.len());
+        if self.might_overflow(channel, occasion) {
+            return self.sweep_by_judging(index, occasion, sweep, found);
+        }
+        sweep.live.clear();
+        for block in &channel.blocks {
+            sweep.live.push(self.test_shared(block, occasion));
+        }
+        self.find_candidates(channel, occasion, &sweep.live, &mut sweep.candidates);
+        let count = self.sift(index, occasion, sweep);
+
+        let mut results = Results { found, first, problems: &mut sweep.problems };
+        channel.scene.iter().for_each(|entry| self.admit_by_judging(entry.reaction(None), occasion, &mut results));
+        let mut survivors = &sweep.survivors[..count];
+        loop {
+            let memory = &self.state.masks.channels[index].memory;
+            let done = add_certain(channel, memory, &sweep.live, survivors, results.found);
+            let Some((&doubtful, rest)) = survivors[done..].split_first() else { break };
+            self.examine(index, doubtful, &sweep.live[doubtful.block as usize], occasion, &mut results);
+            survivors = rest;
+        }
+        if channel.has_twins {
+            let mut matches = found.split_off(first);
+            matches.dedup_by(|later, earlier| later.is_same_rule(earlier));
+            found.append(&mut matches);
+        }
+    }
+
+    #[inline]
+    fn might_overflow(&self, channel: &Channel, occasion: &Occasion) -> bool {
+        let is_past = |&(field, limit): &(u32, u32)| {
+            let word = self.run.heap.field(occasion.record, field);
+            word != NONE && word.unsigned_abs() > limit
+        };
+        self.state.masks.outliers > 0 || channel.limits.iter().any(is_past)
+    }
+
+    #[cold]
+    fn sweep_by_judging(&mut self, index: usize, occasion: &Occasion, sweep: &mut Sweep, found: &mut Vec<Reaction>) {
+        for result in self.judge_all(index, occasion) {
+            match result {
+                Ok(reaction) => found.push(reaction),
+                Err(Skip { reaction, fault, .. }) => sweep.problems.extend(fault.map(|fault| (reaction, *fault))),
+            }
+        }
+    }
+
+    /// Runs what is left of the checks of one token's surviving triggers.
+    #[inline(never)]
+    fn examine(&mut self, index: usize, survivor: Survivor, live: &Live, occasion: &Occasion, results: &mut Results) {
+        let (token, block) = (TokenId(survivor.token), survivor.block as usize);
+        let channel = &self.rules.plan.channels[index];
+        let (entries, mut mask) = (&channel.blocks[block].entries, survivor.mask);
+        let unsure =
+            mask & self.state.masks.channels[index].memory[token.index() * channel.blocks.len() + block].unsure;
+        let (failed, faulted) = if unsure == 0 { (0, 0) } else { self.recall(index, block, token, unsure) };
+        mask &= !failed;
+        if mask & live.paired != 0 {
+            // Once the fuel has gone, the command is about to fault.
+            let (mut scope, has_fuel) = (Scope::new(token, occasion.record), self.burn_searching(0).is_ok());
+            for bit in bits(mask & live.paired) {
+                mask ^= u64::from(!(has_fuel && self.all_hold(&entries[bit].paired, &mut scope))) << bit;
+            }
+            _ = self.burn_searching(scope.work);
+        }
+        if mask & (live.particular | faulted) == 0 {
+            return add_all(entries, token, mask, results.found);
+        }
+        for bit in bits(mask) {
+            let (entry, is_suspect) = (&entries[bit], (live.suspect | faulted) >> bit & 1 == 1);
+            let reaction = entry.reaction(Some(token));
+            let Some(holder) = entry.instances else {
+                self.admit(reaction, entry, is_suspect, occasion, results);
+                continue;
+            };
+            for position in 0..self.state.token(token).borne.len() {
+                let (instance, class) = self.state.token(token).borne[position];
+                if class == holder || entry.has_subclasses && self.rules.is_a(class, holder) {
+                    self.admit(Reaction { instance: Some(instance), ..reaction }, entry, is_suspect, occasion, results);
+                    results.put_last_in_order();
+                }
+            }
+        }
+    }
+
+    /// Runs and remembers the own checks of some open triggers. Gives those that fail, and those that fault.
+    #[inline(always)]
+    fn recall(&mut self, index: usize, block: usize, token: TokenId, triggers: u64) -> (u64, u64) {
+        let channel = &self.rules.plan.channels[index];
+        let (mut scope, mut failed, mut faulted) = (Scope::new(token, NONE), 0, 0);
+        for bit in bits(triggers) {
+            let entry = &channel.blocks[block].entries[bit];
+            let mut passes = self.all_hold(&entry.own, &mut scope);
+            for &check in &entry.own_code {
+                match self.evaluate(check, &[token.word(), NONE, NONE]) {
+                    Ok(holds) => passes &= holds != 0,
+                    Err(_) => faulted |= 1 << bit,
+                }
+            }
+            failed |= 1 << bit & all_if(!passes);
+            entry.distant.iter().for_each(|distant| self.state.masks.distant.put(distant.set, token, passes));
+        }
+        let memory = &mut self.state.masks.channels[index].memory[token.index() * channel.blocks.len() + block];
+        memory.open &= !failed;
+        memory.unsure &= !triggers | faulted;
+        (failed, faulted)
+    }
+
+    /// Works out a new token's remembered checks, so that its first events need not.
+    pub(crate) fn index_token(&mut self, token: TokenId) {
+        for (index, channel) in self.rules.plan.channels.iter().enumerate() {
+            for block in 0..channel.blocks.len() {
+                let open = self.state.masks.channels[index].memory[token.index() * channel.blocks.len() + block].open;
+                self.recall(index, block, token, open);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn admit(
+        &mut self,
+        reaction: Reaction,
+        entry: &Entry,
+        is_suspect: bool,
+        occasion: &Occasion,
+        results: &mut Results,
+    ) {
+        if entry.rest.is_empty() && !is_suspect {
+            return results.found.push(reaction);
+        }
+        let mut tests = entry.rest.iter().map(|&test| self.test(test, reaction, occasion));
+        match tests.find(|result| !matches!(result, Ok(true))) {
+            Some(Ok(_)) => {}
+            None if !is_suspect => results.found.push(reaction),
+            _ => self.admit_by_judging(reaction, occasion, results),
+        }
+    }
+
+    #[cold]
+    fn admit_by_judging(&mut self, reaction: Reaction, occasion: &Occasion, results: &mut Results) {
+        match self.judge(reaction, occasion) {
+            Verdict::Passes => results.found.push(reaction),
+            Verdict::Fails(_) => {}
+            Verdict::Faults(_, fault) => results.problems.push((reaction, *fault)),
+        }
+    }
+
+    /// Puts one token's matches in the order of its items, its effects, and the general activations.
+    pub(super) fn order(&self, matches: &mut [Reaction]) {
+        matches.sort_unstable_by_key(rank);
+    }
+}
+
+/// Adds survivors' matches until it comes to one that masks cannot decide, and gives that one's position.
+#[inline(never)]
+fn add_certain(
+    channel: &Channel,
+    memory: &[Memory],
+    live: &[Live],
+    survivors: &[Survivor],
+    found: &mut Vec<Reaction>,
+) -> usize {
+    let blocks = &channel.blocks[..live.len()];
+    for (position, survivor) in survivors.iter().enumerate() {
+        let (token, block) = (TokenId(survivor.token), survivor.block as usize);
+        let doubts = memory[token.index() * live.len() + block].unsure | live[block].paired | live[block].particular;
+        if survivor.mask & doubts != 0 {
+            return position;
+        }
+        add_all(&blocks[block].entries, token, survivor.mask, found);
+    }
+    survivors.len()
+}
+
+#[inline(always)]
+fn add_all(entries: &[Entry], token: TokenId, triggers: u64, found: &mut Vec<Reaction>) {
+    for bit in bits(triggers) {
+        found.push(entries[bit].reaction(Some(token)));
+    }
+}
+
+fn rank(reaction: &Reaction) -> impl Ord + use<> {
+    (reaction.reactor, reaction.precedence, reaction.instance, reaction.activation, reaction.trigger)
+}
+
+impl Results<'_> {
+    /// Triggers come in declaration order, but the items and effects that hold them go oldest first.
+    #[inline]
+    fn put_last_in_order(&mut self) {
+        let matches = &mut self.found[self.first..];
+        let Some((last, earlier)) = matches.split_last() else { return };
+        let later = earlier.iter().rev().take_while(|other| rank(other) > rank(last)).count();
+        if later > 0 {
+            let start = earlier.len() - later;
+            matches[start..].rotate_right(1);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Times the dispatcher on a workload. See `docs/performance.md`.
+
+mod replay;
+mod rules;
+mod workload;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use clap::{Parser, ValueEnum};
+use replay::Replay;
+use turnwright_compiler::{Sources, compile};
+use turnwright_runtime::Rules;
+
+type Failure = Box<dyn std::error::Error>;
+
+const WARM_UP: Duration = Duration::from_millis(500);
+
+/// Replays a workload through `.rules` text and the host API, and prints one line of JSON.
+#[derive(Parser)]
+struct Arguments {
+    workload: PathBuf,
+    #[arg(long, value_enum, default_value = "jit")]
+    engine: Engine,
+    /// Moves each predicate into a function, with its conjuncts reversed.
+    #[arg(long)]
+    in_functions: bool,
+    /// Prints the rules, and times nothing.
+    #[arg(long)]
+    print_rules: bool,
+    /// How many passes to take the median of.
+    #[arg(long, default_value = "7")]
+    passes: std::num::NonZeroUsize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    Jit,
+    Interpreter,
+}
+
+fn run(arguments: &Arguments) -> Result<String, Failure> {
+    let workload = serde_json::from_str(&std::fs::read_to_string(&arguments.workload)?)?;
+    let text = rules::write(&workload, arguments.in_functions)?;
+    if arguments.print_rules {
+        return Ok(text);
+    }
+    let mut compilation = compile(&Sources::single("workload.rules", &text));
+    let pack = compilation.pack.take().ok_or_else(|| turnwright_tests::describe(&compilation))?;
+    let rules = match arguments.engine {
+        Engine::Jit => turnwright_jit::load_strictly(pack)?,
+        Engine::Interpreter => Rules::load(pack)?,
+    };
+    let (replay, start) = (Replay::new(&workload, &rules)?, Instant::now());
+    while start.elapsed() < WARM_UP {
+        replay.pass()?;
+    }
+    let mut passes = (0..arguments.passes.get()).map(|_| replay.pass()).collect::<Result<Vec<_>, _>>()?;
+    passes.sort_by(|a, b| a.ns_per_event.total_cmp(&b.ns_per_event));
+    let replay::Pass { matches, checksum, ns_per_event } = passes[passes.len() / 2];
+    Ok(format!(r#"{{"matches":{matches},"checksum":{checksum},"ns_per_event":{ns_per_event:.1}}}"#))
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    match run(&arguments) {
+        Ok(line) => {
+            println!("{line}");
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("cannot run {}: {error}", arguments.workload.display());
+            ExitCode::from(2)
+        }
+    }
+}
