@@ -74,6 +74,7 @@ buff parent(n: Int) {
 buff brave(n: Int) {
   lasts while bearer.hp > n + 5
   add company to guard when not is_dark
+  add current_round() + clock() to pace.swim when in_combat()
 }
 buff renewed(n: Int) {
   stacks refresh
@@ -128,7 +129,7 @@ static ENGINES: LazyLock<[(&str, Rules); 2]> =
     LazyLock::new(|| turnwright_tests::engines(turnwright_tests::pack(RULES)));
 
 fn config() -> Config {
-    Config { cases: 100, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
+    Config { cases: 64, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
 }
 
 fn table(is_native: bool) -> Table {

@@ -129,13 +129,13 @@ table! {
     Say(text: Text) -> Unit, Acts => world::say;
     CallHost(arguments: Spread) -> T, World(&[Input::Host]) => world::call_host;
     /// The round of this combat, counted from 1; 0 outside combat.
-    Round "current_round" () -> Int, World(&[Input::Clock]) => world::round;
+    Round "current_round" () -> Int, World(&[Input::Clock, Input::Combat]) => world::round;
     /// How many rounds have passed since the game began, in and out of combat.
     Clock "clock" () -> Int, World(&[Input::Clock]) => world::clock;
     /// Whether a combat is going on.
-    InCombat "in_combat" () -> Bool, World(&[Input::Clock]) => world::in_combat;
+    InCombat "in_combat" () -> Bool, World(&[Input::Combat]) => world::in_combat;
     /// The token whose turn it is.
-    Acting "acting" () -> WHO, World(&[Input::Clock]) => world::acting;
+    Acting "acting" () -> WHO, World(&[Input::Acting]) => world::acting;
 
     AllBorne(token: Token) -> List(&T), Own(Input::Borne) => instances::all;
     FirstBorne(token: Token) -> Optional(&T), Own(Input::Borne) => instances::first;

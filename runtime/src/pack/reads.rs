@@ -15,7 +15,11 @@ pub enum Input {
     Borne,
     TokenVariables,
     SceneVariables,
+    /// The clock's round.
     Clock,
+    /// Whether there is a combat, and when it began.
+    Combat,
+    Acting,
     /// More than can be told in advance.
     Anything,
     Host,

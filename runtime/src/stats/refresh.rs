@@ -25,7 +25,12 @@ impl Machine<'_> {
             Change::Given { token, column, .. } => return self.mark(token, Some(column)),
             Change::Variable { token: None, .. } => (None, Some(Input::SceneVariables)),
             Change::Variable { token, .. } => (token, Some(Input::TokenVariables)),
-            Change::Clock(_) => (None, Some(Input::Clock)),
+            Change::Clock(ref old) => {
+                for dependents in self.state.clock().changes_from(old).filter_map(|input| wiring.others.get(&input)) {
+                    self.mark_all(None, dependents);
+                }
+                (None, None)
+            }
             Change::Instance(id, ref old) => {
                 let versions = [old.as_deref(), self.state.instance(id)];
                 let running = versions.into_iter().flatten().filter(|instance| instance.life == Life::Running);

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
-use crate::pack::{Period, Word, builtin};
+use crate::pack::{Input, Period, Word, builtin};
 use crate::state::Change;
 use crate::{Edge, TokenId, Until};
 
@@ -76,6 +76,17 @@ impl Clock {
 
     pub fn acting(&self) -> Option<TokenId> {
         self.combat.as_ref()?.acting
+    }
+
+    /// What rules can read of it that is not as it was.
+    pub fn changes_from(&self, old: &Clock) -> impl Iterator<Item = Input> + use<> {
+        let began = |clock: &Clock| clock.combat.as_ref().map(|combat| combat.began);
+        let changes = [
+            (self.round != old.round, Input::Clock),
+            (began(self) != began(old), Input::Combat),
+            (self.acting() != old.acting(), Input::Acting),
+        ];
+        changes.into_iter().filter_map(|(has_changed, input)| has_changed.then_some(input))
     }
 
     /// Counted from 1 in each combat; 0 outside one.

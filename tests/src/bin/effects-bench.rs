@@ -39,7 +39,7 @@ buff grace(size: Int) {
 kind Unrelated is Effect { stacks freely }
 buff lucky is Unrelated {
   lasts 10000 hours
-  add 1 to luck
+  add 1 to luck when in_combat()
 }
 buff mark is Unrelated {
   lasts until end of bearer's 9999999th turn
