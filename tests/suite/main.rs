@@ -4,6 +4,7 @@ mod buff_errors;
 mod conformance;
 mod docs;
 mod effect_properties;
+mod field_faults;
 mod generated;
 mod mutants;
 mod packs;
