@@ -12,6 +12,7 @@ mod database;
 mod diagnostic;
 mod link;
 mod outline;
+mod shell;
 mod sources;
 mod symbols;
 
@@ -23,6 +24,7 @@ use turnwright_runtime::pack::Pack;
 
 use database::{File, PackFiles, Project};
 pub use diagnostic::{Code, Diagnostic, Label};
+pub use shell::compile_files;
 pub use sources::*;
 
 /// The path that diagnostics give for the declarations which every pack has.

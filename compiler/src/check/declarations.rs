@@ -25,6 +25,10 @@ impl Checker<'_> {
                 let grid = self.lookup_variant(name, "grid", builtin::GRIDS);
                 self.unit.parts.extend(grid.map(|index| Part::Grid([Grid::Square, Grid::Hex][index as usize])));
             }
+            (DeclarationKind::Renamed(from, to), _) => {
+                let whole = |path: &ast::Path| Vec::from_iter(path.names.iter().map(|it| &*it.text)).join(".").into();
+                self.unit.parts.push(Part::Rename(Rename { from: whole(from), to: to.as_ref().map(whole) }));
+            }
             (DeclarationKind::Side { neutral, allies, .. }, Some(Symbol::Variant(_, index))) => {
                 let allies =
                     allies.iter().filter_map(|ally| self.lookup_variant(ally, "side", builtin::SIDES)).collect();

@@ -65,6 +65,7 @@ pub enum Part {
     HostFallback(HostFunctionId, FunctionId),
     Class(ClassId, Box<Class>),
     Script(Script),
+    Rename(Rename),
 }
 
 /// A diagnostic that does not yet know its file.

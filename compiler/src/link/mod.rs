@@ -177,6 +177,7 @@ impl Linker<'_> {
         for part in &unit.parts {
             match part {
                 Part::Grid(grid) => self.pack.grid = *grid,
+                Part::Rename(rename) => self.pack.renames.push(rename.clone()),
                 Part::Side(index, side) => self.pack.sides[*index as usize] = side.clone(),
                 Part::Column(id, kind) => self.pack.columns[*id].kind = moved.column(kind),
                 Part::EventBody(id, body) => self.pack.events[*id].body = Some(moved.function_id(*body)),

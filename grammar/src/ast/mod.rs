@@ -104,6 +104,8 @@ pub enum DeclarationKind {
     Override(Override),
     /// `disable overwatch`, or `disable true_grit.hold_on`
     Disable(Path),
+    /// `renamed pace to pace.walk`, or with no second name, `removed pace`
+    Renamed(Path, Option<Path>),
     /// `translation "fr" { "Prone" => "À terre" }`
     Translation {
         language: String,

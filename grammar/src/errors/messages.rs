@@ -66,7 +66,7 @@ pub fn line_starts(rule: Rule) -> Option<(&'static str, &'static str)> {
         Rule::unknown_declaration => Some((
             "a declaration",
             "action activation bonus buff category condition const disable duration enum event filter fn grid host \
-             item kind macro override pool record scene side stat template test token translation use",
+             item kind macro override pool record removed renamed scene side stat template test token translation use",
         )),
         Rule::unknown_member => Some((
             "a line of an item or an effect",

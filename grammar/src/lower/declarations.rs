@@ -42,6 +42,7 @@ fn kind(node: &Node) -> DeclarationKind {
         Rule::action => Kind::Action(action(node)),
         Rule::overriding => Kind::Override(overriding(node)),
         Rule::disable => Kind::Disable(path(node.part(0))),
+        Rule::renamed | Rule::removed => Kind::Renamed(path(node.part(0)), node.all(Rule::path).nth(1).map(path)),
         Rule::translation => Kind::Translation {
             language: label(node.part(0)),
             language_span: node.part(0).span(),

@@ -157,6 +157,10 @@ impl From<Stop> for Refusal {
 }
 
 impl Command {
+    pub fn raise<'a>(event: EventId, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Command {
+        Command::Raise { event, fields: fields.into_iter().map(|(name, value)| (name.into(), value)).collect() }
+    }
+
     /// Whether the GM may send it while another command waits.
     pub(crate) fn is_edit(&self) -> bool {
         use Command::*;

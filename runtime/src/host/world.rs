@@ -12,7 +12,7 @@ use crate::fault::{Fault, Outcome, Stop};
 use crate::machine::{Machine, Run};
 use crate::pack::{NONE, ScriptId, Variable};
 use crate::state::State;
-use crate::{Rules, TestReport, Value, limits};
+use crate::{NewToken, Rules, TestReport, TokenId, Value, limits};
 
 /// One game: its tokens, effects, clock and dice.
 pub struct World {
@@ -100,6 +100,12 @@ impl World {
         let result =
             if self.log.is_some() { self.send_logged(sender, command) } else { self.run_command(sender, command) };
         result.map_err(|refusal| self.mask_refusal(refusal, sender))
+    }
+
+    /// Sends [`Command::AddToken`] as the GM. If the token's arrival asks a question, the command is left waiting.
+    pub fn add_token(&mut self, new: NewToken) -> Result<TokenId, Refusal> {
+        let token = TokenId(self.state.token_count() as u32);
+        self.send(Command::AddToken(Box::new(new))).map(|_| token)
     }
 
     /// Runs a command unless it is a repeat, or was sent before an undo that its sender has not seen.

@@ -62,10 +62,9 @@ fn only_gm(reader: &Sender) -> Result<(), Refusal> {
 }
 
 fn field(world: &mut World, reader: &Sender, instance: InstanceId, name: &str) -> Result<Value, Refusal> {
-    match world.bearer(instance).is_some_and(|bearer| world.hides(bearer, reader)) {
-        true => Err(Refusal::NotPermitted("only the GM may ask that")),
-        false => world.field(instance, name),
-    }
+    // What a concealed token bears is refused just as what has never been.
+    let is_hidden = world.bearer(instance).is_some_and(|bearer| world.hides(bearer, reader));
+    world.field(if is_hidden { InstanceId(u32::MAX) } else { instance }, name)
 }
 
 #[derive(Serialize)]

@@ -1,0 +1,27 @@
+//! The compiler as a shell lends it to the protocol's `compile` method.
+
+use turnwright_runtime::pack::Pack;
+use turnwright_runtime::protocol;
+
+use crate::{Diagnostic, Sources, compile};
+
+/// Compiles one pack from paths and texts, for [`protocol::Session::with_compiler`]. It may use the standard library.
+pub fn compile_files(files: &[(String, String)]) -> (Option<Pack>, Vec<protocol::Diagnostic>) {
+    let texts = files.iter().map(|(path, text)| (&**path, text.strip_prefix('\u{feff}').unwrap_or(text)));
+    let compilation = compile(&Sources::from_texts(texts));
+    let plain = |diagnostic: &Diagnostic| {
+        let label = &diagnostic.labels[0];
+        let before = compilation.texts[&label.file].get(..label.bytes.start).unwrap_or_default();
+        protocol::Diagnostic {
+            code: diagnostic.code.name().into(),
+            is_error: diagnostic.is_error(),
+            message: diagnostic.message.clone(),
+            help: diagnostic.help.clone(),
+            file: label.file.to_string(),
+            line: before.split('\n').count() as u32,
+            column: before.chars().rev().take_while(|&character| character != '\n').count() as u32 + 1,
+        }
+    };
+    let diagnostics = compilation.diagnostics.iter().map(plain).collect();
+    (compilation.pack, diagnostics)
+}
