@@ -8,5 +8,6 @@ mod field_faults;
 mod generated;
 mod mutants;
 mod packs;
+mod planner;
 mod reference;
 mod timeline;
