@@ -273,7 +273,8 @@ fn says_why_a_check_is_not_indexed_and_whom_it_runs_for() {
 
 #[test]
 fn reports_an_overflow_in_arithmetic_that_it_indexed() {
-    let rules = Rules::load(pack("pool gold\nevent toll\nactivation {\non toll\nwhen self.gold * 1000 > 5\n}")).unwrap();
+    let rules =
+        Rules::load(pack("pool gold\nevent toll\nactivation {\non toll\nwhen self.gold * 1000 > 5\n}")).unwrap();
     let (mut world, column) = (World::new(&rules, 0).unwrap(), rules.column("gold").unwrap());
     world.send(Command::AddToken(Default::default())).unwrap();
     for (gold, fires) in [(1, true), (5_000_000, false), (2, true)] {

@@ -1,12 +1,11 @@
 //! Drives a workload through the host API: a command for each mutation, and a query for each event.
 
 use std::hint::black_box;
-use std::time::Instant;
 
 use turnwright_runtime::*;
 
-use crate::Failure;
 use crate::workload::{self, Mutation, Token, Workload, status};
+use crate::{Failure, Instant};
 
 pub struct Replay<'a> {
     rules: &'a Rules,

@@ -1,0 +1,7 @@
+// The entry `turnwright`: runs compiled packs.
+
+export { TurnwrightError } from "./error.js";
+export type * as protocol from "./generated/protocol.js";
+export type { WasmSource } from "./mailbox.js";
+export { Runtime } from "./runtime.js";
+export type { HostFunctions, Rules, Stamp, View, World, WorldMethod } from "./runtime.js";
