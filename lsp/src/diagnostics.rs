@@ -11,6 +11,9 @@ use crate::files::{self, Name};
 use crate::requests::{Places, Refusal};
 use crate::server::Server;
 
+const STANDS_ALONE: &str =
+    "\nthis file is checked alone; to make its folder one pack, put an empty `turnwright.toml` there";
+
 impl Server {
     /// Sends what has changed, and for the touched files even what has not.
     pub fn publish(&mut self, touched: &BTreeSet<Name>) -> Result<(), Refusal> {
@@ -45,7 +48,10 @@ impl Server {
             let own: Vec<_> = pack.diagnostics().iter().filter(|it| !seen.contains(&key(it))).collect();
             seen.extend(own.iter().map(|it| key(it)));
             for diagnostic in own {
-                let (uri, converted) = convert(diagnostic, &mut places)?;
+                let (uri, mut converted) = convert(diagnostic, &mut places)?;
+                if pack.has_neighbours && diagnostic.code == Code::UnknownName {
+                    converted.message += STANDS_ALONE;
+                }
                 all.push((diagnostic.labels[0].file.clone(), uri, converted));
             }
             for (file, run) in &pack.failures {

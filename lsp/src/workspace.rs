@@ -32,6 +32,8 @@ pub struct Pack {
     sources: Sources,
     /// Why it could not be read. Its open files then stand alone, and their mistakes go unreported.
     pub error: Option<load::Error>,
+    /// Whether it is one file, with no manifest, beside others that its author may think it can see.
+    pub has_neighbours: bool,
     /// None since it last changed.
     diagnostics: Option<Vec<Diagnostic>>,
     /// The failures since it last changed, each with the file of its test.
@@ -48,7 +50,14 @@ pub struct Workspace {
 impl Pack {
     fn new() -> Pack {
         let sources = Sources { root: Package { name: "".into(), files: Vec::new() }, dependencies: Vec::new() };
-        Pack { compiler: Compiler::new(), sources, error: None, diagnostics: None, failures: Vec::new() }
+        Pack {
+            compiler: Compiler::new(),
+            sources,
+            error: None,
+            has_neighbours: false,
+            diagnostics: None,
+            failures: Vec::new(),
+        }
     }
 
     fn set(&mut self, sources: Sources) {
@@ -141,9 +150,10 @@ impl Workspace {
                 files.insert(position, SourceFile { path: name.clone(), text: buffer.text.clone() });
             }
         }
+        let has_neighbours = matches!(&key, Key::Home(Home::File { path, manifest: None }) if has_neighbours(path));
         let pack = self.packs.entry(key).or_insert_with(Pack::new);
         pack.set(sources);
-        pack.error = error;
+        (pack.error, pack.has_neighbours) = (error, has_neighbours);
     }
 
     fn key_of(&self, name: &Name) -> Option<Key> {
@@ -173,6 +183,11 @@ impl Workspace {
             self.packs.get_mut(&buffer.key).into_iter().for_each(Pack::check);
         }
     }
+}
+
+fn has_neighbours(file: &Path) -> bool {
+    let entries = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).any(|path| load::is_rules(&path) && path != file)
 }
 
 /// What a pack has besides its open files, when nothing comes from disk. A file of the standard

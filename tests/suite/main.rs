@@ -3,6 +3,7 @@
 mod buff_errors;
 mod conformance;
 mod docs;
+mod editor;
 mod effect_properties;
 mod field_faults;
 mod generated;

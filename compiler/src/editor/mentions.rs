@@ -50,7 +50,9 @@ impl<'db> Document<'db> {
             it.symbol == symbol || symbols.as_variant(symbol).is_some_and(|v| symbols.as_variant(it.symbol) == Some(v))
         };
         let site = self.site_of(symbols.meanings(name, Layer::MAX).find(is_it)?.origin?)?;
-        site.part(name).filter(|_| matches!(symbol, Symbol::Variant(..))).or_else(|| site.definition())
+        let is_own = |it: &Definition| symbols.columns_of(symbol).is_some() || site.source(it.span) == name;
+        let (own, part) = (site.definition().filter(is_own), site.part(name, site.whole()));
+        if let Symbol::Variant(..) = symbol { part.or(own) } else { own.or(part) }
     }
 
     /// A parameter, a field or a stage, which a class may have from its ancestors.
@@ -64,7 +66,9 @@ impl<'db> Document<'db> {
                 Symbol::Function(index) => &symbols.functions[index].signature.name,
                 _ => return None,
             };
-            self.definition_of(owner_name, owner)?.site.part(name)
+            let Definition { site, span, .. } = self.definition_of(owner_name, owner)?;
+            let member = site.parts().into_iter().find(|part| part.name.span == span);
+            site.part(name, member.map_or(site.whole(), |member| member.span))
         };
         match owner {
             Symbol::Class(class) => symbols.lineage(class).map(Symbol::Class).find_map(declared),
@@ -75,7 +79,7 @@ impl<'db> Document<'db> {
     fn offer(self, name: &str) -> Option<Definition<'db>> {
         let named = |site: Site<'db>| {
             let own = site.definition().filter(|it| site.source(it.span) == name);
-            own.or_else(|| site.part(name)).filter(|it| matches!(it.kind, Kind::Rule | Kind::Class))
+            own.or_else(|| site.part(name, site.whole())).filter(|it| matches!(it.kind, Kind::Rule | Kind::Class))
         };
         self.sites_with(name).filter_map(named).max_by_key(|it| (it.kind, it.site.document.layer))
     }
@@ -86,8 +90,8 @@ impl<'db> Site<'db> {
         self.name().map(|name| Definition { site: self, span: name.span, kind: self.kind() })
     }
 
-    fn part(self, name: &str) -> Option<Definition<'db>> {
-        let part = self.parts().into_iter().find(|part| part.name.text == name)?;
+    fn part(self, name: &str, within: Span) -> Option<Definition<'db>> {
+        let part = self.parts().into_iter().find(|it| it.name.text == name && touches(within, it.name.span.start))?;
         Some(Definition { site: self, span: part.name.span, kind: part.kind })
     }
 

@@ -109,6 +109,13 @@ impl<'db> Site<'db> {
             }
             _ => Vec::new(),
         };
+        if let DeclarationKind::Class(class) = &self.syntax.kind {
+            for member in &class.members {
+                if let MemberKind::Action(action) = &member.kind {
+                    parts.extend(parameters(&action.parameters, Kind::Parameter));
+                }
+            }
+        }
         parts.retain(|part| !part.name.text.is_empty());
         parts
     }

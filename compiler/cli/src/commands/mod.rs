@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod doc;
 mod explain;
+mod lsp;
 mod new;
 mod run;
 mod test;
@@ -18,6 +19,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Run the tests in packs
     Test(test::Arguments),
+    /// Run the language server, for an editor
+    Lsp(lsp::Arguments),
     /// Play a scene, and narrate it
     Run(run::Arguments),
     /// Start a pack, with a test and a scene
@@ -34,6 +37,7 @@ impl Command {
     pub fn run(self) -> Result<Verdict> {
         match self {
             Command::Check(arguments) => check::run(arguments),
+            Command::Lsp(arguments) => lsp::run(arguments),
             Command::Test(arguments) => test::run(arguments),
             Command::Run(arguments) => run::run(arguments),
             Command::New(arguments) => new::run(arguments),

@@ -2,6 +2,7 @@
 
 mod check;
 mod coverage;
+mod lsp;
 mod packs;
 mod run;
 mod test;
