@@ -120,7 +120,7 @@ impl Machine<'_> {
                 (Value::Instance { id, .. }, Value::Name { name, .. }) => {
                     self.state.instance(*id).is_some_and(|it| self.pack.classes[it.class].name == *name)
                 }
-                _ => option == choice,
+                _ => self.is_same(option, choice),
             };
             Some(Value::Int(options.iter().position(is_named)? as i32))
         };

@@ -70,6 +70,11 @@ impl Checker<'_> {
             || intrinsic_named(name).or(intrinsic_named(&format!(".{name}"))).is_some()
     }
 
+    /// Whether a name was unknown, so that a test which narrows a value may have been missed.
+    pub(super) fn has_lost_a_name(&self) -> bool {
+        self.unit.findings.iter().any(|finding| finding.code == Code::UnknownName)
+    }
+
     /// Whether an earlier mistake may have hidden some of its fields.
     pub(super) fn is_doubtful(&self, ty: &Type) -> bool {
         match *ty {
@@ -201,7 +206,9 @@ impl Checker<'_> {
             }
         }
         let is_missing = |(value, parameter): &(&Option<Value>, &Parameter)| {
-            value.is_none() && parameter.default == Fallback::Required && !matches!(parameter.ty, Type::Optional(_))
+            value.is_none()
+                && parameter.default == Fallback::Required
+                && !matches!(parameter.ty, Type::Optional(_) | Type::Unknown)
         };
         let missing: Vec<_> =
             values.iter().zip(&parameters[..own]).filter(is_missing).map(|(_, it)| format!("`{}`", it.name)).collect();

@@ -100,6 +100,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn mismatch(&mut self, found: &Type, ty: &Type, span: Span) -> Value {
+        if matches!((found.present(), ty.present()), (Type::Instance(_), Type::Instance(_)))
+            && self.is_doubtful(found.present())
+        {
+            return self.unknown();
+        }
         let text = self.quote(span);
         let help = match (found, ty.present()) {
             (Type::Dice, Type::Int) => Some(format!("roll the dice: `roll({text})`")),
@@ -136,7 +141,9 @@ impl Checker<'_> {
         let Type::Optional(inner) = &value.ty else { return value };
         let (text, label) = (self.quote(span), format!("this is `{}`", self.type_name(&value.ty)));
         let help = format!("test `{text} != none` first, or give it a fallback with `or`");
-        self.report(Code::MaybeNone, span, format!("`{text}` may be `none`")).label(label).help(help);
+        if !self.has_lost_a_name() {
+            self.report(Code::MaybeNone, span, format!("`{text}` may be `none`")).label(label).help(help);
+        }
         Value { ty: if **inner == Type::Never { Type::Unknown } else { (**inner).clone() }, ..value }
     }
 

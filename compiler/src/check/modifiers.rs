@@ -54,7 +54,8 @@ impl Checker<'_> {
     fn amount(&mut self, written: &ast::Modifier, targets: &[ColumnId]) -> (Operation, Value) {
         let columns = || targets.iter().map(|&id| &self.symbols.columns[id]);
         let (ty, expr) = (columns().next().map_or(Type::Unknown, |column| column.ty.clone()), &written.value);
-        let unrolled = columns().find(|column| column.sort != ColumnSort::Stat { rolled: true });
+        let unrolled =
+            columns().find(|column| column.sort != ColumnSort::Stat { rolled: true } && column.ty != Type::Unknown);
         let operation = match written.operation {
             ast::Operation::Set => return (Operation::Set, self.typed(expr, &ty)),
             ast::Operation::Floor => return (Operation::Floor, self.typed(expr, &ty)),

@@ -277,6 +277,7 @@ impl Checker<'_> {
         let holder = self.needed(holder, left.span);
         self.witness(left, &holder);
         match (&holder.ty, &right.kind) {
+            (Type::Unknown, _) => holder,
             (Type::Token, ExprKind::Name(name)) if !self.is_local(&name.text) => {
                 match self.lookup_class(name, "item or buff", &[Sort::Item, Sort::Effect]) {
                     Some(class) => self.bears(&holder, class),

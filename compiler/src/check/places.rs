@@ -251,7 +251,7 @@ impl<'a> Checker<'a> {
             Place::Distance => {
                 let span = self.body.span;
                 let (reactor, source) = (self.read_name("self", span), self.read_name("source", span));
-                if let Type::Optional(_) = source.ty {
+                if matches!(source.ty, Type::Optional(_)) && !self.has_lost_a_name() {
                     let help = "test `source != none` first, or trigger only `by self`, `by ally` or `by hostile`";
                     self.report(Code::MaybeNone, span, "`distance` is to the source, and this event may have none")
                         .help(help);

@@ -288,7 +288,8 @@ impl Checker<'_> {
         let event = &self.symbols.events[site.trigger.event].signature;
         let is_item =
             |ty: &Type| matches!(*ty.present(), Type::Instance(class) if self.class(class).sort == Sort::Item);
-        let Some(index) = event.parameters.iter().position(|field| is_item(&field.ty)) else {
+        let Some(index) = event.parameters.iter().position(|field| is_item(&field.ty) || field.ty == Type::Unknown)
+        else {
             self.report(
                 Code::Misplaced,
                 item.span,

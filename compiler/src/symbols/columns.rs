@@ -63,10 +63,23 @@ impl Symbols {
             (Type::Enum(_), TypeName::OfValue(name)) if entries.iter().any(|it| is_column(it, name.as_str())) => {
                 (Type::Int, false)
             }
+            // A misspelling is reported where it stands, and its stat's uses add no errors.
+            (Type::Unknown, TypeName::Named(_)) => (Type::Unknown, false),
+            (Type::Unknown, TypeName::OfValue(name)) if self.is_undeclared(name, entry, entries) => {
+                (Type::Unknown, false)
+            }
             (Type::Dice, _) => (Type::Int, true),
             (ty @ (Type::Bool | Type::Enum(_)), _) => (ty, false),
             _ => (Type::Int, false),
         }
+    }
+
+    /// Whether a name in a stat's formula is sure to mean nothing.
+    fn is_undeclared(&self, name: &str, entry: Entry, entries: &[Entry]) -> bool {
+        matches!(entry.outline.form, Form::Stat { family: None, .. })
+            && name != "self"
+            && self.meanings(name, entry.layer).next().is_none()
+            && entries.iter().all(|other| other.outline.name != name)
     }
 
     fn push_column(&mut self, name: &str, ty: Type, sort: ColumnSort) -> ColumnId {

@@ -8,6 +8,20 @@ use crate::pack::{Subject, Word};
 use crate::value::{Text, Value};
 
 impl Machine<'_> {
+    /// Texts are the same if they read the same, however they were put together.
+    pub(crate) fn is_same(&self, left: &Value, right: &Value) -> bool {
+        match (left, right) {
+            (Value::Text(_), Value::Text(_)) => self.render(left) == self.render(right),
+            (Value::List(left), Value::List(right)) => {
+                left.len() == right.len() && left.iter().zip(right).all(|(left, right)| self.is_same(left, right))
+            }
+            (Value::Record(left), Value::Record(right)) => {
+                left.iter().zip(right).all(|((_, left), (_, right))| self.is_same(left, right))
+            }
+            _ => left == right,
+        }
+    }
+
     /// A copy of a list, paid for.
     pub(super) fn elements(&mut self, list: Word) -> Outcome<Vec<Word>> {
         self.burn(self.run.heap.list(list).len())?;
@@ -37,21 +51,7 @@ pub fn sort_by(machine: &mut Machine, call: Call) -> Outcome<Word> {
 
 pub fn equal(machine: &mut Machine, call: Call) -> Outcome<bool> {
     let (left, right) = (machine.decode(call[0], call.ty())?, machine.decode(call[1], call.ty())?);
-    Ok(same(machine, &left, &right))
-}
-
-/// Texts are the same if they read the same, however they were put together.
-fn same(machine: &Machine, left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Text(_), Value::Text(_)) => machine.render(left) == machine.render(right),
-        (Value::List(left), Value::List(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(machine, left, right))
-        }
-        (Value::Record(left), Value::Record(right)) => {
-            left.iter().zip(right).all(|((_, left), (_, right))| same(machine, left, right))
-        }
-        _ => left == right,
-    }
+    Ok(machine.is_same(&left, &right))
 }
 
 pub fn range(machine: &mut Machine, call: Call) -> Outcome<Word> {
