@@ -14,9 +14,6 @@ use crate::diagnostic::Code;
 use crate::outline;
 use crate::symbols::Symbol;
 
-/// Each trigger has its own copy of an activation's code, so nesting them multiplies it.
-const MOST_FUNCTIONS: usize = 20_000;
-
 impl Checker<'_> {
     pub(super) fn free_activation(&mut self, activation: &ast::Activation, is_scene: bool) {
         self.activation(if is_scene { Reactor::Scene } else { Reactor::General }, activation);
@@ -28,9 +25,7 @@ impl Checker<'_> {
 
     fn activation(&mut self, reactor: Reactor, written: &ast::Activation) {
         let span = written.name.as_ref().map_or(written.keyword, |name| name.span);
-        if self.unit.own_functions.len() > MOST_FUNCTIONS {
-            self.report(Code::Limit, Span::default(), "this has too many activations to compile")
-                .help("move some into buffs of their own");
+        if self.is_overgrown() {
             return;
         }
         let (mut triggers, mut reenters, mut once, mut has_trigger) = (Vec::new(), 0, Vec::new(), false);
