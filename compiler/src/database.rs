@@ -34,6 +34,7 @@ pub struct Project {
     pub root: PackFiles,
     /// The packs that `use` can name. Of two with one name, the first is meant.
     pub available: Vec<PackFiles>,
+    pub lints: crate::Lints,
 }
 
 #[salsa::tracked(debug)]

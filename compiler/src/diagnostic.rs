@@ -13,6 +13,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// What to put in place of the first label's text, when that is certain or nearly so.
     pub fix: Option<String>,
+    /// Whether it is a warning that the pack has made an error.
+    pub is_denied: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub struct Label {
 
 impl Diagnostic {
     pub fn is_error(&self) -> bool {
-        self.code.name().starts_with('E')
+        self.is_denied || self.code.name().starts_with('E')
     }
 }
 

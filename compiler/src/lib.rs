@@ -11,6 +11,7 @@ mod check;
 mod database;
 mod diagnostic;
 mod link;
+mod lints;
 mod outline;
 mod shell;
 mod sources;
@@ -24,6 +25,7 @@ use turnwright_runtime::pack::Pack;
 
 use database::{File, PackFiles, Project};
 pub use diagnostic::{Code, Diagnostic, Label};
+pub use lints::Lints;
 pub use shell::compile_files;
 pub use sources::*;
 
@@ -91,7 +93,8 @@ impl Compiler {
         };
         let standard = turnwright_stdlib::packs().map(embed).collect();
         let root = PackFiles { name: "".into(), files: Vec::new() };
-        let project = Project::new(&db, fixed(PRELUDE_PATH, include_str!("prelude.rules")), root, Vec::new());
+        let project =
+            Project::new(&db, fixed(PRELUDE_PATH, include_str!("prelude.rules")), root, Vec::new(), Lints::new());
         Compiler { db, project, files: BTreeMap::new(), standard }
     }
 
@@ -114,6 +117,9 @@ impl Compiler {
         // A setter always counts as a change.
         if *self.project.root(&self.db) != root {
             self.project.set_root(&mut self.db).to(root);
+        }
+        if *self.project.lints(&self.db) != sources.lints {
+            self.project.set_lints(&mut self.db).to(sources.lints.clone());
         }
         if *self.project.available(&self.db) != available {
             self.project.set_available(&mut self.db).to(available);

@@ -179,7 +179,7 @@ pub fn name_of(kind: &DeclarationKind) -> Option<ast::Name> {
         Class(class) => Some(class.name.clone()),
         Activation { activation, .. } => activation.name.clone(),
         Action(action) => action.name.clone(),
-        Grid(_) | Test { .. } | Override(_) | Disable(_) | Renamed(..) | Translation { .. } => None,
+        Grid(_) | Test { .. } | Override(_) | Lint { .. } | Disable(_) | Renamed(..) | Translation { .. } => None,
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Sources {
     pub root: Package,
     /// What `use` can name, besides the standard library.
     pub dependencies: Vec<Package>,
+    /// The levels of the root's warnings.
+    pub lints: crate::Lints,
 }
 
 impl Sources {
@@ -31,12 +33,12 @@ impl Sources {
         let mut files: Vec<_> = texts.into_iter().map(file).collect();
         files.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
         files.dedup_by(|a, b| a.path == b.path);
-        Sources { root: Package { name: "".into(), files }, dependencies: Vec::new() }
+        Sources { root: Package { name: "".into(), files }, dependencies: Vec::new(), lints: Default::default() }
     }
 
     /// A pack of one file.
     pub fn single(path: &str, text: &str) -> Sources {
         let files = vec![SourceFile { path: path.into(), text: text.into() }];
-        Sources { root: Package { name: path.into(), files }, dependencies: Vec::new() }
+        Sources { root: Package { name: path.into(), files }, dependencies: Vec::new(), lints: Default::default() }
     }
 }

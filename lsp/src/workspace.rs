@@ -49,7 +49,11 @@ pub struct Workspace {
 
 impl Pack {
     fn new() -> Pack {
-        let sources = Sources { root: Package { name: "".into(), files: Vec::new() }, dependencies: Vec::new() };
+        let sources = Sources {
+            root: Package { name: "".into(), files: Vec::new() },
+            dependencies: Vec::new(),
+            lints: Default::default(),
+        };
         Pack {
             compiler: Compiler::new(),
             sources,
@@ -198,5 +202,9 @@ fn bare_sources(key: &Key) -> Sources {
         Key::Home(_) => None,
     };
     let files = standard.map(|pack| SourceFile { path: "<viewer>".into(), text: format!("use {pack}").into() });
-    Sources { root: Package { name: "".into(), files: files.into_iter().collect() }, dependencies: Vec::new() }
+    Sources {
+        root: Package { name: "".into(), files: files.into_iter().collect() },
+        dependencies: Vec::new(),
+        lints: Default::default(),
+    }
 }

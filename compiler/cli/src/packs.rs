@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use turnwright_compiler::load::{self, Home, Loaded};
-use turnwright_compiler::{Compilation, SourceFile, compile};
+use turnwright_compiler::{Code, Compilation, Diagnostic, SourceFile, compile};
 use turnwright_runtime::Rules;
 use turnwright_runtime::pack::Pack;
 
 use crate::report::human;
-use crate::terminal::say;
+use crate::terminal::{plain, remark, say};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Engine {
@@ -90,9 +90,19 @@ pub fn all(paths: &[PathBuf]) -> Result<Vec<Compiled>> {
     }
     let build = |home: &Home| {
         let loaded = home.load(&base)?;
-        Ok(Compiled { compilation: compile(&loaded.sources), loaded, named: named.clone() })
+        let compilation = compile(&loaded.sources);
+        let is_bare = matches!(home, Home::Folder(folder) if !folder.join(load::MANIFEST).exists());
+        if is_bare && compilation.diagnostics.iter().any(clashes_across_files) {
+            let (folder, manifest) = (plain(home.path().display()), load::MANIFEST);
+            remark(&format!("note: `{folder}` is read as one pack; if it holds several, give each a `{manifest}`"));
+        }
+        Ok(Compiled { compilation, loaded, named: named.clone() })
     };
     homes.iter().map(build).collect()
+}
+
+fn clashes_across_files(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code == Code::Duplicate && diagnostic.labels.iter().any(|label| label.file != diagnostic.labels[0].file)
 }
 
 /// The only pack at a path.

@@ -107,16 +107,18 @@ pub fn compile(db: &dyn Db, project: Project) -> Compilation {
     tables::name_functions(symbols, &mut linker.pack);
     linker.analyse();
     links_cleanly(db, project).store(linker.diagnostics.len() == local && !linker.has_doubts, Ordering::Relaxed);
-    let pack = (!linker.has_errors()).then_some(linker.pack);
+    let diagnostics = complete(db, project, linker.diagnostics);
+    let pack = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(linker.pack);
     let texts = files.iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect();
-    Compilation { diagnostics: complete(db, project, linker.diagnostics), pack, texts }
+    Compilation { diagnostics, pack, texts }
 }
 
-/// Adds the warnings that errors would make unsure, and puts all in order.
+/// Adds the warnings that errors would make unsure, applies their levels, and puts all in order.
 fn complete(db: &dyn Db, project: Project, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(report::unused_diagnostics(db, project));
     }
+    crate::lints::apply(db, project, &mut diagnostics);
     diagnostics.sort_by_key(|it| (it.labels[0].file.clone(), it.labels[0].bytes.start, it.code));
     let mut seen = FxHashSet::default();
     diagnostics.retain(|it| seen.insert((it.code, it.labels[0].file.clone(), it.labels[0].bytes.clone())));
@@ -147,7 +149,14 @@ impl Linker<'_> {
 
     fn report(&mut self, code: Code, place: Place, message: impl Into<String>) -> &mut Diagnostic {
         let labels = vec![self.label(place, "")];
-        self.diagnostics.push_mut(Diagnostic { code, message: message.into(), labels, help: None, fix: None })
+        self.diagnostics.push_mut(Diagnostic {
+            code,
+            message: message.into(),
+            labels,
+            help: None,
+            fix: None,
+            is_denied: false,
+        })
     }
 
     fn finding(&mut self, declaration: &Linked, finding: &Finding) {

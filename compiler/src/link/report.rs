@@ -60,7 +60,12 @@ pub fn local_diagnostics(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
     for (file, layer) in database::layers(db, project).each_file() {
         diagnostics.extend(database::parse(db, file).errors.iter().map(|error| syntax_error(file.path(db), error)));
         let findings = &report(db, project, file, layer).findings;
-        diagnostics.extend(findings.iter().map(|(origin, finding)| locate(db, *origin, finding)));
+        diagnostics.extend(
+            findings
+                .iter()
+                .chain(&crate::lints::levels(db, file).mistakes)
+                .map(|(origin, finding)| locate(db, *origin, finding)),
+        );
     }
     diagnostics
 }
@@ -81,7 +86,7 @@ pub fn locate(db: &dyn Db, origin: Origin, finding: &Finding) -> Diagnostic {
     });
     let first = label(Declaration::of(origin), finding.span.range(), &finding.label);
     let Finding { code, message, help, fix, .. } = finding.clone();
-    Diagnostic { code, message, labels: [first].into_iter().chain(related).collect(), help, fix }
+    Diagnostic { code, message, labels: [first].into_iter().chain(related).collect(), help, fix, is_denied: false }
 }
 
 fn syntax_error(file: &Arc<str>, error: &SyntaxError) -> Diagnostic {
@@ -95,5 +100,5 @@ fn syntax_error(file: &Arc<str>, error: &SyntaxError) -> Diagnostic {
     };
     let SyntaxError { span, message, help, fix, .. } = error.clone();
     let labels = vec![Label { file: file.clone(), bytes: span.range(), message: String::new() }];
-    Diagnostic { code, message, labels, help, fix }
+    Diagnostic { code, message, labels, help, fix, is_denied: false }
 }

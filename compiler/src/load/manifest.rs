@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
+use turnwright_grammar::ast::LintLevel;
 
 use super::{Error, files};
+use crate::lints::{self, Lints};
 
 pub const MANIFEST: &str = "turnwright.toml";
 
@@ -18,6 +20,7 @@ pub(super) struct Manifest {
     pub standalone: bool,
     /// By the name that `use` calls each.
     pub dependencies: BTreeMap<String, Spanned<Dependency>>,
+    lints: BTreeMap<String, Spanned<String>>,
     #[serde(skip)]
     pub folder: PathBuf,
     #[serde(skip)]
@@ -44,8 +47,29 @@ impl Manifest {
         let empty = Manifest { folder: folder.into(), text: files::read(&path)?, ..Manifest::default() };
         match toml::from_str(&empty.text) {
             Ok(manifest) => Ok(Some(Manifest { folder: empty.folder, text: empty.text, ..manifest })),
-            Err(error) => Err(empty.error(error.span().unwrap_or_default().start, error.message().trim().into())),
+            Err(error) => {
+                let offset = error.span().unwrap_or_default().start;
+                let line =
+                    empty.text.lines().nth(files::line_at(empty.text.as_bytes(), offset) - 1).unwrap_or_default();
+                let odd = line.chars().find(|it| !it.is_ascii() && !it.is_alphanumeric());
+                let odd = odd.map(|it| format!("; the line has the special character U+{:04X}", u32::from(it)));
+                Err(empty.error(offset, format!("{}{}", error.message().trim(), odd.unwrap_or_default())))
+            }
         }
+    }
+
+    pub fn lints(&self) -> Result<Lints, Error> {
+        let read = |(name, level): (&String, &Spanned<String>)| {
+            let refuse = |message| self.error(level.span().start, message);
+            let level = match level.get_ref().as_str() {
+                "allow" => LintLevel::Allow,
+                "warn" => LintLevel::Warn,
+                "deny" => LintLevel::Deny,
+                other => return Err(refuse(format!("a level is `allow`, `warn` or `deny`, not `{other}`"))),
+            };
+            Ok((lints::named(name).map_err(refuse)?, level))
+        };
+        self.lints.iter().map(read).collect()
     }
 
     pub fn error(&self, offset: usize, message: String) -> Error {

@@ -137,7 +137,7 @@ impl Home {
         loader.follow(&manifest, &mut vec![(name.into(), self.clone())])?;
         let (mut homes, dependencies): (Vec<_>, _) = loader.dependencies.into_iter().unzip();
         homes.insert(0, self.clone());
-        Ok(Loaded { sources: Sources { root, dependencies }, paths: loader.paths, homes })
+        Ok(Loaded { sources: Sources { root, dependencies, lints: manifest.lints()? }, paths: loader.paths, homes })
     }
 
     fn manifest(&self) -> Result<Manifest, Error> {

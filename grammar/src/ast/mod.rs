@@ -61,6 +61,11 @@ pub struct Declaration {
 pub enum DeclarationKind {
     /// `use lancer`
     Use(Name),
+    /// `allow unused, unreachable`, for the declaration below it
+    Lint {
+        level: LintLevel,
+        names: Vec<Name>,
+    },
     /// `grid hex`
     Grid(Name),
     /// `side town "The Town"`, then `, neutral` or `, allied with heroes and guild`
@@ -124,6 +129,14 @@ pub enum DeclarationKind {
         label: Option<String>,
         body: Block,
     },
+}
+
+/// Whether a warning is hidden, shown, or made an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LintLevel {
+    Allow,
+    Warn,
+    Deny,
 }
 
 /// `name: Type = value`, where the type is optional.

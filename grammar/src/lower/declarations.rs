@@ -18,6 +18,9 @@ fn kind(node: &Node) -> DeclarationKind {
     use DeclarationKind as Kind;
     match node.rule() {
         Rule::use_pack => Kind::Use(name(node.part(0))),
+        Rule::lint_level if node.has("allow") => Kind::Lint { level: LintLevel::Allow, names: names(node) },
+        Rule::lint_level if node.has("warn") => Kind::Lint { level: LintLevel::Warn, names: names(node) },
+        Rule::lint_level => Kind::Lint { level: LintLevel::Deny, names: names(node) },
         Rule::grid => Kind::Grid(name(node.part(0))),
         Rule::side => Kind::Side {
             name: name(node.part(0)),

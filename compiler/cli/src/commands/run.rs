@@ -105,7 +105,7 @@ fn narrate(rules: &Rules, scene: ScriptId, arguments: &Arguments) -> Result<Perf
         world.set_host(Players { answers: answers.clone().into_iter(), has_left });
         let performance = world.perform(scene, arguments.timeline);
         let Performance { world, outputs, timelines, ending } = &performance;
-        for (position, effects) in &timelines[drawn..] {
+        for (position, effects) in timelines[drawn..].iter().filter(|(_, it)| !it.effects.is_empty()) {
             write(&narrator.tell(world, &outputs[told..*position]))?;
             write(&timeline::draw(world, effects, narrator.margin()))?;
             told = *position;

@@ -69,7 +69,7 @@ fn entries(file: &SourceFile) -> Vec<Entry> {
     let nodes = SyntaxNode::new_root(parse.tree).children().filter(|node| node.kind() == Rule::declaration);
     let entry = |(node, (_, declaration)): (SyntaxNode, (u32, turnwright_grammar::ast::Declaration))| {
         let syntax = node.first_child()?;
-        if matches!(syntax.kind(), Rule::test | Rule::scene | Rule::use_pack | Rule::translation) {
+        if matches!(syntax.kind(), Rule::test | Rule::scene | Rule::use_pack | Rule::lint_level | Rule::translation) {
             return None;
         }
         let mut words = declaration.text.split(|it: char| !it.is_alphabetic());

@@ -78,6 +78,7 @@ impl Narrator {
         let (output, later) = (&outputs[index], &outputs[index + 1..]);
         let line = |style, mark| Some(Entry::Line(style, mark, words(world, output)?));
         match &output.happening {
+            Happening::Raised { event: builtin::TOKEN_ADDED, .. } => arrivals(world, outputs, index),
             Happening::Raised { event, fields } => self.event(world, *event, fields, output, later),
             Happening::Amended { fields, .. } => Some(Entry::Line(CHANGE, "· ", self.amendment(world, fields)?)),
             Happening::Said(_) => line(Style::new().italic(), ""),
@@ -106,10 +107,8 @@ impl Narrator {
         };
         // Applying a condition starts an effect of the same name, which need not be told twice.
         let is_echoed = |echo: EventId| {
-            let next = later.iter().find_map(|later| match &later.happening {
-                Happening::Raised { event, fields } if *event == echo => Some(fields),
-                _ => None,
-            });
+            let mut inside = later.iter().take_while(|inner| inner.depth > output.depth);
+            let next = inside.find_map(|inner| raised(inner, echo));
             next.is_some_and(|next| {
                 let condition = next.field("condition").map(|condition| world.render(condition));
                 next.field("source") == fields.field("source") && condition == Some(field("effect"))
@@ -121,8 +120,8 @@ impl Narrator {
             builtin::TURN_START => Some(Entry::Turn(format!("{}'s turn", field("source")))),
             builtin::TURN_END | builtin::ROUND_END | builtin::COMBAT_START if !has_consequence() => None,
             builtin::STAT_CHANGE if is_pool() => None,
-            builtin::EFFECT_START if !has_consequence() && is_echoed(builtin::CONDITION_GAINED) => None,
-            builtin::EFFECT_END if !has_consequence() && is_echoed(builtin::CONDITION_LOST) => None,
+            builtin::EFFECT_START if is_echoed(builtin::CONDITION_GAINED) => None,
+            builtin::EFFECT_END if is_echoed(builtin::CONDITION_LOST) => None,
             _ if builtin::is_engine_event(event) => Some(Entry::Line(Style::new(), "· ", words(world, output)?)),
             _ => Some(Entry::Line(Style::new(), "▸ ", headline(world, event, fields))),
         }
@@ -161,6 +160,31 @@ impl Narrator {
         let label = &world.rules().pack().activations[skip.reaction.activation].label;
         Some(Entry::Line(FAINT, "○ ", format!("{label} does not fire{whose}: {}", world.narrate_reason(skip))))
     }
+}
+
+/// The fields of an output that raises this event.
+fn raised(output: &Output, wanted: EventId) -> Option<&Value> {
+    match &output.happening {
+        Happening::Raised { event, fields } if *event == wanted => Some(fields),
+        _ => None,
+    }
+}
+
+/// Tokens that arrive one after another share a line.
+fn arrivals(world: &World, outputs: &[Output], index: usize) -> Option<Entry> {
+    let name = |output: &Output| {
+        let fields = raised(output, builtin::TOKEN_ADDED).filter(|_| output.depth == outputs[index].depth)?;
+        Some(world.render(fields.field("source")?))
+    };
+    if outputs[..index].last().and_then(name).is_some() {
+        return None;
+    }
+    let words = match &outputs[index..].iter().map_while(name).collect::<Vec<_>>()[..] {
+        [] => return None,
+        [one] => format!("{one} arrives."),
+        [others @ .., last] => format!("{} and {last} arrive.", others.join(", ")),
+    };
+    Some(Entry::Line(Style::new(), "· ", words))
 }
 
 /// The runtime's own words, without their indent.

@@ -1,6 +1,6 @@
 //! Puts the rules' questions to whoever is at the terminal.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, IsTerminal};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
@@ -12,8 +12,8 @@ const ASKING: Style = AnsiColor::Cyan.on_default().bold();
 
 /// Asks until the answer fits. An empty line takes the default, and the end of input gives none.
 pub fn ask(world: &World, question: &Question, margin: &str) -> Result<Option<Value>> {
-    let who = question.to.map_or("GM".into(), |token| world.name(token));
-    say!("{margin}{}", paint(ASKING, format_args!("{who}: {}", world.render_text(&question.text))))?;
+    let who = question.to.map_or("the GM".into(), |token| world.name(token));
+    say!("{margin}{}", paint(ASKING, format_args!("For {who}: {}", world.render_text(&question.text))))?;
     if let QuestionKind::Choose { options, .. } = &question.kind {
         for (option, number) in options.iter().zip(1..) {
             say!("{margin}  {number}. {}", plain(world.render(option)))?;
@@ -28,6 +28,9 @@ pub fn ask(world: &World, question: &Question, margin: &str) -> Result<Option<Va
             return Ok(None);
         }
         let line = String::from_utf8_lossy(&line).trim().to_lowercase();
+        if !io::stdin().is_terminal() {
+            say!("{}", plain(&line))?;
+        }
         match parse(&question.kind, &line).filter(|answer| question.kind.flaw(answer).is_none()) {
             Some(answer) => return Ok(Some(answer)),
             None => say!("{margin}`{}` does not answer that.", plain(line))?,

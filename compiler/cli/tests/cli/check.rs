@@ -61,6 +61,34 @@ fn warnings_fail_only_when_denied() {
 }
 
 #[test]
+fn a_declaration_s_lint_level_wins_over_the_manifest_s() {
+    let rules = "const a = 1\nallow unused\n// Why.\nconst b = 1\nconst c = 1\nwarn unused\nconst d = 1\n\
+                 deny unreachable\nallow unused\nfn e() {\n  return\n  say \"\"\n}";
+    let folder = folder(&[("a.rules", rules)]);
+    let found = |manifest: &str| {
+        folder.write("turnwright.toml", manifest);
+        let all = parsed(folder.run("check --format json").exits(1));
+        let brief = |it: &Value| format!("{} {}", it["start"]["line"], it["severity"].as_str().unwrap());
+        all.as_array().unwrap().iter().map(brief).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(found(""), "1 warning, 5 warning, 7 warning, 12 error");
+    assert_eq!(found("[lints]\nunused = \"deny\""), "1 error, 5 error, 7 warning, 12 error");
+    assert_eq!(found("[lints]\nunused = \"allow\"\nunreachable = \"allow\""), "7 warning, 12 error");
+    has(&folder.run("test").exits(1), "error[W0004]");
+}
+
+#[test]
+fn a_lint_level_must_name_a_lint_and_stand_above_a_declaration() {
+    for (rules, words) in [
+        ("allow unusd\nstat a = 1", "no lint called `unusd`, only `unused`, `never_fires`"),
+        ("stat a = 1\nallow unused", "above the declaration"),
+        ("/// Lost.\nallow unused\nstat a = 1", "above the `///` comment"),
+    ] {
+        has(&folder(&[("a.rules", rules)]).run("check").exits(1), words);
+    }
+}
+
+#[test]
 fn a_mistake_at_the_very_end_keeps_its_place() {
     for text in ["stat a =", "stat a =\n", "fn a() {\n\n"] {
         has(&folder(&[("a.rules", text)]).run("check").exits(1), "a.rules:");

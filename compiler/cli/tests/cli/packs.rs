@@ -46,6 +46,8 @@ fn a_folder_may_hold_several_packs() {
     ]);
     has(&folder.run("test").exits(0), "4 passed, 0 failed");
     folder.run("run one").refuses("holds several packs");
+    folder.write("two/a.rules", whole);
+    has(&folder.run("check").error, "is read as one pack");
 }
 
 #[test]
@@ -74,7 +76,10 @@ fn a_bad_manifest_is_refused_with_its_line() {
     ]);
     for (manifest, words) in [
         ("\nnmae = \"a\"", "turnwright.toml:2: unknown field `nmae`"),
+        ("[lints]\nunusd = \"deny\"", "turnwright.toml:2: there is no lint called `unusd`"),
+        ("[lints]\nunused = \"forbid\"", "`allow`, `warn` or `deny`"),
         ("name = ", "turnwright.toml:1:"),
+        ("name\u{a0}= \"a\"", "special character U+00A0"),
         ("[dependencies]\nb = \"1.0\"", "a table such as"),
         ("[dependencies]\nb = { git = \"x\" }", "unknown field `git`"),
         ("[dependencies]\nb = { path = \"../gone\" }", "turnwright.toml:2: dependency `b`: cannot read"),

@@ -80,5 +80,9 @@ pub fn generate(lines: usize) -> Sources {
     let texts = [CORE.to_owned()].into_iter().chain(groups.chunks(per_file).map(<[_]>::concat));
     let files =
         texts.zip(0..).map(|(text, index)| SourceFile { path: format!("{index:03}.rules").into(), text: text.into() });
-    Sources { root: Package { name: "bench".into(), files: files.collect() }, dependencies: Vec::new() }
+    Sources {
+        root: Package { name: "bench".into(), files: files.collect() },
+        dependencies: Vec::new(),
+        lints: Default::default(),
+    }
 }
