@@ -119,6 +119,9 @@ pub fn outlines(db: &dyn Db, file: File) -> Vec<(Origin, Arc<Outline>)> {
 pub struct Layers {
     /// The prelude is first, and the root is last.
     pub files: Vec<Vec<File>>,
+    /// Each pack's name, and the layers that it uses, directly or not.
+    pub names: Vec<Arc<str>>,
+    used: Vec<BTreeSet<Layer>>,
     /// Each name that is no pack's, with the nearest that is.
     pub lost: BTreeMap<String, Option<String>>,
     /// The `use`s that lead back to the pack they are in.
@@ -128,6 +131,18 @@ pub struct Layers {
 impl Layers {
     pub fn each_file(&self) -> impl Iterator<Item = (File, Layer)> {
         self.files.iter().zip(0..).flat_map(|(files, layer)| files.iter().map(move |&file| (file, layer)))
+    }
+
+    pub fn uses(&self, layer: Layer, other: Layer) -> bool {
+        self.used[layer as usize].contains(&other)
+    }
+
+    fn push<'a>(&mut self, pack: &PackFiles, uses: impl Iterator<Item = &'a str>) {
+        let direct = uses.filter_map(|name| self.names.iter().position(|it| **it == *name));
+        let used = direct.flat_map(|layer| self.used[layer].iter().copied().chain([layer as Layer])).collect();
+        self.used.push(used);
+        self.names.push(pack.name.clone());
+        self.files.push(pack.files.clone());
     }
 
     pub fn is_root(&self, layer: Layer) -> bool {
@@ -142,11 +157,12 @@ pub fn layers(db: &dyn Db, project: Project) -> Layers {
         all.filter(|(_, outline)| outline.form == Form::Use).rev().collect::<Vec<_>>()
     };
     let (root, available) = (project.root(db), project.available(db));
-    let mut layers = Layers { files: vec![vec![project.prelude(db)]], ..Layers::default() };
+    let mut layers = Layers::default();
+    layers.push(&PackFiles { name: "".into(), files: vec![project.prelude(db)] }, std::iter::empty());
     let (mut seen, mut path) = (BTreeSet::new(), vec![(root, uses(root))]);
     while let Some((pack, pending)) = path.last_mut() {
         let Some((origin, outline)) = pending.pop() else {
-            layers.files.push(pack.files.clone());
+            layers.push(pack, uses(pack).iter().map(|(_, outline)| outline.name.as_str()));
             path.pop();
             continue;
         };

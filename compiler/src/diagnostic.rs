@@ -68,6 +68,7 @@ codes! {
     Ambiguous "E0204" "a name could mean two things",
     WrongSort "E0205" "a name is of the wrong sort",
     Cycle "E0206" "something depends on itself",
+    Clash "E0207" "two packs override the same thing",
 
     Mismatch "E0301" "a value is of the wrong type",
     MaybeNone "E0302" "a value may be `none`",
@@ -87,6 +88,8 @@ codes! {
     NeverFires "W0002" "an activation can never fire",
     NoEffect "W0003" "a value is worked out and dropped",
     Unreachable "W0004" "code can never run",
+    Untranslated "W0005" "a text is not translated",
+    UnusedTranslation "W0006" "a translation matches no text",
 }
 
 impl Code {

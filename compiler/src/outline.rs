@@ -4,6 +4,8 @@
 
 use turnwright_grammar::ast::{self, DeclarationKind, Expr, ExprKind, MemberKind, Operator};
 
+use crate::symbols::ActionOutline;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outline {
     pub name: String,
@@ -52,8 +54,15 @@ pub enum Form {
         variables: Vec<Parameter>,
         parent: Option<String>,
         stacks: bool,
+        actions: Vec<ActionOutline>,
+        /// Those that have names.
+        activations: Vec<String>,
     },
-    Activation,
+    Activation {
+        is_scene: bool,
+    },
+    Action(ActionOutline),
+    Translation,
     Scene,
     /// Declares no name.
     Nothing,
@@ -153,7 +162,7 @@ fn texts(names: &[ast::Name]) -> Vec<String> {
     names.iter().map(|name| name.text.clone()).collect()
 }
 
-fn parameters(parameters: &[ast::Parameter]) -> Vec<Parameter> {
+pub fn parameters(parameters: &[ast::Parameter]) -> Vec<Parameter> {
     let outline = |it: &ast::Parameter| Parameter {
         name: it.name.text.clone(),
         ty: TypeName::written(&it.ty),
@@ -179,7 +188,14 @@ pub fn name_of(kind: &DeclarationKind) -> Option<ast::Name> {
         Class(class) => Some(class.name.clone()),
         Activation { activation, .. } => activation.name.clone(),
         Action(action) => action.name.clone(),
-        Grid(_) | Test { .. } | Override(_) | Lint { .. } | Disable(_) | Renamed(..) | Translation { .. } => None,
+        Override(ast::Override::Action(action)) => action.name.clone(),
+        Override(ast::Override::Class(class)) => Some(class.name.clone()),
+        Override(ast::Override::Activation(path, _)) | Disable(path) => {
+            Some(ast::Name { text: dotted(path), span: path.span })
+        }
+        Grid(_) | Test { .. } | Override(ast::Override::Missing) | Lint { .. } | Renamed(..) | Translation { .. } => {
+            None
+        }
     }
 }
 
@@ -193,7 +209,7 @@ impl Outline {
             _ => None,
         };
         let form = match form(&declaration.kind) {
-            form if name.is_empty() && form != Form::Grid => Form::Nothing,
+            form if name.is_empty() && !matches!(form, Form::Grid | Form::Translation) => Form::Nothing,
             form => form,
         };
         // A body is broken for most of the time that it is being typed, and that concerns no one else.
@@ -243,11 +259,26 @@ fn form(kind: &DeclarationKind) -> Form {
             variables: variables(&class.members).map(variable).collect(),
             parent: class.parent.as_ref().map(|(name, _)| name.text.clone()),
             stacks: class.members.iter().any(|member| matches!(member.kind, MemberKind::Stacks { .. })),
+            actions: actions(class).map(|action| ActionOutline::of(action, Some(class))).collect(),
+            activations: activation_names(&class.members).map(|name| name.text.clone()).collect(),
         },
-        DeclarationKind::Activation { .. } => Form::Activation,
+        DeclarationKind::Activation { scene, .. } => Form::Activation { is_scene: *scene },
+        DeclarationKind::Action(action) => Form::Action(ActionOutline::of(action, None)),
+        DeclarationKind::Translation { .. } => Form::Translation,
         DeclarationKind::Scene { .. } => Form::Scene,
         _ => Form::Nothing,
     }
+}
+
+pub fn actions(class: &ast::Class) -> impl Iterator<Item = &ast::Action> {
+    class
+        .members
+        .iter()
+        .filter_map(|member| if let MemberKind::Action(action) = &member.kind { Some(action) } else { None })
+}
+
+pub fn activation_names(members: &[ast::Member]) -> impl Iterator<Item = &ast::Name> {
+    members.iter().filter_map(|it| if let MemberKind::Activation(it) = &it.kind { it.name.as_ref() } else { None })
 }
 
 pub fn variables(members: &[ast::Member]) -> impl Iterator<Item = &ast::Binding> + Clone {

@@ -42,6 +42,9 @@ pub enum FaultKind {
     Host { name: Arc<str>, message: String },
     #[error("the rules asked a different question on resuming than they had before")]
     Diverged,
+    /// A host has asked for an action that cannot be taken.
+    #[error("{0}")]
+    Denied(Box<crate::Denial>),
     /// An `expect` that is false, or a script that the game did not follow.
     #[error("{0}")]
     Expectation(String),

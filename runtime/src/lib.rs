@@ -10,6 +10,7 @@ pub mod limits;
 pub mod pack;
 pub mod protocol;
 
+mod actions;
 mod dispatch;
 mod effects;
 mod fault;
@@ -26,10 +27,13 @@ mod state;
 mod stats;
 mod time;
 mod tokens;
+mod translation;
 mod value;
 mod variables;
 mod wire;
 
+pub use actions::phrases::ALL as PHRASES;
+pub use actions::{Act, ActionView, Denial, DenialKind, ParameterView};
 pub use dispatch::{Audience, Hindrance, Reaction, Skip, Unindexed};
 pub use effects::{
     Amount, Colour, Details, EffectPatch, EffectView, EndReason, HostModifier, Link, Made, NewEffect, Timeline,
@@ -37,7 +41,7 @@ pub use effects::{
 pub use fault::{Fault, FaultKind, Location};
 pub use grid::{Cell, Grid};
 pub use host::*;
-pub use pack::{ActivationId, ClassId, ColumnId, EventId, Filter, Operation, Phase, Positivity};
+pub use pack::{ActionId, ActivationId, ClassId, ColumnId, EventId, Filter, Operation, Phase, Positivity};
 pub use rules::{LoadError, Rules};
 pub use save::{Report, SaveError};
 pub use script::TestReport;

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use crate::actions::ActionIndex;
 use crate::backend::Backend;
 use crate::dispatch::Plan;
 use crate::fault::Location;
@@ -35,6 +36,7 @@ pub(crate) struct Loaded {
     pub is_pure: Table<FunctionId, bool>,
     pub plan: Plan,
     pub wiring: Wiring,
+    pub actions: ActionIndex,
     pub casts: Table<EventId, Cast>,
     pub classes: Table<ClassId, Layout>,
     /// The class of each variant of [`builtin::ITEM_KINDS`].
@@ -158,6 +160,7 @@ impl Loaded {
         let sides = || 0..pack.sides.len() as u32;
         Ok(Loaded {
             backend: None,
+            actions: ActionIndex::new(&pack),
             is_pure: footprints.iter().map(|footprint| footprint.acts_at.is_none()).collect(),
             plan: Plan::new(&pack, &footprints, &classes),
             wiring: Wiring::new(&pack, &footprints).map_err(LoadError::Damaged)?,

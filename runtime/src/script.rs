@@ -59,6 +59,7 @@ impl Machine<'_> {
         let script =
             self.pack.scripts.get(id).ok_or_else(|| crate::fault::Stop::invalid("that scene is not of these rules"))?;
         self.scripted().is_test = script.is_test;
+        self.restart(crate::pack::Period::Scene, None)?;
         self.call(script.body, &[])?;
         self.settle()?;
         if script.is_test {

@@ -9,34 +9,38 @@ use super::operators::conjuncts;
 use super::places::Place;
 use super::text::operands;
 use super::triggers::{Reacting, Reactor};
-use super::{Checker, place};
+use super::{Checker, Original, place};
 use crate::diagnostic::Code;
 use crate::outline;
 use crate::symbols::Symbol;
 
 impl Checker<'_> {
     pub(super) fn free_activation(&mut self, activation: &ast::Activation, is_scene: bool) {
-        self.activation(if is_scene { Reactor::Scene } else { Reactor::General }, activation);
+        self.activation(if is_scene { Reactor::Scene } else { Reactor::General }, activation, false);
     }
 
     pub(super) fn held_activation(&mut self, home: &Home, activation: &ast::Activation) {
-        self.activation(Reactor::Class(home), activation);
+        self.activation(Reactor::Class(home), activation, false);
     }
 
-    fn activation(&mut self, reactor: Reactor, written: &ast::Activation) {
+    pub(super) fn activation(&mut self, reactor: Reactor, written: &ast::Activation, is_override: bool) {
         let span = written.name.as_ref().map_or(written.keyword, |name| name.span);
         if self.is_overgrown() {
             return;
         }
         let (mut triggers, mut reenters, mut once, mut has_trigger) = (Vec::new(), 0, Vec::new(), false);
-        for Clause { span, kind, .. } in &written.clauses {
+        for clause @ Clause { span, kind, reason } in &written.clauses {
+            if let Some(reason) = reason.as_ref().filter(|_| !matches!(kind, ClauseKind::Requires(_))) {
+                self.report(Code::Misplaced, reason.span, "no one is refused an activation, so it gives no reasons");
+            }
             let mut only_once = |text: &str| once.push(Name { text: text.into(), span: *span });
             match kind {
                 ClauseKind::Trigger(phase, trigger) => {
                     has_trigger = true;
                     let phase = [Phase::Before, Phase::On, Phase::After][*phase as usize];
                     triggers.extend(
-                        self.trigger(reactor, phase, trigger).map(|site| self.clauses(site, &written.clauses, *span)),
+                        self.trigger(reactor, phase, trigger)
+                            .map(|site| self.clauses(site, &written.clauses, *span, is_override)),
                     );
                 }
                 ClauseKind::Reenters(times) => {
@@ -47,6 +51,15 @@ impl Checker<'_> {
                 }
                 ClauseKind::Offer(..) => only_once("offer"),
                 ClauseKind::Do(_) => only_once("do"),
+                ClauseKind::Requires(_) => self.misplaced_clause(clause, "an activation", "write `when ...`"),
+                ClauseKind::By(_) => self.misplaced_clause(clause, "an activation", "write it on the trigger's line"),
+                ClauseKind::IgnoresGates
+                | ClauseKind::Visible(_)
+                | ClauseKind::Category(_)
+                | ClauseKind::Default
+                | ClauseKind::Permit(_) => {
+                    self.misplaced_clause(clause, "an activation", "that is for an `action`");
+                }
                 _ => {}
             }
         }
@@ -68,7 +81,7 @@ impl Checker<'_> {
     }
 
     /// Linking completes its name.
-    fn add_activation(
+    pub(super) fn add_activation(
         &mut self,
         reactor: Reactor,
         purpose: Purpose,
@@ -93,7 +106,7 @@ impl Checker<'_> {
     }
 
     /// Compiles an activation's other clauses for one of its triggers.
-    fn clauses(&mut self, mut site: Reacting, clauses: &[Clause], span: Span) -> Trigger {
+    fn clauses(&mut self, mut site: Reacting, clauses: &[Clause], span: Span, is_override: bool) -> Trigger {
         if let Reactor::Class(_) = site.reactor {
             site.add(Filter::Working, Test::Working, "it must be working", span, None);
             if !clauses.iter().any(|clause| clause.kind == ClauseKind::IgnoresUsage) {
@@ -111,11 +124,16 @@ impl Checker<'_> {
                 ClauseKind::Limit { times, period, each } => {
                     self.limit(&mut site, times.as_ref(), period, each.as_ref(), *span)
                 }
-                ClauseKind::Offer(text, _) => {
+                ClauseKind::Offer(text, to) => {
+                    site.trigger.decider = to.as_ref().map(|to| self.reaction(&site, to.span, |it| it.respondent(to)));
                     site.trigger.offer = Some(self.reaction(&site, text.span, |it| it.typed(text, &Type::Text)))
                 }
                 ClauseKind::Do(body) => {
-                    site.trigger.body = Some(self.reaction(&site, *span, |it| it.function_body(body, &Type::Unit)))
+                    site.trigger.body = Some(self.reaction(&site, *span, |it| {
+                        it.body.setting.original =
+                            is_override.then_some(Original::Activation(site.trigger.event, site.trigger.phase));
+                        it.function_body(body, &Type::Unit)
+                    }))
                 }
                 _ => {}
             }
@@ -143,7 +161,14 @@ impl Checker<'_> {
         }
     }
 
-    fn limit(&mut self, site: &mut Reacting, times: Option<&Expr>, period: &Name, each: Option<&Expr>, span: Span) {
+    pub(super) fn limit(
+        &mut self,
+        site: &mut Reacting,
+        times: Option<&Expr>,
+        period: &Name,
+        each: Option<&Expr>,
+        span: Span,
+    ) {
         self.propose(period, &["turn", "round", "combat", "scene"]);
         let period = match period.text.as_str() {
             "turn" => Some(Period::Turn),

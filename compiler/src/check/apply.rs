@@ -231,7 +231,8 @@ impl Checker<'_> {
                 let none = self.int(0);
                 self.plain(Intrinsic::Rounds, &[&none])
             }
-            (Moment::ThisEvent | Moment::ThisAction, _) => self.plain(Intrinsic::UntilEventEnds, &[]),
+            (Moment::ThisEvent, _) => self.plain(Intrinsic::UntilEventEnds, &[]),
+            (Moment::ThisAction, _) => self.plain(Intrinsic::UntilActionEnds, &[]),
             (Moment::Combat, _) => self.plain(Intrinsic::UntilCombatEnds, &[]),
         }
     }

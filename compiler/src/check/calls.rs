@@ -36,6 +36,8 @@ impl Checker<'_> {
                     }
                     (None, "token") => self.new_token(None, arguments, binding),
                     (None, "show") => self.show(name, arguments),
+                    (None, "can" | "refusal") => self.ask_about_action(name, arguments),
+                    (None, "base") => self.base(name, arguments),
                     _ => self.call_named(Given { name, receiver: None, arguments }),
                 }
             }
@@ -129,6 +131,7 @@ impl Checker<'_> {
                 let values = self.all_arguments(&symbols.records[id], given);
                 self.record(Type::Record(id), &values)
             }
+            Some(Symbol::Event(id)) if let Some(action) = symbols.events[id].action => self.take_action(action, given),
             Some(Symbol::Event(id)) => self.raise(id, given),
             _ => self.unknown_callee(given),
         }

@@ -6,7 +6,7 @@ use turnwright_runtime::pack::*;
 
 use super::homes::Home;
 use super::places::Place;
-use super::{Checker, Part};
+use super::{Checker, Original, Part};
 use crate::diagnostic::Code;
 use crate::outline;
 use crate::symbols::{Parameter, Signature, Symbol};
@@ -125,12 +125,8 @@ impl Checker<'_> {
     pub(super) fn members(&mut self, home: &Home, members: &[Member], class: &mut Class) {
         let sort = self.class(home.class).sort;
         let (mut variables, mut once) = (self.class(home.class).signature.parameters.len() as u32.., Vec::new());
-        self.distinct(
-            members
-                .iter()
-                .filter_map(|it| if let MemberKind::Activation(it) = &it.kind { it.name.as_ref() } else { None }),
-        );
-        for Member { span, kind, .. } in members {
+        self.distinct(outline::activation_names(members));
+        for Member { span, kind, docs } in members {
             let keyword = self.source(*span).split_whitespace().next().unwrap_or_default();
             if let Some((_, whose)) = allowed(kind).filter(|(sorts, _)| !sorts.contains(&sort)) {
                 self.report(Code::Misplaced, *span, format!("`{keyword}` belongs in {whose}"));
@@ -151,6 +147,10 @@ impl Checker<'_> {
                         .member_function(home, Type::Unit, binding.value.span, |it, _| it.first_value(binding, &ty));
                     class.initial.push((variable, first));
                 }
+                MemberKind::Action(action) => {
+                    let docs = if docs.is_empty() && action.name.is_none() { &self.declaration.docs } else { docs };
+                    self.action(Some(home), action, docs);
+                }
                 _ => self.rule_member(home, kind, *span, class),
             }
         }
@@ -162,7 +162,10 @@ impl Checker<'_> {
         match member {
             MemberKind::Activation(activation) => self.held_activation(home, activation),
             MemberKind::Works(condition) => class.works.push(self.guard(home, condition)),
-            MemberKind::Usable(condition, _) => class.usable.push(self.guard(home, condition)),
+            MemberKind::Usable(condition, reason) => {
+                let reason = reason.as_ref().map(|reason| self.member_value(home, reason, &Type::Text));
+                class.usable.push(Guard { reason, ..self.guard(home, condition) });
+            }
             MemberKind::Handler(name, body) => self.handler(home, name, body, class),
             MemberKind::Positivity { positive, categories } => {
                 class.positivity = Some(if *positive { Positivity::Positive } else { Positivity::Negative });
@@ -194,8 +197,9 @@ impl Checker<'_> {
             MemberKind::Grant { conditions, when } => self.grant(home, conditions, when.as_ref(), span, class),
             MemberKind::Immune { to, when } => self.ward(home, to, when.as_ref(), true, class),
             MemberKind::Suppress(names) => self.ward(home, names, None, false, class),
-            MemberKind::Action(_) | MemberKind::Override(_) | MemberKind::Forbid(_) => {}
-            MemberKind::Var(_) | MemberKind::At { .. } | MemberKind::EndsIf(_) => {}
+            MemberKind::Override(written) => self.overriding(Some(home), written, span),
+            MemberKind::Forbid(forbid) => self.forbid(home, forbid),
+            MemberKind::Var(_) | MemberKind::Action(_) | MemberKind::At { .. } | MemberKind::EndsIf(_) => {}
         }
     }
 
@@ -222,6 +226,7 @@ impl Checker<'_> {
             }
         };
         *slot = Some(self.member_function(home, third, name.span, |it, values| {
+            it.body.setting.original = it.is_overriding(home.class).then(|| Original::Handler(name.text.clone()));
             let is_effect = it.class(home.class).sort == Sort::Effect;
             it.body.setting.cause = (is_effect && name.text != "use").then(|| values[1].clone());
             match name.text.as_str() {

@@ -7,7 +7,7 @@ use turnwright_runtime::pack::*;
 
 use super::names::Local;
 use super::narrowing::Fact;
-use super::{Checker, Value, place};
+use super::{Checker, Original, Value, place};
 use crate::diagnostic::Code;
 use crate::outline::name_of;
 
@@ -49,6 +49,8 @@ pub(super) struct Setting {
     pub owner: Option<(Value, bool)>,
     /// The event, and the phase unless this is its own body.
     pub event: Option<(Value, Option<Phase>)>,
+    /// What `base()` calls.
+    pub original: Option<Original>,
     pub is_script: bool,
     /// Whether turn commands are sure to be refused here.
     pub is_rule: bool,
@@ -167,6 +169,17 @@ impl Checker<'_> {
     pub(super) fn retype(&mut self, value: &Value, ty: Type) -> Value {
         self.body.registers[usize::from(value.register)] = ty.clone();
         Value { register: value.register, ty }
+    }
+
+    /// The function's first parameters.
+    pub(super) fn first_registers(&self, count: usize) -> Vec<Value> {
+        self.body
+            .registers
+            .iter()
+            .take(count)
+            .zip(0..)
+            .map(|(ty, register)| Value { register, ty: ty.clone() })
+            .collect()
     }
 
     pub(super) fn unknown(&mut self) -> Value {

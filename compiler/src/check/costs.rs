@@ -8,6 +8,7 @@ use super::text::Fragment;
 use super::triggers::Reacting;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
+use crate::outline::dotted;
 use crate::symbols::ColumnSort;
 
 /// What is paid from, as an author would write it elsewhere.
@@ -36,7 +37,16 @@ impl Checker<'_> {
             };
             for cost in costs {
                 let test = self.reaction(site, cost.span, |it| it.can_pay(cost));
-                let values = self.reaction(site, cost.span, |it| it.funds(cost));
+                let values = if site.trigger.phase == Phase::Act {
+                    self.reason(
+                        site,
+                        clause,
+                        cost.span,
+                        format!("Not enough {}.", dotted(&cost.pool).replace('_', " ")),
+                    )
+                } else {
+                    self.reaction(site, cost.span, |it| it.funds(cost))
+                };
                 site.add(
                     Filter::Cost,
                     Test::Code(test),

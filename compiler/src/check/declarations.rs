@@ -64,6 +64,12 @@ impl Checker<'_> {
             (DeclarationKind::Event(event), Some(Symbol::Event(id))) => self.event(event, id),
             (DeclarationKind::Class(class), Some(Symbol::Class(id))) => self.named_class(class, id),
             (DeclarationKind::Activation { scene, activation }, _) => self.free_activation(activation, *scene),
+            (DeclarationKind::Action(action), _) => self.action(None, action, &self.declaration.docs),
+            (DeclarationKind::Override(written), _) => self.overriding(None, written, Span::default()),
+            (DeclarationKind::Disable(path), _) => self.disable(path),
+            (DeclarationKind::Translation { language, language_span, phrases }, _) => {
+                self.translation(language, *language_span, phrases);
+            }
             (DeclarationKind::Test { label, label_span, body }, _) => {
                 self.script(&Name { text: label.clone(), span: *label_span }, label, true, body);
             }
@@ -78,8 +84,9 @@ impl Checker<'_> {
         let listed = match &self.declaration.kind {
             DeclarationKind::Enum { variants: names, .. }
             | DeclarationKind::Category(names)
-            | DeclarationKind::Bonus(names) => &names[..],
-            _ => &[],
+            | DeclarationKind::Bonus(names) => names.clone(),
+            DeclarationKind::Class(class) => outline::actions(class).filter_map(|it| it.name.clone()).collect(),
+            _ => Vec::new(),
         };
         let written = listed.iter().rfind(|it| it.text == name).cloned().or_else(|| name_of(&self.declaration.kind));
         let finding = self.report(
@@ -126,6 +133,9 @@ impl Checker<'_> {
         self.distinct(written.iter().map(|parameter| &parameter.name));
         for (written, declared) in written.iter().zip(declared) {
             self.written_type(&written.ty);
+            if let Some(options) = &written.options {
+                self.report(Code::Misplaced, options.list.span, "only an action's parameter can have options");
+            }
             if written.mutable && !may_vary {
                 self.report(
                     Code::Misplaced,
@@ -175,22 +185,7 @@ impl Checker<'_> {
         let fields = &self.symbols.events[id].signature.parameters;
         self.parameters(&event.fields, &fields[1..], true);
         self.distinct(&event.stages);
-        for (written, field) in event.fields.iter().zip(&fields[1..]) {
-            let wanted = match field.name.as_str() {
-                "source" | "target" => Type::Token,
-                "targets" => Type::Token.list(),
-                "cancelled" => {
-                    self.report(Code::Duplicate, written.name.span, "every event already has `cancelled`");
-                    continue;
-                }
-                _ => continue,
-            };
-            if !self.fits(field.ty.present(), &wanted) {
-                let message = format!("an event's `{}` must be `{}`", field.name, self.type_name(&wanted));
-                self.report(Code::Mismatch, written.name.span, message)
-                    .help("`by` and `against` read it; give this another name");
-            }
-        }
+        event.fields.iter().zip(&fields[1..]).for_each(|(written, field)| self.check_cast(&written.name, &field.ty));
         let Some(body) = &event.body else { return };
         let body = self.own_function(&[Type::Event(id)], event.name.span, |it, values| {
             it.enter_event(&values[0], None, |_| true);
@@ -198,6 +193,23 @@ impl Checker<'_> {
             it.function_body(body, &Type::Unit)
         });
         self.unit.parts.push(Part::EventBody(id, body));
+    }
+
+    /// The fields that give tokens their roles have set types.
+    pub(super) fn check_cast(&mut self, name: &Name, ty: &Type) {
+        let wanted = match name.text.as_str() {
+            "source" | "target" => Type::Token,
+            "targets" => Type::Token.list(),
+            "cancelled" => {
+                self.report(Code::Duplicate, name.span, "every event already has `cancelled`");
+                return;
+            }
+            _ => return,
+        };
+        if !self.fits(ty.present(), &wanted) {
+            let message = format!("an event's `{}` must be `{}`", name.text, self.type_name(&wanted));
+            self.report(Code::Mismatch, name.span, message).help("`by` and `against` read it; give this another name");
+        }
     }
 
     /// Puts an event in scope, and those of its fields that can be named bare.

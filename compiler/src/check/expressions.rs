@@ -15,7 +15,7 @@ impl Checker<'_> {
             return self.unknown();
         }
         let value = self.at(expr.span, |it| match &expr.kind {
-            ExprKind::Missing | ExprKind::Offer { .. } => it.unknown(),
+            ExprKind::Missing => it.unknown(),
             ExprKind::Int(number) => it.number(*number, expr.span),
             ExprKind::Bool(value) => it.bool(*value),
             ExprKind::None => it.none(),
@@ -58,6 +58,7 @@ impl Checker<'_> {
             ExprKind::Choose { up_to, options, who, question } => {
                 it.choose(up_to.as_deref(), options, who.as_deref(), question.as_deref())
             }
+            ExprKind::Offer { action, question } => it.offer_action(action, question.as_deref()),
             ExprKind::Apply(apply) => it.apply(apply),
             ExprKind::Until(deadline) => it.deadline(deadline),
         });

@@ -147,6 +147,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn as_guard(&self, function: FunctionId, condition: &Expr) -> Guard {
-        Guard { function, text: self.quote(condition.span).into(), place: place(condition.span) }
+        Guard { function, reason: None, text: self.quote(condition.span).into(), place: place(condition.span) }
     }
 }

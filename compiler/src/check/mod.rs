@@ -4,6 +4,8 @@
 //! Places count from the start of the declaration, and the functions and classes that it makes for
 //! its own use have ids that follow the shared ones. Linking moves both.
 
+mod acting;
+mod actions;
 mod activations;
 mod agreement;
 mod apply;
@@ -14,6 +16,7 @@ mod control;
 mod costs;
 mod declarations;
 mod expressions;
+mod forbid;
 mod hints;
 mod homes;
 mod lists;
@@ -23,11 +26,13 @@ mod narrowing;
 mod never_fires;
 pub mod notes;
 mod operators;
+mod overrides;
 mod places;
 mod scripts;
 mod statements;
 mod text;
 mod tokens;
+mod translations;
 mod triggers;
 
 use turnwright_grammar::ast::{self, Span};
@@ -37,6 +42,8 @@ use turnwright_runtime::pack::*;
 pub use calls::intrinsic_named;
 use code::Body;
 pub use lists::METHODS;
+pub use overrides::{Original, Revised, Revision};
+pub use translations::Translation;
 
 use crate::diagnostic::{Code, nearest};
 use crate::symbols::{ClassInfo, Layer, Origin, Symbol, Symbols};
@@ -53,6 +60,10 @@ pub struct Unit {
     pub own_classes: Vec<Class>,
     pub activations: Vec<Activation>,
     pub parts: Vec<Part>,
+    pub revision: Option<Revision>,
+    /// The templates of the texts that players may be shown.
+    pub phrases: Vec<(String, Span)>,
+    pub translation: Option<Translation>,
 }
 
 /// Something for one of the pack's tables.
@@ -64,6 +75,7 @@ pub enum Part {
     EventBody(EventId, FunctionId),
     HostFallback(HostFunctionId, FunctionId),
     Class(ClassId, Box<Class>),
+    Action(ActionId, Box<Action>),
     Script(Script),
     Rename(Rename),
 }

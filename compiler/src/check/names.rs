@@ -206,6 +206,7 @@ impl Checker<'_> {
             Symbol::Variant(..) => "a variant",
             Symbol::Enum(_) => "an enum",
             Symbol::Record(_) => "a record",
+            Symbol::Event(event) if self.symbols.events[event].action.is_some() => "an action",
             Symbol::Event(_) => "an event",
             Symbol::Function(_) => "a function",
             Symbol::Const(_) => "a constant",
@@ -217,7 +218,7 @@ impl Checker<'_> {
                     _ => "a stat",
                 }
             }
-            Symbol::Activation => "an activation",
+            Symbol::Activation { .. } => "an activation",
             Symbol::Scene => "a scene",
         }
     }

@@ -236,6 +236,7 @@ impl Checker<'_> {
                 Some(_) => self.load(Place::Path { token: value, path: what.text.clone(), span: what.span }),
                 None => self.unknown(),
             },
+            Type::Enum(builtin::ACTIONS) => self.action_is(&value, what),
             Type::Instance(known) => {
                 let sort = self.class(known).sort;
                 let pick = |it: &Self, symbol| match symbol {

@@ -71,7 +71,7 @@ impl Checker<'_> {
         }
     }
 
-    fn respondent(&mut self, who: &Expr) -> Value {
+    pub(super) fn respondent(&mut self, who: &Expr) -> Value {
         match &who.kind {
             ExprKind::Name(name) if name.text == "gm" && !self.is_local("gm") => self.none(),
             _ => self.addressee(Some(who)),

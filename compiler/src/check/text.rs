@@ -23,7 +23,10 @@ impl Checker<'_> {
             Piece::Literal(words) => Fragment::Words(words.clone()),
             Piece::Hole(expr) => Fragment::Hole(self.quote(expr.span), self.value(expr, None)),
         };
-        let fragments = pieces.iter().map(fragment).collect();
+        let fragments: Vec<_> = pieces.iter().map(fragment).collect();
+        if pieces.iter().any(|piece| matches!(piece, Piece::Literal(words) if words.contains(char::is_alphabetic))) {
+            self.unit.phrases.push((spell(&fragments).0, self.body.span));
+        }
         self.template(fragments)
     }
 
@@ -32,28 +35,37 @@ impl Checker<'_> {
     }
 
     pub(super) fn template(&mut self, fragments: Vec<Fragment>) -> Value {
-        let has_holes = fragments.iter().any(|fragment| matches!(fragment, Fragment::Hole(..)));
-        let (mut text, mut holes, mut values) = (String::new(), Vec::<(Arc<str>, Type)>::new(), Vec::new());
-        let mut seen = rustc_hash::FxHashSet::default();
-        for fragment in fragments {
-            match fragment {
-                Fragment::Words(words) if has_holes => text += &words.replace('{', "{{"),
-                Fragment::Words(words) => text += &words,
-                Fragment::Hole(source, value) => {
-                    let is_fit = !source.contains(['{', '}']) && seen.insert(source.clone());
-                    let name = if is_fit { source } else { format!("#{}", holes.len() + 1) };
-                    text += &format!("{{{name}}}");
-                    holes.push((name.into(), value.ty.clone()));
-                    values.push(value);
-                }
-            }
-        }
+        let (text, names) = spell(&fragments);
+        let values: Vec<_> = fragments
+            .into_iter()
+            .filter_map(|it| if let Fragment::Hole(_, value) = it { Some(value) } else { None })
+            .collect();
+        let holes = names.into_iter().zip(&values).map(|(name, value)| (name.into(), value.ty.clone())).collect();
         if text.len() > limits::TEXT_LENGTH {
             self.report(Code::Limit, self.body.span, format!("a text can have at most {} bytes", limits::TEXT_LENGTH));
         }
         let subject = Subject::Template(Arc::new(Template { text: text.into(), holes }));
         self.intrinsic(Intrinsic::Text, subject, &values.iter().collect::<Vec<_>>(), Type::Text)
     }
+}
+
+/// The template, and the name of each hole.
+pub(super) fn spell(fragments: &[Fragment]) -> (String, Vec<String>) {
+    let has_holes = fragments.iter().any(|fragment| matches!(fragment, Fragment::Hole(..)));
+    let (mut text, mut names, mut seen) = (String::new(), Vec::new(), rustc_hash::FxHashSet::default());
+    for fragment in fragments {
+        match fragment {
+            Fragment::Words(words) if has_holes => text += &words.replace('{', "{{"),
+            Fragment::Words(words) => text += words,
+            Fragment::Hole(source, _) => {
+                let is_fit = !source.contains(['{', '}']) && seen.insert(source);
+                let name = if is_fit { source.clone() } else { format!("#{}", names.len() + 1) };
+                text += &format!("{{{name}}}");
+                names.push(name);
+            }
+        }
+    }
+    (text, names)
 }
 
 /// Such as "`distance` is 7, `self.sensors` is 5".

@@ -11,7 +11,7 @@ use super::places::Place;
 use super::{Checker, Value, place};
 use crate::diagnostic::Code;
 use crate::outline::{Role, dotted};
-use crate::symbols::{ColumnSort, Space, Symbol};
+use crate::symbols::{ActionInfo, ColumnSort, Space, Symbol};
 
 /// The order of the checks, by the names that `filter ... after` knows them by.
 pub(super) const FILTER_ORDER: [(&str, Filter); 10] = [
@@ -61,6 +61,7 @@ impl<'h> Reacting<'h> {
             checks,
             limits,
             offer: None,
+            decider: None,
             pay: None,
             body: None,
         };
@@ -71,8 +72,16 @@ impl<'h> Reacting<'h> {
         self.checks.push((rank(&filter), Check { filter, test, text: text.into(), place: place(span), values }));
     }
 
+    /// Gives the latest check the words that it is explained with.
+    pub fn explain_last(&mut self, values: FunctionId) {
+        self.checks.last_mut().into_iter().for_each(|(_, check)| check.values = Some(values));
+    }
+
+    /// An action's gates keep the order that they were added in.
     pub fn finish(mut self) -> Trigger {
-        self.checks.sort_by_key(|(rank, _)| *rank);
+        if self.trigger.phase != Phase::Act {
+            self.checks.sort_by_key(|(rank, _)| *rank);
+        }
         Trigger { checks: self.checks.into_iter().map(|(_, check)| check).collect(), ..self.trigger }
     }
 }
@@ -98,6 +107,11 @@ impl Checker<'_> {
             if let Reactor::Class(home) = site.reactor {
                 it.enter(home, &values[0], &values[1]);
             }
+            (it.body.setting.is_rule, it.body.facts) = (true, site.facts.clone());
+            if site.trigger.phase == Phase::Act {
+                it.enter_action(site.reactor, &values[0], &values[2]);
+                return build(it);
+            }
             if values[0].ty == Type::Token {
                 it.provide("self", Place::Value(values[0].clone()));
                 (it.body.setting.subject, it.body.setting.actor) = (Some(values[0].register), Some(values[0].register));
@@ -108,12 +122,11 @@ impl Checker<'_> {
             it.enter_event(&values[2], Some(site.trigger.phase), |name| {
                 ["source", "target", "targets"].contains(&name)
             });
-            (it.body.setting.is_rule, it.body.facts) = (true, site.facts.clone());
             build(it)
         })
     }
 
-    fn add_code(
+    pub(super) fn add_code(
         &mut self,
         site: &mut Reacting,
         filter: Filter,
@@ -211,19 +224,13 @@ impl Checker<'_> {
             }
             return;
         };
+        // The actions in a group may have targets, though it has none.
+        let is_group =
+            self.symbols.events[event].action.is_some_and(|it| self.symbols.actions[it].sort == ast::ActionSort::Group);
         let mut roles = Roles::default();
         for role in &written.roles {
-            let everyone = [Itself, Ally, Hostile, Neutral];
-            let by = [
-                ("self", &[Itself][..]),
-                ("ally", &[Ally]),
-                ("hostile", &[Hostile]),
-                ("neutral", &[Neutral]),
-                ("other", &everyone[1..]),
-                ("anyone", &everyone),
-            ];
             let against = [("self", &[true][..]), ("other", &[false]), ("anyone", &[true, false])];
-            let relations = role.by.as_ref().and_then(|it| self.one_of(it, "by", &by)).unwrap_or(&everyone);
+            let relations = self.relations(role);
             let targeted =
                 role.against.as_ref().and_then(|it| self.one_of(it, "against", &against)).unwrap_or(&[true, false]);
             roles = relations
@@ -232,7 +239,7 @@ impl Checker<'_> {
                 .fold(roles, |roles, (r, t)| roles.with(r, t));
             let lacks = match () {
                 () if !has_source && !relations.contains(&Neutral) => "source",
-                () if !has_targets && *targeted == [true] => "target",
+                () if !has_targets && !is_group && *targeted == [true] => "target",
                 () => continue,
             };
             self.report(
@@ -247,6 +254,20 @@ impl Checker<'_> {
         }
         let keyword = if written.roles[0].by.is_some() { "by" } else { "against" };
         self.cast(site, roles, &format!("{keyword} {}", self.quote(span)), span);
+    }
+
+    pub(super) fn relations(&mut self, role: &ast::Role) -> &'static [Relation] {
+        use Relation::*;
+        const EVERYONE: &[Relation] = &[Itself, Ally, Hostile, Neutral];
+        let by = [
+            ("self", &[Itself][..]),
+            ("ally", &[Ally]),
+            ("hostile", &[Hostile]),
+            ("neutral", &[Neutral]),
+            ("other", &EVERYONE[1..]),
+            ("anyone", EVERYONE),
+        ];
+        role.by.as_ref().and_then(|it| self.one_of(it, "by", &by)).unwrap_or(EVERYONE)
     }
 
     pub(super) fn cast(&mut self, site: &mut Reacting, roles: Roles, text: &str, span: Span) {
@@ -272,7 +293,7 @@ impl Checker<'_> {
         }
     }
 
-    fn one_of<T: Copy>(&mut self, word: &Name, keyword: &str, choices: &[(&str, T)]) -> Option<T> {
+    pub(super) fn one_of<T: Copy>(&mut self, word: &Name, keyword: &str, choices: &[(&str, T)]) -> Option<T> {
         let found = choices.iter().find(|(name, _)| *name == word.text).map(|&(_, choice)| choice);
         if found.is_none() {
             let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
@@ -283,13 +304,19 @@ impl Checker<'_> {
         found
     }
 
-    /// Tests the event's first field that is an item.
+    /// Tests the event's first field that is an item. For an action that no item holds, that is a parameter.
     fn using(&mut self, site: &mut Reacting, item: &Name) {
         let event = &self.symbols.events[site.trigger.event].signature;
-        let is_item =
-            |ty: &Type| matches!(*ty.present(), Type::Instance(class) if self.class(class).sort == Sort::Item);
-        let Some(index) = event.parameters.iter().position(|field| is_item(&field.ty) || field.ty == Type::Unknown)
-        else {
+        let is_item = |ty: &Type| {
+            matches!(*ty.present(), Type::Instance(class) if self.class(class).sort == Sort::Item)
+                || *ty == Type::Unknown
+        };
+        let action = self.symbols.events[site.trigger.event].action.map(|action| &self.symbols.actions[action]);
+        let mut items = (0..event.parameters.len()).filter(|&index| is_item(&event.parameters[index].ty));
+        let is_held =
+            |it: &ActionInfo| matches!(it.holder, Holder::Class(class) if self.class(class).sort == Sort::Item);
+        let (first, second) = (items.next(), items.next().filter(|_| action.is_some_and(|it| !is_held(it))));
+        let Some(index) = second.or(first) else {
             self.report(
                 Code::Misplaced,
                 item.span,

@@ -109,8 +109,7 @@ impl Linker<'_> {
     }
 
     fn check_offers(&mut self) {
-        let offered =
-            self.pack.activations.iter().filter(|it| it.triggers.iter().any(|trigger| trigger.offer.is_some()));
+        let offered = self.pack.activations.iter().filter(|it| it.can_be_offered());
         let names: FxHashSet<String> = offered.flat_map(Activation::short_names).map(String::from).collect();
         for declaration in self.declarations {
             for offer in declaration.unit.offers.iter().filter(|offer| !names.contains(&offer.text)) {
@@ -134,6 +133,7 @@ fn deed(intrinsic: Intrinsic) -> &'static str {
         Roll | RollEach => "rolls dice",
         Confirm | Choose | ChooseSome | AskEach | AskNumber | RequestRoll => "asks a player",
         Raise => "raises an event",
+        TakeAction | OfferAction => "takes an action",
         Say | Show => "speaks to the table",
         _ => "changes the game",
     }

@@ -3,8 +3,10 @@
 mod analysis;
 mod relocate;
 mod report;
+mod revisions;
 mod tables;
 mod ties;
+mod untranslated;
 mod unused;
 
 use std::sync::Arc;
@@ -16,7 +18,7 @@ use turnwright_grammar::ast::{self, Span};
 use turnwright_runtime::pack::*;
 
 use crate::Compilation;
-use crate::check::{Finding, Part, Unit};
+use crate::check::{Finding, Part, Translation, Unit};
 use crate::database::{self, File, Project};
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::outline::name_of;
@@ -101,9 +103,13 @@ pub fn compile(db: &dyn Db, project: Project) -> Compilation {
     let local = linker.diagnostics.len();
     let line_starts = |file: &File| file.text(db).match_indices('\n').map(|(index, _)| index as u32 + 1).collect();
     let line_starts: Vec<Vec<u32>> = files.iter().map(line_starts).collect();
-    for declaration in &declarations {
+    for declaration in declarations.iter().filter(|it| it.unit.revision.is_none()) {
         linker.add(declaration, &line_starts[declaration.file as usize]);
     }
+    for (declaration, revision) in declarations.iter().filter_map(|it| Some((it, it.unit.revision.as_ref()?))) {
+        linker.revise(declaration, revision, &line_starts[declaration.file as usize]);
+    }
+    linker.check_clashes(layers);
     tables::name_functions(symbols, &mut linker.pack);
     linker.analyse();
     links_cleanly(db, project).store(linker.diagnostics.len() == local && !linker.has_doubts, Ordering::Relaxed);
@@ -117,6 +123,8 @@ pub fn compile(db: &dyn Db, project: Project) -> Compilation {
 fn complete(db: &dyn Db, project: Project, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(report::unused_diagnostics(db, project));
+        let untranslated = untranslated::untranslated(db, project);
+        diagnostics.extend(untranslated.iter().map(|(origin, finding)| report::locate(db, *origin, finding)));
     }
     crate::lints::apply(db, project, &mut diagnostics);
     diagnostics.sort_by_key(|it| (it.labels[0].file.clone(), it.labels[0].bytes.start, it.code));
@@ -192,6 +200,7 @@ impl Linker<'_> {
                 Part::EventBody(id, body) => self.pack.events[*id].body = Some(moved.function_id(*body)),
                 Part::HostFallback(id, body) => self.pack.host_functions[*id].fallback = Some(*body),
                 Part::Class(id, class) => self.pack.classes[*id] = moved.class(class),
+                Part::Action(id, action) => self.pack.actions[*id] = moved.action(action),
                 Part::Script(script) => {
                     self.pack.scripts.push(Script {
                         place: moved.place(script.place),
@@ -200,6 +209,10 @@ impl Linker<'_> {
                     });
                 }
             }
+        }
+        if let Some(Translation { language, phrases }) = &unit.translation {
+            let phrases = phrases.iter().map(|(key, words)| (key.text.as_str().into(), words.as_str().into()));
+            self.pack.translations.entry(language.as_str().into()).or_default().extend(phrases);
         }
         for activation in &unit.activations {
             let mut activation = moved.activation(activation);

@@ -80,6 +80,7 @@ impl<'a> Relocation<'a> {
     fn move_guards<'g>(&self, guards: impl IntoIterator<Item = &'g mut Guard>) {
         for guard in guards {
             (guard.function, guard.place) = (self.function_id(guard.function), self.place(guard.place));
+            self.move_functions(&mut guard.reason);
         }
     }
 
@@ -136,12 +137,20 @@ impl<'a> Relocation<'a> {
         class
     }
 
+    pub fn action(&self, action: &Action) -> Action {
+        let mut action = action.clone();
+        for ActionParameter { default, options, most, .. } in &mut action.parameters {
+            self.move_functions([default, options, most].into_iter().flatten());
+        }
+        action
+    }
+
     pub fn activation(&self, activation: &Activation) -> Activation {
         let mut activation = Activation { place: self.place(activation.place), ..activation.clone() };
         if let Holder::Class(class) = &mut activation.holder {
             self.move_class(class);
         }
-        for Trigger { checks, limits, offer, pay, body, .. } in &mut activation.triggers {
+        for Trigger { checks, limits, offer, decider, pay, body, .. } in &mut activation.triggers {
             for check in checks {
                 check.place = self.place(check.place);
                 self.move_functions(&mut check.values);
@@ -150,7 +159,7 @@ impl<'a> Relocation<'a> {
                 }
             }
             self.move_functions(limits.iter_mut().flat_map(|limit| limit.each.iter_mut().chain([&mut limit.times])));
-            self.move_functions([offer, pay, body].into_iter().flatten());
+            self.move_functions([offer, decider, pay, body].into_iter().flatten());
         }
         activation
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use turnwright_runtime::pack::*;
 
 use crate::symbols::{
-    ColumnInfo, ColumnSort, EventInfo, Fallback, FunctionInfo, Layer, Parameter, Signature, Space, Symbol, Symbols,
+    ActionInfo, ColumnInfo, ColumnSort, EventInfo, Fallback, FunctionInfo, Layer, Parameter, Signature, Space, Symbol,
+    Symbols,
 };
 
 fn fields(parameters: &[Parameter]) -> Vec<Field> {
@@ -54,7 +55,9 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
         returns: it.returns.clone(),
         fallback: None,
     };
+    let action = |it: &ActionInfo| Action::new(it.event, it.group, it.holder);
     Pack {
+        actions: symbols.actions.iter().map(action).collect(),
         files,
         enums: symbols.enums.clone(),
         sides: vec![Side::default(); symbols.enums[builtin::SIDES].variants.len()],

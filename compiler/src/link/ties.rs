@@ -10,7 +10,7 @@ use turnwright_runtime::intrinsics::Access;
 use turnwright_runtime::pack::*;
 
 use super::relocate::Relocation;
-use crate::check::{Part, Unit};
+use crate::check::{Part, Revision, Unit};
 use crate::symbols::Symbols;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -22,6 +22,9 @@ pub struct Ties {
     conditions: Conduct,
     offers_made: Vec<(Holder, Arc<str>)>,
     offers_named: BTreeSet<String>,
+    /// What an override's `base()` may look for.
+    triggers: Vec<(Arc<str>, EventId, Phase)>,
+    revision: Option<Revision>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -101,9 +104,13 @@ impl Ties {
             }
         }
         conditions.columns.clear();
-        let offering = unit.activations.iter().filter(|it| it.triggers.iter().any(|trigger| trigger.offer.is_some()));
+        let offering = unit.activations.iter().filter(|it| it.can_be_offered());
         let offers_made = offering.map(|activation| (activation.holder, activation.name.clone())).collect();
         let offers_named = unit.offers.iter().map(|offer| offer.text.clone()).collect();
-        Ties { parts, own_classes, functions, conditions, offers_made, offers_named }
+        let named = unit.activations.iter().filter(|activation| !activation.name.is_empty());
+        let triggers =
+            named.flat_map(|it| it.triggers.iter().map(|on| (it.name.clone(), on.event, on.phase))).collect();
+        let revision = unit.revision.clone();
+        Ties { parts, own_classes, functions, conditions, offers_made, offers_named, triggers, revision }
     }
 }

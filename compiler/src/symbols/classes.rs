@@ -9,7 +9,14 @@ use super::*;
 use crate::outline::Form;
 
 impl Symbols {
-    pub(super) fn declare_class(&mut self, entry: Entry, signature: Signature, keyword: ast::Sort, stacks: bool) {
+    pub(super) fn declare_class(
+        &mut self,
+        entry: Entry,
+        signature: Signature,
+        keyword: ast::Sort,
+        stacks: bool,
+        activations: Vec<String>,
+    ) {
         let (sort, spaces, family): (_, &[_], _) = match keyword {
             ast::Sort::Kind => (Sort::Item, &[Space::Type], None),
             ast::Sort::Item => (Sort::Item, &[Space::Value], Some(ITEM_KINDS)),
@@ -23,8 +30,17 @@ impl Symbols {
         self.declare(entry, spaces, |symbols| {
             let variant = family.map(|family| (family, symbols.push_variant(family, name, Some(&label))));
             let is_kind = keyword == ast::Sort::Kind;
-            let class =
-                ClassInfo { signature, variables: Vec::new(), label, sort, is_kind, parent: None, stacks, variant };
+            let class = ClassInfo {
+                signature,
+                variables: Vec::new(),
+                label,
+                sort,
+                is_kind,
+                parent: None,
+                stacks,
+                activations,
+                variant,
+            };
             Symbol::Class(symbols.classes.push(class))
         });
     }

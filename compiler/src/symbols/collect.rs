@@ -14,7 +14,7 @@ pub struct Entry<'a> {
 }
 
 /// The enums whose variants come from declarations of other sorts, in the engine's order.
-const GATHERED: [&str; 6] = ["Side", "Category", "Bonus", "Condition", "ItemKind", "Stat"];
+const GATHERED: [&str; 7] = ["Side", "Category", "Bonus", "Condition", "ItemKind", "Stat", "Action"];
 
 impl Symbols {
     pub fn collect<'a>(outlines: impl Iterator<Item = (Origin, Layer, &'a Outline)>) -> Symbols {
@@ -29,6 +29,7 @@ impl Symbols {
         entries.iter().for_each(|&entry| symbols.declare_name(entry));
         symbols.settle_classes(&entries);
         entries.iter().for_each(|&entry| symbols.declare_signature(entry));
+        symbols.settle_actions();
         symbols.declare_columns(&entries);
         entries.iter().for_each(|&entry| symbols.declare_state(entry));
         symbols
@@ -118,7 +119,7 @@ impl Symbols {
                 self.declare(entry, &[Space::Type, Space::Call], |it| Symbol::Record(it.records.push(signature)))
             }
             Form::Event { stages, .. } => self.declare(entry, &[Space::Call], |symbols| {
-                Symbol::Event(symbols.events.push(EventInfo { signature, stages: stages.clone() }))
+                Symbol::Event(symbols.events.push(EventInfo { signature, stages: stages.clone(), action: None }))
             }),
             Form::Function { role, .. } => self.declare(entry, &[Space::Call], |symbols| {
                 let host = (*role == Role::Host).then_some(HostFunctionId(symbols.host_function_count));
@@ -132,8 +133,17 @@ impl Symbols {
                 symbols.consts.push(ConstInfo { ty, literal: *literal, body });
                 Symbol::Const(symbols.consts.len() - 1)
             }),
-            Form::Class { sort, stacks, .. } => self.declare_class(entry, signature, *sort, *stacks),
-            Form::Activation => self.declare(entry, &[Space::Activation], |_| Symbol::Activation),
+            Form::Class { sort, stacks, actions, activations, .. } => {
+                self.declare_class(entry, signature, *sort, *stacks, activations.clone());
+                if let Some(&Symbol::Class(class)) = self.declared.get(&entry.origin) {
+                    actions.iter().for_each(|action| self.declare_action(entry, action, Holder::Class(class)));
+                }
+            }
+            Form::Action(action) => self.declare_action(entry, action, Holder::General),
+            Form::Translation => self.has_translations = true,
+            &Form::Activation { is_scene } => {
+                self.declare(entry, &[Space::Activation], |_| Symbol::Activation { is_scene })
+            }
             Form::Scene => self.declare(entry, &[Space::Scene], |_| Symbol::Scene),
             _ => {}
         }

@@ -2,6 +2,7 @@
 //!
 //! Collecting them reports nothing. Each declaration finds its own mistakes when it is checked.
 
+mod actions;
 mod classes;
 mod collect;
 mod columns;
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 use turnwright_runtime::pack::*;
 
 use crate::outline::{Role, TypeName};
+pub use actions::{ActionInfo, ActionOutline};
 
 /// A declaration, by its identity in the database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +37,9 @@ pub enum Symbol {
     Column(ColumnId),
     /// A position in [`Symbols::families`].
     Family(usize),
-    Activation,
+    Activation {
+        is_scene: bool,
+    },
     Scene,
 }
 
@@ -71,6 +75,7 @@ pub struct Symbols {
     pub enums: Table<EnumId, Enum>,
     pub records: Table<RecordId, Signature>,
     pub events: Table<EventId, EventInfo>,
+    pub actions: Table<ActionId, ActionInfo>,
     pub classes: Table<ClassId, ClassInfo>,
     pub columns: Table<ColumnId, ColumnInfo>,
     pub families: Vec<Family>,
@@ -83,6 +88,7 @@ pub struct Symbols {
     /// How many functions have an id that other declarations may call.
     pub function_count: u32,
     pub host_function_count: u32,
+    pub has_translations: bool,
     /// Each pack's first `grid`.
     pub grids: FxHashMap<Layer, Origin>,
     /// The `use`s that name no pack. While there are any, unknown names go unreported.
@@ -119,6 +125,7 @@ pub struct EventInfo {
     /// Its first parameter is `cancelled`.
     pub signature: Signature,
     pub stages: Vec<String>,
+    pub action: Option<ActionId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -131,6 +138,8 @@ pub struct ClassInfo {
     pub is_kind: bool,
     pub parent: Option<ClassId>,
     pub stacks: bool,
+    /// Those of its activations that have names.
+    pub activations: Vec<String>,
     /// Its variant of `ItemKind` or of `Condition`.
     pub variant: Option<(EnumId, u32)>,
 }
@@ -219,6 +228,7 @@ impl Symbols {
         match symbol {
             Symbol::Variant(family, index) => Some((family, index)),
             Symbol::Class(class) => self.classes[class].variant,
+            Symbol::Event(event) => self.events[event].action.map(|action| (builtin::ACTIONS, action.0)),
             _ => None,
         }
     }

@@ -68,8 +68,9 @@ impl Machine<'_> {
             if let (true, Some(offer)) = (self.still_matches(reaction, current)?, self.trigger(reaction).offer) {
                 let arguments = reaction.arguments(&self.occasion(current.event, current.record));
                 let text = self.call(offer, &arguments).map_err(|stop| stop.caused_by(|| self.describe(reaction)))?;
+                let decider = self.trigger(reaction).decider.map(|decider| self.evaluate(decider, &arguments));
                 questions.push(Question {
-                    to: reaction.reactor,
+                    to: decider.transpose()?.map_or(reaction.reactor, crate::TokenId::from_word),
                     text: self.text(text),
                     kind: QuestionKind::Offer(reaction),
                 });
@@ -122,7 +123,7 @@ impl Machine<'_> {
                 }
                 _ => Ok(()),
             },
-            (_, None) => Ok(()),
+            _ => Ok(()),
         }
     }
 

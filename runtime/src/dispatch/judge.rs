@@ -42,7 +42,12 @@ pub(super) enum Verdict {
 impl Reaction {
     #[inline]
     pub(super) fn arguments(self, occasion: &Occasion) -> [Word; 3] {
-        [self.reactor.map_or(NONE, TokenId::word), self.instance.map_or(NONE, InstanceId::word), occasion.record]
+        self.with(occasion.record)
+    }
+
+    #[inline]
+    pub(crate) fn with(self, record: Word) -> [Word; 3] {
+        [self.reactor.map_or(NONE, TokenId::word), self.instance.map_or(NONE, InstanceId::word), record]
     }
 }
 
@@ -55,7 +60,7 @@ impl<'w> Machine<'w> {
         Occasion { record, source, target, targets: field(cast.targets) }
     }
 
-    pub(super) fn trigger(&self, reaction: Reaction) -> &'w Trigger {
+    pub(crate) fn trigger(&self, reaction: Reaction) -> &'w Trigger {
         &self.pack.activations[reaction.activation].triggers[reaction.trigger as usize]
     }
 
@@ -87,7 +92,7 @@ impl<'w> Machine<'w> {
     }
 
     #[inline]
-    pub(super) fn test(&mut self, test: Test, reaction: Reaction, occasion: &Occasion) -> Outcome<bool> {
+    pub(crate) fn test(&mut self, test: Test, reaction: Reaction, occasion: &Occasion) -> Outcome<bool> {
         match test {
             Test::Code(function) => Ok(self.evaluate(function, &reaction.arguments(occasion))? != 0),
             _ => self.test_built_in(test, reaction, occasion),
@@ -133,7 +138,7 @@ impl<'w> Machine<'w> {
         let relation = reaction.reactor.map(|token| self.relation_to_source(occasion, token));
         let detail = match (check.test, self.bearing(reaction)) {
             (Test::Working, Some(bearing)) => self.dormancy(bearing)?.map(|why| why.to_string()),
-            (Test::Usable, Some(bearing)) => self.unusable(bearing)?.map(|guard| format!("`{guard}` is false")),
+            (Test::Usable, Some(bearing)) => self.unusable(bearing)?.map(|guard| format!("`{}` is false", guard.text)),
             (Test::Role | Test::Side, _) => Some(String::from(match relation {
                 _ if occasion.source.is_none() => "the event has no source",
                 Some(Relation::Itself) => "the source is the reactor itself",

@@ -37,6 +37,15 @@ pub struct Reaction {
 }
 
 impl Reaction {
+    pub(crate) fn new(
+        reactor: Option<TokenId>,
+        activation: ActivationId,
+        instance: Option<InstanceId>,
+        trigger: u32,
+    ) -> Reaction {
+        Reaction { reactor, activation, instance, trigger, precedence: 0 }
+    }
+
     fn is_same_rule(&self, other: &Reaction) -> bool {
         (self.reactor, self.activation, self.instance) == (other.reactor, other.activation, other.instance)
     }
@@ -64,6 +73,8 @@ pub(crate) struct Frame {
     /// Effects from this one on began during the event, which neither charges nor ends them.
     first_new: InstanceId,
     charged: Vec<InstanceId>,
+    /// The bodies of an action that lie beneath the one that is running, lowest first.
+    pub bodies: Vec<Reaction>,
 }
 
 /// An event whose `after` activations have yet to run.
@@ -77,7 +88,12 @@ impl Machine<'_> {
     /// Raises an event that the rules declare.
     pub(crate) fn raise(&mut self, event: EventId, record: Word) -> Outcome<bool> {
         let body = self.pack.events[event].body;
-        self.happen(event, record, |machine| body.map_or(Ok(()), |body| machine.call(body, &[record]).map(drop)))
+        self.happen(
+            event,
+            record,
+            |_| Ok(()),
+            |machine| body.map_or(Ok(()), |body| machine.call(body, &[record]).map(drop)),
+        )
     }
 
     /// Raises one of the engine's events.
@@ -92,17 +108,24 @@ impl Machine<'_> {
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome<bool> {
         let record = self.run.heap.add_record(&[&[0], fields].concat())?;
-        self.happen(event, record, body)
+        self.happen(event, record, |_| Ok(()), body)
     }
 
-    /// Returns whether the event went ahead.
-    fn happen(&mut self, event: EventId, record: Word, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome<bool> {
+    /// Returns whether the event went ahead. What it costs is paid even if not.
+    pub(crate) fn happen(
+        &mut self,
+        event: EventId,
+        record: Word,
+        pay: impl FnOnce(&mut Self) -> Outcome,
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome<bool> {
         let fields = self.decode(record, &Type::Event(event))?;
         self.output(Happening::Raised { event, fields })?;
         self.in_frame(event, record, |machine| {
             let count = machine.pack.events[event].fields.len();
             let words = |machine: &Self| machine.run.heap.words()[record as usize..][..count].to_vec();
             let declared = words(machine);
+            pay(machine)?;
             machine.run_phase(Phase::Before)?;
             if machine.is_cancelled(record) {
                 return Ok(false);
@@ -112,8 +135,10 @@ impl Machine<'_> {
                 machine.output(Happening::Amended { event, fields })?;
             }
             let source = machine.occasion(event, record).source;
-            machine.restart(Period::Event(event), source)?;
-            machine.refill(event, source)?;
+            for event in machine.rules.actions.lineage(machine.pack, event) {
+                machine.restart(Period::Event(event), source)?;
+                machine.refill(event, source)?;
+            }
             body(machine)?;
             machine.react()?;
             machine.run_phase(Phase::On)?;
@@ -128,7 +153,7 @@ impl Machine<'_> {
     fn in_frame<T>(&mut self, event: EventId, record: Word, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         let depth = self.run.frames.len() as u32;
         let first_new = InstanceId(self.state.counters().instances);
-        self.run.frames.push(Frame { event, record, first_new, charged: Vec::new() });
+        self.run.frames.push(Frame { event, record, first_new, charged: Vec::new(), bodies: Vec::new() });
         let cause = |machine: &Self| format!("the event `{}`", machine.pack.events[event].name);
         let result = self.nested(cause, |machine| {
             let result = work(machine)?;

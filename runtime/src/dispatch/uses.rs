@@ -43,7 +43,7 @@ impl Machine<'_> {
         Ok(i64::from(times) - i64::from(self.use_of(reaction, limit, occasion)?.1))
     }
 
-    pub(super) fn count_use(&mut self, reaction: Reaction, occasion: &Occasion) -> Outcome {
+    pub(crate) fn count_use(&mut self, reaction: Reaction, occasion: &Occasion) -> Outcome {
         for limit in 0..self.trigger(reaction).limits.len() as u32 {
             let (key, count) = self.use_of(reaction, limit, occasion)?;
             self.change(Change::Uses(Box::new(key), count + 1))?;

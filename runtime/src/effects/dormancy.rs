@@ -1,16 +1,14 @@
 //! Whether an item or an effect is in force. A dormant one stays on the timeline, and resumes.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{Class, ClassId, ColumnKind, Guard, NONE, Sort, Ward, Warded};
 use crate::state::{Instance, Sleep};
 use crate::stats::{Bearing, Dormancy};
 use crate::{InstanceId, TokenId, limits};
+use std::collections::BTreeSet;
 
-impl Machine<'_> {
+impl<'w> Machine<'w> {
     pub(crate) fn dormancy(&mut self, bearing: Bearing) -> Outcome<Option<Dormancy>> {
         if let Some(dormancy) = self.own_dormancy(bearing, Sleep::Suppressed)? {
             return Ok(Some(dormancy));
@@ -74,7 +72,7 @@ impl Machine<'_> {
     }
 
     /// The `usable when` that is false.
-    pub(crate) fn unusable(&mut self, bearing: Bearing) -> Outcome<Option<Arc<str>>> {
+    pub(crate) fn unusable(&mut self, bearing: Bearing) -> Outcome<Option<&'w Guard>> {
         self.false_guard(bearing, |class| &class.usable)
     }
 
@@ -82,10 +80,10 @@ impl Machine<'_> {
         &mut self,
         bearing: Bearing,
         guards: fn(&Class) -> &Vec<Guard>,
-    ) -> Outcome<Option<Arc<str>>> {
+    ) -> Outcome<Option<&'w Guard>> {
         for guard in self.rules.ancestry(bearing.class).rev().flat_map(guards) {
             if self.evaluate(guard.function, &bearing.arguments(NONE))? == 0 {
-                return Ok(Some(guard.text.clone()));
+                return Ok(Some(guard));
             }
         }
         Ok(None)
@@ -99,7 +97,10 @@ impl Machine<'_> {
             return Ok(Some(Dormancy::Parent(names.join(" or ").into())));
         }
         let outranked = instance.is_some_and(|it| it.outranked).then_some(Dormancy::Outranked);
-        Ok(self.false_guard(bearing, |class| &class.works)?.map(Dormancy::Unless).or(outranked))
+        Ok(self
+            .false_guard(bearing, |class| &class.works)?
+            .map(|guard| Dormancy::Unless(guard.text.clone()))
+            .or(outranked))
     }
 
     /// What the same token bears that wards against an instance.

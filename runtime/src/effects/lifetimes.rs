@@ -40,6 +40,14 @@ impl Machine<'_> {
                 Some(depth) => Ok(Some(Until::Event(depth as u32))),
                 None => Err(Stop::invalid("`until end of this event` needs an event in progress")),
             },
+            (Duration::ThisAction, _) => {
+                let depth =
+                    self.run.frames.iter().rposition(|frame| self.rules.actions.of_event[frame.event].is_some());
+                let outside = || Stop::invalid("`until end of this action` needs an event in progress");
+                // An event that a host or a test raises by itself is the whole of what is being done.
+                let depth = depth.or((!self.run.frames.is_empty()).then_some(0)).ok_or_else(outside)?;
+                Ok(Some(Until::Event(depth as u32)))
+            }
             (Duration::Combat, _) => Ok(Some(Until::Combat)),
             (Duration::Indefinite, _) => Ok(None),
         }

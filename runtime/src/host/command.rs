@@ -10,7 +10,7 @@ use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ClassId, ColumnId, EventId, NONE, ScriptId, Sort, Type, Variable, builtin};
 use crate::wire::Fields;
-use crate::{EffectPatch, EndReason, Fault, InstanceId, NewEffect, NewToken, Order, Seat, TokenId, Value};
+use crate::{Act, Denial, EffectPatch, EndReason, Fault, InstanceId, NewEffect, NewToken, Order, Seat, TokenId, Value};
 
 /// A player, by whatever name the host knows them.
 pub type Player = Arc<str>;
@@ -72,6 +72,8 @@ pub enum Command {
         #[serde(default, with = "Fields")]
         fields: Vec<(Arc<str>, Value)>,
     },
+    /// Takes an action, or runs a macro. Gives its event's fields as they ended up.
+    Act(Box<Act>),
     Play(ScriptId),
     /// Plays a test or a scene, but leaves the questions that it scripts for the host to answer.
     Rehearse(ScriptId),
@@ -132,6 +134,9 @@ pub enum Refusal {
     Invalid(String),
     #[error("{0}")]
     NotPermitted(&'static str),
+    /// An action cannot be taken.
+    #[error("{0}")]
+    Denied(Box<Denial>),
     #[error("prompt {} is waiting for an answer", .0.0)]
     Busy(PromptId),
     #[error("prompt {} is not open", .0.0)]
@@ -151,6 +156,7 @@ impl From<Stop> for Refusal {
             Fault { kind: crate::FaultKind::Invalid(message), location: None, causes } if causes.is_empty() => {
                 Refusal::Invalid(message)
             }
+            Fault { kind: crate::FaultKind::Denied(denial), .. } => Refusal::Denied(denial),
             fault => Refusal::Fault(Box::new(fault)),
         }
     }
@@ -194,7 +200,7 @@ impl Machine<'_> {
             Command::StartEffect(new) => {
                 (new.source.is_none() || plays(new.source), "an effect's source must be your own token")
             }
-            Command::Cleanse { .. } => return Ok(()),
+            Command::Cleanse { .. } | Command::Act(_) => return Ok(()),
             Command::EditEffect(id, _) | Command::EndEffect(id) => (self.starter(*id) == *sender, NOT_STARTER),
             Command::EndTurn | Command::Delay { .. } => (plays(self.state.clock().acting()), "it is not your turn"),
             _ => (false, "only the GM may do that"),
@@ -211,6 +217,7 @@ impl Machine<'_> {
 
     fn execute_rare(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
         match command {
+            Command::Act(act) => return self.act(act, sender),
             Command::AddToken(new) => return self.add_token(new).map(Value::Token),
             Command::Give { token, item } => {
                 let item = self.give(*token, self.concrete(*item, Sort::Item)?)?;

@@ -1,5 +1,6 @@
 //! What a host uses: a [`World`], the [`Command`]s that it takes, and what comes back.
 
+mod actions;
 mod command;
 mod coverage;
 mod functions;

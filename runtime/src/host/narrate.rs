@@ -1,7 +1,9 @@
 //! Outputs in plain words, for logs and terminals.
 
+use std::sync::Arc;
+
 use super::{Happening, Output, Question, QuestionKind, World};
-use crate::pack::{ColumnKind, EventId, Filter, Operation, builtin};
+use crate::pack::{ColumnKind, EventId, Filter, Operation, action_field, builtin};
 use crate::{Breakdown, Contribution, Reaction, Skip, Text, TokenId, Value};
 
 impl World {
@@ -23,8 +25,21 @@ impl World {
             Happening::Amended { event, fields } => format!("now {}", self.narrate_event(*event, fields)?),
             Happening::Cancelled { event, reason } => {
                 let reason = reason.as_ref().map_or(".".into(), |reason| format!(": {}", self.render_text(reason)));
-                format!("{} is cancelled{reason}", pack.events[*event].name)
+                let action = self.rules.0.actions.of_event[*event].map(|action| &pack.action_name(action).label);
+                format!("{} is cancelled{reason}", action.unwrap_or(&pack.events[*event].name))
             }
+            Happening::Denied { actor, action, denial } => {
+                format!(
+                    "{} cannot use {}: {}",
+                    self.who(*actor),
+                    pack.action_name(*action).label,
+                    self.render_text(&denial.reason)
+                )
+            }
+            Happening::Forced { action, denial, .. } => {
+                format!("The GM forces {}, past: {}", pack.action_name(*action).label, self.render_text(&denial.reason))
+            }
+            Happening::Delegated { action, .. } => format!("The host carries out {}.", pack.action_name(*action).label),
             Happening::Fired(reaction) => format!("{} fires.", self.narrate_reaction(reaction)),
             Happening::Skipped(skip) => self.narrate_skip(skip),
             Happening::Answered { question, answer } => self.narrate_answer(question, answer),
@@ -71,11 +86,21 @@ impl World {
                 return None;
             }
             builtin::STAT_CHANGE => format!("{}'s {}: {} -> {}.", field(1), field(2), field(3), field(4)),
+            _ if self.rules.0.actions.of_event[event].is_some() => self.narrate_action(fields),
             _ => {
                 let said = fields[1..].iter().filter(|(_, value)| *value != Value::None).cloned().collect();
                 format!("{}{}", self.rules.pack().events[event].name, self.render(&Value::Record(said)))
             }
         })
+    }
+
+    fn narrate_action(&self, fields: &[(Arc<str>, Value)]) -> String {
+        let field = |index: u32| &fields[index as usize].1;
+        let is_said = |(_, value): &&(_, Value)| ![Value::None, false.into(), Value::List(Vec::new())].contains(value);
+        let said: Vec<_> = fields[action_field::FREE as usize..].iter().filter(is_said).cloned().collect();
+        let who = self.who(if let Value::Token(actor) = field(action_field::SOURCE) { Some(*actor) } else { None });
+        let arguments = if said.is_empty() { String::new() } else { format!(" {}", self.render(&Value::Record(said))) };
+        format!("{who} uses {}{arguments}.", self.render(field(action_field::ACTION)))
     }
 
     fn who(&self, token: Option<TokenId>) -> String {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Question, Sender};
 use crate::pack::{ColumnId, EventId};
-use crate::{Breakdown, Dice, Fault, Reaction, Skip, Text, TokenId, Value};
+use crate::{ActionId, Breakdown, Denial, Dice, Fault, Reaction, Skip, Text, TokenId, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
@@ -36,6 +36,23 @@ pub enum Happening {
         reason: Option<Text>,
     },
     Fired(Reaction),
+    /// The rules tried an action that could not be taken.
+    Denied {
+        actor: Option<TokenId>,
+        action: ActionId,
+        denial: Box<Denial>,
+    },
+    /// The GM has taken an action past a gate that was shut.
+    Forced {
+        actor: Option<TokenId>,
+        action: ActionId,
+        denial: Box<Denial>,
+    },
+    /// The host is to carry out a `host action`, with these fields.
+    Delegated {
+        action: ActionId,
+        fields: Value,
+    },
     /// A match that was then stopped, and while tracing, every activation that did not match.
     Skipped(Box<Skip>),
     Answered {
@@ -89,7 +106,9 @@ impl Happening {
         size_of::<Output>()
             + match self {
                 Happening::Said(text) => text.size(),
-                Happening::Raised { fields, .. } | Happening::Amended { fields, .. } => fields.size(),
+                Happening::Raised { fields, .. }
+                | Happening::Amended { fields, .. }
+                | Happening::Delegated { fields, .. } => fields.size(),
                 Happening::Rolled { faces, .. } => size_of_val(&faces[..]),
                 Happening::Skipped(_) => size_of::<Skip>(),
                 Happening::Shown(breakdown) => size_of_val(&breakdown.contributions[..]),

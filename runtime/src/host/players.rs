@@ -136,13 +136,16 @@ impl World {
             Happening::Said(text) | Happening::Cancelled { reason: Some(text), .. } => self.mask_text(text, reader),
             Happening::Skipped(skip) => self.mask_skip(skip, reader),
             Happening::Answered { question, .. } => self.mask_question(question, reader),
+            Happening::Denied { denial, .. } | Happening::Forced { denial, .. } => {
+                self.mask_text(&mut denial.reason, reader)
+            }
             Happening::Shown(breakdown) => self.mask_breakdown(breakdown, reader),
             Happening::Problem { fault, .. } => self.mask_fault(fault, reader),
             _ => {}
         }
     }
 
-    fn mask_text(&self, text: &mut Text, reader: &Sender) {
+    pub(super) fn mask_text(&self, text: &mut Text, reader: &Sender) {
         if *reader != Sender::Gm {
             Arc::make_mut(&mut text.values).iter_mut().for_each(|(_, value)| self.mask(value, reader));
         }
@@ -191,6 +194,7 @@ impl World {
     pub(crate) fn mask_refusal(&self, mut refusal: Refusal, reader: &Sender) -> Refusal {
         match &mut refusal {
             Refusal::Invalid(message) => *message = self.unnamed(message, reader),
+            Refusal::Denied(denial) => self.mask_text(&mut denial.reason, reader),
             Refusal::Fault(fault) => self.mask_fault(fault, reader),
             _ => {}
         }

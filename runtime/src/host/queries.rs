@@ -33,7 +33,7 @@ pub struct Turns {
 }
 
 impl World {
-    fn query<T>(&mut self, query: impl FnOnce(&mut Machine) -> Outcome<T>) -> Result<T, Refusal> {
+    pub(super) fn query<T>(&mut self, query: impl FnOnce(&mut Machine) -> Outcome<T>) -> Result<T, Refusal> {
         self.begin_query();
         Ok(query(&mut self.machine())?)
     }

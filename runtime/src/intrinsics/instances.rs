@@ -214,3 +214,7 @@ pub fn until_event_ends(machine: &mut Machine, _: Call) -> Outcome<Word> {
 pub fn until_combat_ends(machine: &mut Machine, _: Call) -> Outcome<Word> {
     add(machine, Duration::Combat)
 }
+
+pub fn forever(machine: &mut Machine, _: Call) -> Outcome<Word> {
+    add(machine, Duration::Indefinite)
+}

@@ -23,7 +23,7 @@ impl Machine<'_> {
     }
 
     /// A copy of a list, paid for.
-    pub(super) fn elements(&mut self, list: Word) -> Outcome<Vec<Word>> {
+    pub(crate) fn elements(&mut self, list: Word) -> Outcome<Vec<Word>> {
         self.burn(self.run.heap.list(list).len())?;
         Ok(self.run.heap.list(list).to_vec())
     }

@@ -2,6 +2,7 @@
 //!
 //! The checker, the verifier, both engines and the reference take their signatures and purity from it.
 
+mod actions;
 mod dice;
 mod instances;
 mod lists;
@@ -106,6 +107,10 @@ impl Intrinsic {
                 }
                 (Shape::Owner, Subject::Field(owner, _)) => parameters.push(owner.clone()),
                 (Shape::Spread, _) if self == Intrinsic::List => parameters.resize(arguments.len(), t.clone()),
+                // The engine fills in, or asks for, what a caller leaves out of an action.
+                (Shape::Spread, Subject::Type(ty @ Type::Event(_))) if self != Intrinsic::Record => {
+                    parameters.extend(pack.fields(ty)?.iter().map(|field| field.ty.clone().optional()))
+                }
                 (Shape::Spread, Subject::Type(ty)) => {
                     parameters.extend(pack.fields(ty)?.iter().map(|field| field.ty.clone()))
                 }
@@ -137,7 +142,9 @@ impl Intrinsic {
             }
             (Text, Subject::Template(_)) | (Arrive, Subject::None) => Some(Type::Unit),
             (CallHost, Subject::HostFunction(id)) => pack.host_functions.get(*id).map(|host| host.returns.clone()),
-            (Raise | Cancel, Subject::Type(ty @ Type::Event(_))) => Some(ty.clone()),
+            (Raise | Cancel | TakeAction | OfferAction | Refusal | Delegate, Subject::Type(ty @ Type::Event(_))) => {
+                Some(ty.clone())
+            }
             (Arrive, Subject::Class(class)) => (sort(class)? == Sort::Template).then_some(Type::Unit),
             (Draft | Start, Subject::Class(class)) => {
                 matches!(sort(class)?, Sort::Effect | Sort::Duration).then_some(Type::Instance(*class))
@@ -145,7 +152,8 @@ impl Intrinsic {
             (AllBorne | FirstBorne | Narrow, Subject::Class(class)) => Some(Type::Instance(*class)),
             (
                 Variable | SetVariable | SetField | SetColumn | Rolled | Against | Show | Text | Arrive | CallHost
-                | Raise | Cancel | Draft | Start | AllBorne | FirstBorne | Narrow,
+                | Raise | Cancel | TakeAction | OfferAction | Refusal | Delegate | Draft | Start | AllBorne
+                | FirstBorne | Narrow,
                 _,
             ) => None,
             (_, Subject::Type(ty)) if *ty != Type::Unit => Some(ty.clone()),

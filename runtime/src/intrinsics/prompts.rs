@@ -4,8 +4,8 @@ use super::Call;
 use crate::fault::{Outcome, Stop};
 use crate::host::{Question, QuestionKind};
 use crate::machine::Machine;
-use crate::pack::Word;
-use crate::{TokenId, Value};
+use crate::pack::{Type, Word};
+use crate::{Text, TokenId, Value};
 
 fn ask(machine: &mut Machine, to: Option<TokenId>, text: Word, kind: QuestionKind) -> Outcome<Value> {
     let answers = machine.ask(vec![Question { to, text: machine.text(text), kind }])?;
@@ -21,28 +21,40 @@ pub fn confirm(machine: &mut Machine, call: Call) -> Outcome<bool> {
     Ok(ask(machine, call.maybe_token(0), call[1], QuestionKind::Confirm)? == Value::Bool(true))
 }
 
-fn put_choice(machine: &mut Machine, call: Call, words: &[Word], up_to: Option<u32>) -> Outcome<Value> {
-    let options = words.iter().map(|&word| machine.decode(word, call.ty())).collect::<Outcome<_>>()?;
-    ask(machine, call.maybe_token(0), call[1], QuestionKind::Choose { options, up_to })
+impl Machine<'_> {
+    /// Has a player choose one of the options, or with `up_to`, a list of them.
+    pub(crate) fn pick(
+        &mut self,
+        to: Option<TokenId>,
+        text: Text,
+        ty: &Type,
+        words: &[Word],
+        up_to: Option<u32>,
+    ) -> Outcome<Word> {
+        let answer = match (words, up_to) {
+            ([], None) => return Err(Stop::NoChoice(None)),
+            ([only], None) => return Ok(*only),
+            ([], _) | (_, Some(0)) => Value::List(Vec::new()),
+            _ => {
+                let options = words.iter().map(|&word| self.decode(word, ty)).collect::<Outcome<_>>()?;
+                self.ask(vec![Question { to, text, kind: QuestionKind::Choose { options, up_to } }])?.remove(0)
+            }
+        };
+        match answer {
+            Value::List(positions) => self.run.heap.add_list(positions.iter().map(|it| words[number(it) as usize])),
+            position => Ok(words[number(&position) as usize]),
+        }
+    }
 }
 
 pub fn choose(machine: &mut Machine, call: Call) -> Outcome<Word> {
-    match machine.elements(call[2])?[..] {
-        [] => Err(Stop::NoChoice(None)),
-        [only] => Ok(only),
-        ref words => Ok(words[number(&put_choice(machine, call, words, None)?) as usize]),
-    }
+    let words = machine.elements(call[2])?;
+    machine.pick(call.maybe_token(0), machine.text(call[1]), call.ty(), &words, None)
 }
 
 pub fn choose_some(machine: &mut Machine, call: Call) -> Outcome<Word> {
     let words = machine.elements(call[2])?;
-    let answer = if words.is_empty() || call[3] <= 0 {
-        Value::None
-    } else {
-        put_choice(machine, call, &words, Some(call[3] as u32))?
-    };
-    let positions = if let Value::List(positions) = answer { positions } else { Vec::new() };
-    machine.run.heap.add_list(positions.iter().map(|position| words[number(position) as usize]))
+    machine.pick(call.maybe_token(0), machine.text(call[1]), call.ty(), &words, Some(call[3].max(0) as u32))
 }
 
 pub fn ask_each(machine: &mut Machine, call: Call) -> Outcome<Word> {

@@ -2,7 +2,7 @@
 
 use super::Access::{Acts, Nothing, Own, Subject, World};
 use super::Shape::{self, *};
-use super::{Call, Entry, IntoWord, dice, instances, lists, prompts, script, world};
+use super::{Call, Entry, IntoWord, actions, dice, instances, lists, prompts, script, world};
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::{self, Input, Word, builtin};
@@ -13,6 +13,7 @@ const ITEM_KIND: Shape = Enum(builtin::ITEM_KINDS);
 const CONDITION: Shape = Enum(builtin::CONDITIONS);
 const CATEGORY: Shape = Enum(builtin::CATEGORIES);
 const REASON: Shape = Enum(builtin::END_REASONS);
+const ACTION: Shape = Enum(builtin::ACTIONS);
 const WHO: Shape = Optional(&Token);
 const PLACES: &[Input] = &[Input::Column(builtin::AT), Input::Column(builtin::PRESENT)];
 const SIDES: &[Input] = &[Input::Column(builtin::SIDE)];
@@ -196,7 +197,18 @@ table! {
     Rounds "rounds" (count: Int) -> Duration, Nothing => instances::rounds;
     UntilTurn(token: Token, is_end: Bool, nth: Int) -> Duration, Nothing => instances::until_turn;
     UntilEventEnds() -> Duration, Nothing => instances::until_event_ends;
+    /// A duration that never runs out.
+    Forever "forever" () -> Duration, Nothing => instances::forever;
     UntilCombatEnds() -> Duration, Nothing => instances::until_combat_ends;
+
+    TakeAction(fields: Spread) -> Optional(&T), Acts => actions::take;
+    OfferAction(question: Optional(&Text), fields: Spread) -> Optional(&T), Acts => actions::offer;
+    Refusal(fields: Spread) -> Optional(&Text), World(&[Input::Anything, Input::Host]) => actions::refusal;
+    Base() -> Unit, Acts => actions::base;
+    Delegate(event: T) -> Unit, Acts => actions::delegate;
+    InGroup(action: ACTION, group: ACTION) -> Bool, Nothing => actions::is_in_group;
+    ActionInCategory(action: ACTION, category: CATEGORY) -> Bool, Nothing => actions::is_in_category;
+    UntilActionEnds() -> Duration, Nothing => actions::until_action_ends;
 
     Confirm(who: WHO, question: Text) -> Bool, Acts => prompts::confirm;
     Choose(who: WHO, question: Text, options: List(&T)) -> T, Acts => prompts::choose;

@@ -23,6 +23,10 @@ pub struct Activation {
 }
 
 impl Activation {
+    pub fn can_be_offered(&self) -> bool {
+        self.purpose == Purpose::Action || self.triggers.iter().any(|trigger| trigger.offer.is_some())
+    }
+
     /// What a script may call it: its holder's name, and its own.
     pub fn short_names(&self) -> impl Iterator<Item = &str> {
         self.name.split('.').filter_map(|part| part.split('#').next()).filter(|part| !part.is_empty())
@@ -49,6 +53,12 @@ pub enum Purpose {
     Expire,
     /// Spends a charge once the event has happened.
     Charge,
+    /// An action's own gates and body.
+    Action,
+    /// Adds gates to an action, and may hide its body and the gates beneath.
+    Override { keeps_gates: bool, keeps_usage: bool },
+    /// A gate on an action that no override removes.
+    Forbid,
 }
 
 /// One way for an activation to fire. Each is compiled for its own event.
@@ -66,6 +76,8 @@ pub struct Trigger {
     pub limits: Vec<Limit>,
     /// Returns the question. Without it, the activation is automatic.
     pub offer: Option<FunctionId>,
+    /// Returns whose player is asked, or none for the GM. Without it, the reactor's is.
+    pub decider: Option<FunctionId>,
     pub pay: Option<FunctionId>,
     pub body: Option<FunctionId>,
 }
@@ -79,6 +91,8 @@ pub enum Phase {
     /// Once `on` is over: where charges are spent, and `until` an event arrives.
     Commit,
     After,
+    /// Not a moment of the event, but the gates and the body of the action that it is.
+    Act,
 }
 
 /// Who the source of an event is, to a reactor.
@@ -127,7 +141,7 @@ pub struct Check {
     /// As the author wrote it.
     pub text: Arc<str>,
     pub place: Place,
-    /// Returns a text with the values that the check read.
+    /// Returns a text with the values that the check read, or for an action, the reason to give.
     pub values: Option<FunctionId>,
 }
 
@@ -147,6 +161,10 @@ pub enum Filter {
     Side,
     Limit,
     When,
+    Requires,
+    Forbidden,
+    /// It only keeps an action off menus.
+    Visible,
     /// A `filter` that the game declares.
     Named(Arc<str>),
     /// It is already in its own chain of causes.

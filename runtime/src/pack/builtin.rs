@@ -3,7 +3,7 @@
 //! The compiler's prelude declares the enums, classes and events in this order, and the verifier
 //! checks that it did.
 
-use super::{ClassId, ColumnId, EnumId, EventId, Field, Type};
+use super::{ActionId, ClassId, ColumnId, EnumId, EventId, Field, Type};
 
 pub const SIDES: EnumId = EnumId(0);
 pub const CATEGORIES: EnumId = EnumId(1);
@@ -14,11 +14,16 @@ pub const CONDITIONS: EnumId = EnumId(3);
 pub const ITEM_KINDS: EnumId = EnumId(4);
 /// Its variants are all the columns.
 pub const STATS: EnumId = EnumId(5);
-pub const END_REASONS: EnumId = EnumId(6);
-pub const GRIDS: EnumId = EnumId(7);
+/// Its variants are the actions and their groups.
+pub const ACTIONS: EnumId = EnumId(6);
+pub const END_REASONS: EnumId = EnumId(7);
+pub const GRIDS: EnumId = EnumId(8);
 
 pub const ITEM: ClassId = ClassId(0);
 pub const EFFECT: ClassId = ClassId(1);
+
+/// The group that every action but a macro is in.
+pub const ANY_ACTION: ActionId = ActionId(0);
 
 pub const SIDE: ColumnId = ColumnId(0);
 pub const AT: ColumnId = ColumnId(1);

@@ -87,6 +87,8 @@ pub enum Policy {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Guard {
     pub function: FunctionId,
+    /// Returns what a player is told when it is false.
+    pub reason: Option<FunctionId>,
     pub text: Arc<str>,
     pub place: Place,
 }

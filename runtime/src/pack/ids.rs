@@ -49,6 +49,7 @@ ids! {
     /// An item, a buff, a condition, a duration, a template, or a kind of these.
     ClassId,
     ActivationId,
+    ActionId,
     HostFunctionId,
     ScriptId,
     FunctionId,
@@ -71,6 +72,10 @@ impl<I: Id, T> Table<I, T> {
     pub fn push(&mut self, row: T) -> I {
         self.rows.push(row);
         I::new(self.rows.len() - 1)
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        self.rows.pop()
     }
 
     pub fn find(&self, wanted: impl FnMut(&T) -> bool) -> Option<I> {

@@ -2,6 +2,7 @@
 
 pub mod builtin;
 
+mod action;
 mod activation;
 mod class;
 mod file;
@@ -14,10 +15,12 @@ mod types;
 mod verify;
 mod verify_code;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use action::*;
 pub use activation::*;
 pub use class::*;
 pub(crate) use file::checksum;
@@ -47,6 +50,10 @@ pub struct Pack {
     pub scene_variables: Vec<Field>,
     pub classes: Table<ClassId, Class>,
     pub activations: Table<ActivationId, Activation>,
+    /// One for each variant of [`builtin::ACTIONS`].
+    pub actions: Table<ActionId, Action>,
+    /// For each language, what each label and template becomes.
+    pub translations: BTreeMap<Arc<str>, BTreeMap<Arc<str>, Arc<str>>>,
     pub host_functions: Table<HostFunctionId, HostFunction>,
     pub scripts: Table<ScriptId, Script>,
     pub functions: Table<FunctionId, Function>,

@@ -61,6 +61,7 @@ impl Pack {
         slots.add(self.scripts.iter().map(|script| script.body), &[], &Type::Unit, Demand::Free);
         self.classes.ids().for_each(|class| self.class_slots(class, &mut slots));
         self.activations.iter().for_each(|activation| self.activation_slots(activation, &mut slots));
+        self.actions.iter().for_each(|action| self.action_slots(action, &mut slots));
         slots.0
     }
 
@@ -93,6 +94,7 @@ impl Pack {
         let guards = class.works.iter().chain(&class.lasts_while).chain(wards);
         slots.add(guards.map(|guard| guard.function), &plain, &Type::Bool, Demand::Cached);
         slots.add(class.usable.iter().map(|guard| guard.function), &plain, &Type::Bool, Demand::Pure);
+        slots.add(class.usable.iter().filter_map(|guard| guard.reason), &plain, &Type::Text, Demand::Pure);
         if let Some(Stacking { policy: Policy::Strongest(Some(function)) | Policy::UpTo(function), .. }) =
             class.stacking
         {
@@ -114,14 +116,34 @@ impl Pack {
         }
     }
 
+    fn reaction_arguments(&self, holder: Holder, event: EventId) -> [Type; 3] {
+        match holder {
+            Holder::Scene => [Type::Unit, Type::Unit, Type::Event(event)],
+            Holder::General => [Type::Token, Type::Unit, Type::Event(event)],
+            Holder::Class(class) => [Type::Token, self.instance_type(class), Type::Event(event)],
+        }
+    }
+
+    fn action_slots(&self, action: &Action, slots: &mut Slots) {
+        let with = self.reaction_arguments(action.holder, action.event);
+        for parameter in &action.parameters {
+            let ty = &self.events[action.event].fields[parameter.field as usize].ty;
+            slots.add(parameter.default, &with, ty, Demand::Pure);
+            slots.add(parameter.options, &with, &option_type(ty).clone().list(), Demand::Pure);
+            slots.add(parameter.most, &with, &Type::Int, Demand::Pure);
+        }
+    }
+
+    /// What an action's body gives.
+    fn result_type(&self, trigger: &Trigger) -> &Type {
+        let action = (trigger.phase == Phase::Act).then(|| self.actions.iter().find(|it| it.event == trigger.event));
+        let result = action.flatten().and_then(|action| action.result);
+        result.map_or(&Type::Unit, |field| &self.events[trigger.event].fields[field as usize].ty)
+    }
+
     fn activation_slots(&self, activation: &Activation, slots: &mut Slots) {
         for trigger in &activation.triggers {
-            let event = Type::Event(trigger.event);
-            let with = match activation.holder {
-                Holder::Scene => [Type::Unit, Type::Unit, event],
-                Holder::General => [Type::Token, Type::Unit, event],
-                Holder::Class(class) => [Type::Token, self.instance_type(class), event],
-            };
+            let with = self.reaction_arguments(activation.holder, trigger.event);
             for check in &trigger.checks {
                 if let Test::Code(function) = check.test {
                     slots.add([function], &with, &Type::Bool, Demand::Pure);
@@ -133,7 +155,9 @@ impl Pack {
                 slots.add(limit.each, &with, &Type::Unit, Demand::Pure);
             }
             slots.add(trigger.offer, &with, &Type::Text, Demand::Pure);
-            slots.add(trigger.pay.into_iter().chain(trigger.body), &with, &Type::Unit, Demand::Free);
+            slots.add(trigger.decider, &with, &Type::Token.optional(), Demand::Pure);
+            slots.add(trigger.pay, &with, &Type::Unit, Demand::Free);
+            slots.add(trigger.body, &with, self.result_type(trigger), Demand::Free);
         }
     }
 }

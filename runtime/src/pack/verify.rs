@@ -37,6 +37,7 @@ pub fn verify(pack: &Pack) -> Result<Footprints, String> {
     })?;
     each(pack.columns.entries(), "column", |(id, column)| pack.verify_column(id, column))?;
     each(pack.classes.ids(), "class", |id| pack.verify_class(id))?;
+    each(pack.actions.ids(), "action", |id| pack.verify_action(id))?;
     each(pack.activations.iter(), "activation", |activation| pack.verify_activation(activation))?;
     each(pack.functions.iter(), "function", |function| pack.verify_header(function))?;
     each(pack.functions.iter(), "function", |function| pack.verify_code(function))?;
@@ -53,6 +54,7 @@ impl Pack {
         let variants = |id| self.variants(&Type::Enum(id)) as usize;
         ensure(self.enums.len() > builtin::GRIDS.index(), "the engine's enums are missing")?;
         ensure(variants(SIDES) == self.sides.len() && !self.sides.is_empty(), "the sides do not match their names")?;
+        ensure(variants(builtin::ACTIONS) == self.actions.len(), "the actions do not match their names")?;
         ensure(variants(STATS) == self.columns.len(), "the columns do not match their names")?;
         ensure(variants(builtin::END_REASONS) == EndReason::ALL.len(), "the reasons for ending are wrong")?;
         ensure(self.columns.len() >= FIRST_CONDITION.index() + variants(CONDITIONS), "columns are missing")?;

@@ -11,7 +11,10 @@ use super::methods;
 use super::replies::{self, Output, Prompt, Verdict};
 use crate::pack::{ClassId, ColumnId, EventId, FunctionId, Phase};
 use crate::wire::{self, Fields};
-use crate::{Breakdown, InstanceId, Player, Reaction, Refusal, Sender, Timeline, TokenId, Turns, Value, World};
+use crate::{
+    Act, ActionView, Breakdown, Denial, InstanceId, Player, Reaction, Refusal, Sender, Text, Timeline, TokenId, Turns,
+    Value, World,
+};
 
 type Named = Vec<(Arc<str>, Value)>;
 
@@ -32,6 +35,13 @@ methods! {
         token.map_or(only_gm(reader), |_| Ok(())).and_then(|()| world.variable(token, &name))?;
     /// A parameter or a `var` of an item or an effect.
     Field { instance: InstanceId, name: String } -> Value = field(world, reader, instance, &name)?;
+    /// A token's visible actions, or with no token, the macros. Each is available, or says why not.
+    Actions { token: Option<TokenId> } -> Vec<ActionView> = world.actions(reader, token)?;
+    /// Why an action could not be taken with these arguments, or null if it could.
+    Denial { act: Act } -> Option<Denial> = world.denial(reader, &act)?;
+    /// Texts and labels in words, in a language that the pack may have a translation for.
+    Translate { language: String, texts: Vec<Text> } -> Vec<String> =
+        texts.iter().map(|text| world.render_text(&world.rules().translate(&language, text))).collect();
     /// The clock and the running effects.
     Timeline {} -> Timeline = world.timeline_for(reader)?;
     /// The order of play. Null outside combat.

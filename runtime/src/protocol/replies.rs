@@ -87,7 +87,9 @@ impl Error {
     pub fn refused(world: &World, reader: &Sender, refusal: Refusal) -> Error {
         let refusal = world.mask_refusal(refusal, reader);
         let kind = if let Refusal::NotPermitted(_) = refusal { ErrorKind::NotPermitted } else { ErrorKind::Refused };
-        Error::new(kind, &refusal).with_detail(wire::shown(world, reader, &refusal))
+        let message =
+            if let Refusal::Denied(it) = &refusal { world.render_text(&it.reason) } else { refusal.to_string() };
+        Error::new(kind, message).with_detail(wire::shown(world, reader, &refusal))
     }
 }
 

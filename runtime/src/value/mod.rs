@@ -136,6 +136,7 @@ pub enum Duration {
         nth: u32,
     },
     ThisEvent,
+    ThisAction,
     Combat,
     Indefinite,
 }
@@ -163,6 +164,7 @@ impl Duration {
                 }
             }
             Duration::ThisEvent => "until end of this event".into(),
+            Duration::ThisAction => "until end of this action".into(),
             Duration::Combat => "until end of combat".into(),
             Duration::Indefinite => "indefinitely".into(),
         }

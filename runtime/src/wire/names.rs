@@ -105,6 +105,20 @@ named! {
     FunctionId in functions is "function";
 }
 
+impl Named for ActionId {
+    const WHAT: &str = "action";
+
+    fn name(self, pack: &Pack) -> Option<&str> {
+        pack.actions.get(self).map(|_| &*pack.action_name(self).name)
+    }
+
+    fn find(rules: &Rules, name: &str) -> Option<Self> {
+        rules.0.variant(builtin::ACTIONS, name).map(|word| ActionId(word as u32))
+    }
+}
+
+super::schema!(ActionId, { "description": "The name of one action.", "type": "string" });
+
 fn lent_rules() -> Option<Rules> {
     if NAMING.is_set() { NAMING.with(|naming| naming.rules.clone()) } else { None }
 }

@@ -6,7 +6,7 @@ use turnwright_runtime::{Command, EndReason, Fault, Host, NewToken, Refusal, Rul
 
 /// The first of three pools, which the variants of [`MEMBERS`] choose among.
 pub const POOLS: ColumnId = builtin::FIRST_CONDITION;
-pub const MEMBERS: EnumId = EnumId(8);
+pub const MEMBERS: EnumId = EnumId(9);
 /// Two numbers.
 pub const PAIR: Type = Type::Record(RecordId(0));
 /// Takes a number and gives one. It falls back on the first function.
@@ -60,7 +60,10 @@ pub fn pack(functions: impl IntoIterator<Item = Function>) -> Pack {
     let ask = HostFunction { name: "ask".into(), parameters: vec![Type::Int], returns: Type::Int, fallback };
     Pack {
         files: vec!["rules.tw".into()],
-        enums: [1, 0, 0, 0, 0, own.len() + pools.len(), EndReason::ALL.len(), 1, 3].map(family).into_iter().collect(),
+        enums: [1, 0, 0, 0, 0, own.len() + pools.len(), 0, EndReason::ALL.len(), 1, 3]
+            .map(family)
+            .into_iter()
+            .collect(),
         sides: vec![Side::default()],
         records: [Record { name: "Pair".into(), fields: vec![field(Type::Int); 2] }].into_iter().collect(),
         events: builtin::events().into_iter().map(event).collect(),

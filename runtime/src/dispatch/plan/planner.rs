@@ -52,7 +52,7 @@ impl Plan {
         for (id, activation) in pack.activations.entries() {
             // Within one token: templates, items, effects, conditions, then general activations.
             let precedence = holder(activation).map_or(u8::MAX, |class| pack.classes[class].sort as u8);
-            for (trigger, index) in activation.triggers.iter().zip(0..) {
+            for (trigger, index) in activation.triggers.iter().zip(0..).filter(|(it, _)| it.phase != Phase::Act) {
                 let reaction = Reaction { reactor: None, activation: id, instance: None, trigger: index, precedence };
                 stages.entry((trigger.event, trigger.phase, trigger.stage)).or_default().push(reaction);
             }
@@ -64,6 +64,13 @@ impl Plan {
             planner.plan.channels.push(channel);
         }
         let Planner { mut plan, held, .. } = planner;
+        // Whatever answers a group answers each action in it, and does so first.
+        let own = plan.routes.clone();
+        for (id, action) in pack.actions.entries() {
+            for group in pack.groups(id).skip(1) {
+                plan.routes[action.event].splice(..0, own[pack.actions[group].event].iter().copied());
+            }
+        }
         for id in pack.classes.ids() {
             let triggers = |&class: &ClassId| held[class].iter().map(move |bits| (class, bits.clone()));
             plan.classes[id] = layouts[id].lineage.iter().flat_map(triggers).collect();

@@ -1,0 +1,218 @@
+//! `override` and `disable`, and the `base()` that calls what an override hides.
+
+use turnwright_grammar::ast::{self, ClauseKind, MemberKind, Name, Override, Path, Span};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::homes::Home;
+use super::triggers::{Reacting, Reactor};
+use super::{Checker, Part, Value};
+use crate::diagnostic::Code;
+use crate::outline::dotted;
+use crate::symbols::{Layer, Symbol};
+
+/// A change to something that is declared elsewhere, which linking makes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision {
+    pub target: Revised,
+    pub name: Name,
+    pub layer: Layer,
+    pub disables: bool,
+    /// It applies only `when` something holds, so it can stand beside others.
+    pub is_partial: bool,
+    /// Functions that do nothing until linking makes each a copy of its original.
+    pub bases: Vec<(FunctionId, Original, Span)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Revised {
+    Action(ActionId),
+    /// By its name in the pack.
+    Activation(String),
+    Class(ClassId),
+}
+
+/// What `base()` calls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Original {
+    /// Whichever body lies beneath as the game stands, and the field that takes its result.
+    Action {
+        result: Option<usize>,
+    },
+    Activation(EventId, Phase),
+    /// `on start`, `on end` or `on use`.
+    Handler(String),
+}
+
+impl Checker<'_> {
+    /// `home` is the class that it is written in.
+    pub(super) fn overriding(&mut self, home: Option<&Home>, written: &Override, span: Span) {
+        match (written, home) {
+            (Override::Missing, _) => {}
+            (Override::Action(action), _) => self.override_action(home, action),
+            (Override::Activation(path, activation), None) => self.override_activation(path, activation),
+            (Override::Class(class), None) => self.override_class(class),
+            (_, Some(_)) => _ = self.report(Code::Misplaced, span, "only an action can be overridden here"),
+        }
+    }
+
+    fn revise(&mut self, target: Revised, name: &Name) -> &mut Revision {
+        let (name, layer) = (name.clone(), self.layer);
+        self.unit.revision.insert(Revision {
+            target,
+            name,
+            layer,
+            disables: false,
+            is_partial: false,
+            bases: Vec::new(),
+        })
+    }
+
+    /// Whether this declaration is the override of a class.
+    pub(super) fn is_overriding(&self, class: ClassId) -> bool {
+        self.unit.revision.as_ref().is_some_and(|revision| revision.target == Revised::Class(class))
+    }
+
+    fn override_action(&mut self, home: Option<&Home>, written: &ast::Action) {
+        let Some(name) = &written.name else {
+            self.report(Code::Incomplete, written.keyword, "say which action this overrides");
+            return;
+        };
+        let Some(id) = self.lookup(name, "action", |it, symbol| it.symbols.as_action(symbol)) else { return };
+        if !written.parameters.is_empty()
+            || written.returns.is_some()
+            || written.parent.is_some()
+            || written.label.is_some()
+        {
+            self.report(Code::Misplaced, name.span, "an override keeps the original's parameters, label and group")
+                .help(format!("write only `override action {} {{ ... }}`", name.text));
+        }
+        let (info, has) = (&self.symbols.actions[id], |kind| written.clauses.iter().any(|it| it.kind == kind));
+        let original = if let Holder::Class(class) = info.holder { Some(Home::of(class)) } else { None };
+        let reactor = match home.or(original.as_ref()) {
+            Some(_) if info.holder == Holder::Scene => {
+                self.report(
+                    Code::Misplaced,
+                    name.span,
+                    "a macro is no token's, so nothing that a token bears overrides it",
+                );
+                return;
+            }
+            Some(home) => Reactor::Class(home),
+            None if info.holder == Holder::Scene => Reactor::Scene,
+            None => Reactor::General,
+        };
+        if home.is_none() {
+            self.revise(Revised::Action(id), name).is_partial =
+                written.clauses.iter().any(|it| matches!(it.kind, ClauseKind::When(_)));
+        }
+        let mut site = Reacting::new(reactor, info.event, Phase::Act, Roles::ALL);
+        self.action_clauses(&mut site, &written.clauses, true);
+        let purpose = Purpose::Override {
+            keeps_gates: !has(ClauseKind::IgnoresGates),
+            keeps_usage: !has(ClauseKind::IgnoresUsage),
+        };
+        self.add_action_rule(site, purpose, name.span);
+    }
+
+    /// A general or scene activation by its name, or another as `holder.name`, and what holds it.
+    fn named_activation(&mut self, path: &Path) -> Option<Holder> {
+        match &path.names[..] {
+            [name] => self.lookup(name, "activation", |_, symbol| match symbol {
+                Symbol::Activation { is_scene } => Some(if is_scene { Holder::Scene } else { Holder::General }),
+                _ => None,
+            }),
+            [holder, name] => {
+                let sorts = [Sort::Item, Sort::Effect, Sort::Condition, Sort::Template, Sort::Duration];
+                let class = self.lookup_class(holder, "item, buff or condition", &sorts)?;
+                let names = &self.symbols.classes[class].activations;
+                if !names.contains(&name.text) {
+                    let message = format!("`{}` has no activation called `{}`", holder.text, name.text);
+                    self.report(Code::UnknownName, name.span, message)
+                        .help("one that has no name can be changed only by overriding its holder")
+                        .suggest(&name.text, names.iter().map(String::as_str));
+                    return None;
+                }
+                Some(Holder::Class(class))
+            }
+            _ => {
+                self.report(Code::UnknownName, path.span, "name an activation as `name`, or as `holder.name`");
+                None
+            }
+        }
+    }
+
+    fn override_activation(&mut self, path: &Path, written: &ast::Activation) {
+        let Some(holder) = self.named_activation(path) else { return };
+        self.revise(Revised::Activation(dotted(path)), &Name { text: dotted(path), span: path.span });
+        match holder {
+            Holder::Scene => self.activation(Reactor::Scene, written, true),
+            Holder::General => self.activation(Reactor::General, written, true),
+            Holder::Class(class) => self.activation(Reactor::Class(&Home::of(class)), written, true),
+        }
+    }
+
+    fn override_class(&mut self, written: &ast::Class) {
+        let (what, sorts): (_, &[_]) = match written.sort {
+            ast::Sort::Kind => ("kind", &[Sort::Item, Sort::Effect, Sort::Template]),
+            ast::Sort::Item => ("item", &[Sort::Item]),
+            ast::Sort::Buff => ("buff", &[Sort::Effect]),
+            ast::Sort::Condition => ("condition", &[Sort::Condition]),
+            ast::Sort::Duration => ("duration", &[Sort::Duration]),
+            ast::Sort::Template => ("template", &[Sort::Template]),
+        };
+        let Some(id) = self.lookup_class(&written.name, what, sorts) else { return };
+        let declares = |member: &&ast::Member| matches!(member.kind, MemberKind::Var(_) | MemberKind::Action(_));
+        let restated = (!written.parameters.is_empty() || written.parent.is_some()).then_some(written.name.span);
+        if let Some(span) = restated.or(written.members.iter().find(declares).map(|member| member.span)) {
+            self.report(Code::Misplaced, span, "an override keeps the original's parameters, kind, `var`s and actions")
+                .help("change an action with `override action`");
+            return;
+        } else if id <= builtin::EFFECT {
+            self.report(Code::Misplaced, written.name.span, "the engine's own kinds cannot be overridden");
+            return;
+        }
+        self.revise(Revised::Class(id), &written.name);
+        let mut class = Class { description: self.declaration.docs.as_str().into(), ..Class::default() };
+        self.members(&Home::of(id), &written.members, &mut class);
+        self.finish_class(id, &mut class);
+        written.label.iter().for_each(|label| class.label = label.as_str().into());
+        self.unit.parts.push(Part::Class(id, Box::new(class)));
+    }
+
+    pub(super) fn disable(&mut self, path: &Path) {
+        let name = Name { text: dotted(path), span: path.span };
+        let is_activation = self.meanings(&name).any(|it| matches!(it.symbol, Symbol::Activation { .. }));
+        let target = match &path.names[..] {
+            [_] if !is_activation => self
+                .lookup(&name, "action or activation", |it, symbol| match symbol {
+                    Symbol::Activation { .. } => Some(None),
+                    _ => it.symbols.as_action(symbol).map(Some),
+                })
+                .flatten()
+                .map(Revised::Action),
+            _ => self.named_activation(path).map(|_| Revised::Activation(name.text.clone())),
+        };
+        target.into_iter().for_each(|target| self.revise(target, &name).disables = true);
+    }
+
+    pub(super) fn base(&mut self, name: &Name, arguments: &[ast::Argument]) -> Value {
+        if let Some(first) = arguments.first() {
+            self.report(Code::Arguments, first.value.span, "`base()` takes nothing: the original sees the same event");
+        }
+        match self.body.setting.original.clone() {
+            None => self.fail(Code::Misplaced, name.span, "`base()` belongs in the body of an `override`"),
+            Some(Original::Action { result }) => {
+                let (nothing, event) = (self.plain(Intrinsic::Base, &[]), self.read_name("event", name.span));
+                result.map_or(nothing, |field| self.field(&event, field, self.fields(&event.ty)[field].ty.clone()))
+            }
+            Some(original) => {
+                let values = self.first_registers(3);
+                let types: Vec<_> = values.iter().map(|value| value.ty.clone()).collect();
+                let stub = self.own_function(&types, name.span, |it, _| it.nothing());
+                self.unit.revision.iter_mut().for_each(|it| it.bases.push((stub, original.clone(), name.span)));
+                self.call(stub, &values, Type::Unit)
+            }
+        }
+    }
+}

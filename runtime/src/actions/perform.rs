@@ -1,0 +1,224 @@
+//! Taking an action: its arguments are settled, its costs paid, and its event raised.
+
+use super::attempt::Attempt;
+use super::gates::Layer;
+use super::phrases::*;
+use super::{Act, Denial, DenialKind};
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::host::{Happening, Question, QuestionKind};
+use crate::machine::Machine;
+use crate::pack::*;
+use crate::{InstanceId, Sender, Text, TokenId, Value};
+
+/// An attempt that may go ahead, or why none may.
+type Choice = Result<Attempt, Denial>;
+
+impl Machine<'_> {
+    /// The first attempt that may go ahead. Failing that, one that the GM forces.
+    fn choose_attempt(&mut self, action: ActionId, fields: &[Word], sender: &Sender, force: bool) -> Outcome<Choice> {
+        let mut first = None;
+        for attempt in self.attempts(action, fields)? {
+            let denial = match self.lacks_permission(&attempt, sender) {
+                None => self.denial(&attempt)?,
+                denial => denial,
+            };
+            match denial {
+                None => return Ok(Ok(attempt)),
+                Some(denial) => first = first.or(Some((attempt, denial))),
+            }
+        }
+        let named = ("action", self.action_value(action));
+        Ok(match (first, TokenId::from_word(fields[action_field::SOURCE as usize])) {
+            (Some((attempt, _)), _) if force => Ok(attempt),
+            (Some((_, denial)), _) => Err(denial),
+            (None, Some(actor)) => Err(DenialKind::Unknown.because(NOT_HELD, [("actor", actor.into()), named])),
+            (None, None) => Err(DenialKind::Unknown.because(NEEDS_ACTOR, [named])),
+        })
+    }
+
+    /// Why the rules could not take an action.
+    pub(crate) fn refusal(&mut self, action: ActionId, fields: &[Word]) -> Outcome<Option<Denial>> {
+        Ok(self.choose_attempt(action, fields, &Sender::Gm, false)?.err())
+    }
+
+    /// Takes an action for the rules, and gives its event unless it was refused or cancelled.
+    pub(crate) fn take_action(&mut self, action: ActionId, fields: &[Word]) -> Outcome<Option<Word>> {
+        let taken = match self.choose_attempt(action, fields, &Sender::Gm, false)? {
+            Ok(attempt) => self.take(attempt, false)?,
+            Err(denial) => Err(denial),
+        };
+        match taken {
+            Ok(record) => Ok((self.run.heap.field(record, 0) == 0).then_some(record)),
+            // A test that goes on after a refusal would fail later, and less clearly.
+            Err(denial) if self.run.frames.is_empty() && self.run.scripted.as_ref().is_some_and(|it| it.is_test) => {
+                let (label, reason) = (&self.pack.action_name(action).label, self.render(&Value::Text(denial.reason)));
+                Err(FaultKind::Expectation(format!("{label} was refused: {reason}")).into())
+            }
+            Err(denial) => {
+                let actor = TokenId::from_word(fields[action_field::SOURCE as usize]);
+                self.output(Happening::Denied { actor, action, denial: Box::new(denial) }).map(|()| None)
+            }
+        }
+    }
+
+    /// Puts an action to its actor's player, if it can be taken, and takes it if they accept.
+    pub(crate) fn offer_action(
+        &mut self,
+        action: ActionId,
+        fields: &[Word],
+        text: Option<Text>,
+    ) -> Outcome<Option<Word>> {
+        let Ok(attempt) = self.choose_attempt(action, fields, &Sender::Gm, false)? else { return Ok(None) };
+        let Some(&original) = self.rules_about(&attempt, action)?.first() else { return Ok(None) };
+        let text = text.map_or_else(|| self.plain_offer(action, fields), Ok)?;
+        match self.ask(vec![Question { to: attempt.actor, text, kind: QuestionKind::Offer(original) }])?[..] {
+            [Value::Bool(true)] => self.take_action(action, fields),
+            _ => Ok(None),
+        }
+    }
+
+    fn plain_offer(&mut self, action: ActionId, words: &[Word]) -> Outcome<Text> {
+        let own = self.action_fields(action).iter().zip(words).skip(action_field::FIRST_OWN as usize);
+        let given =
+            own.filter(|(_, word)| **word != NONE).map(|(it, &word)| Ok((it.name.clone(), self.decode(word, &it.ty)?)));
+        let (given, named) = (given.collect::<Outcome<Vec<_>>>()?, ("action", self.action_value(action)));
+        Ok(if given.is_empty() {
+            phrase(OFFER, [named])
+        } else {
+            phrase(OFFER_WITH, [named, ("arguments", Value::Record(given))])
+        })
+    }
+
+    /// The attempt that a host asks for.
+    pub(crate) fn check_act(&mut self, act: &Act, sender: &Sender) -> Outcome<Option<Denial>> {
+        Ok(self.requested(act, sender)?.err())
+    }
+
+    /// Takes an action for a host, and gives its event.
+    pub(crate) fn act(&mut self, act: &Act, sender: &Sender) -> Outcome<Value> {
+        let denied = |denial| Stop::from(FaultKind::Denied(Box::new(denial)));
+        let attempt = self.requested(act, sender)?.map_err(denied)?;
+        let event = self.pack.actions[attempt.action].event;
+        let record = self.take(attempt, act.force)?.map_err(denied)?;
+        self.decode(record, &Type::Event(event))
+    }
+
+    fn requested(&mut self, act: &Act, sender: &Sender) -> Outcome<Choice> {
+        let Some(action) = self.rules.variant(builtin::ACTIONS, &act.action).map(|word| ActionId(word as u32)) else {
+            return Ok(Err(DenialKind::Unknown.because(NO_SUCH_ACTION, [("action", Value::from(&*act.action))])));
+        };
+        if act.force && *sender != Sender::Gm {
+            return Ok(Err(DenialKind::NotPermitted.because(GM_ONLY, [])));
+        }
+        let mut words = self.blank(action, act.actor)?;
+        words[action_field::ITEM as usize] = act.holder.map_or(NONE, InstanceId::word);
+        for (name, value) in &act.arguments {
+            let is_it = |&(field, index): &(&Field, u32)| {
+                field.name == *name && self.parameter(action, index).is_some_and(|(_, it)| !it.is_fixed)
+            };
+            let Some((field, index)) = self.action_fields(action).iter().zip(0..).find(is_it) else {
+                return Err(Stop::invalid(format!("`{}` takes nothing called `{name}`", act.action)));
+            };
+            words[index as usize] = self.encode(value, &field.ty)?;
+        }
+        self.choose_attempt(action, &words, sender, act.force)
+    }
+
+    /// An action's fields, with nothing given but the actor.
+    pub(super) fn blank(&self, action: ActionId, actor: Option<TokenId>) -> Outcome<Vec<Word>> {
+        let mut words = vec![NONE; self.action_fields(action).len()];
+        words[action_field::SOURCE as usize] = actor.map_or(Ok(NONE), |actor| self.known(actor).map(TokenId::word))?;
+        Ok(words)
+    }
+
+    fn take(&mut self, attempt: Attempt, force: bool) -> Outcome<Result<Word, Denial>> {
+        let attempt = match self.ask_for_arguments(attempt, force)? {
+            Ok(attempt) => attempt,
+            Err(denial) => return Ok(Err(denial)),
+        };
+        // The GM may have changed things while the player chose.
+        match self.denial(&attempt)? {
+            Some(denial) if force => self.output(Happening::Forced {
+                actor: attempt.actor,
+                action: attempt.action,
+                denial: Box::new(denial),
+            })?,
+            Some(denial) => return Ok(Err(denial)),
+            None => {}
+        }
+        let (outer, hue) = (std::mem::take(&mut self.run.deferred), self.run.hue.take());
+        let result = self.resolve_action(&attempt).and_then(|()| self.settle());
+        (self.run.deferred, self.run.hue) = (outer, hue);
+        result.map(|()| Ok(attempt.record))
+    }
+
+    fn ask_for_arguments(&mut self, mut attempt: Attempt, force: bool) -> Outcome<Choice> {
+        loop {
+            attempt = self.with_defaults(&attempt)?;
+            let refused = |machine: &Self, template, field| {
+                Err(DenialKind::Refused
+                    .because(template, [("parameter", machine.parameter_name(attempt.action, field))]))
+            };
+            let Some((field, options)) = self.next_choice(&attempt)? else {
+                return Ok(attempt.unbound.first().map_or(Ok(attempt.clone()), |&field| refused(self, MISSING, field)));
+            };
+            let options = if force { options } else { self.viable(&attempt, field, options)? };
+            if options.words.is_empty() {
+                return Ok(refused(self, NO_OPTIONS, field));
+            }
+            let text = phrase(CHOOSE, [("parameter", self.parameter_name(attempt.action, field))]);
+            let ty = option_type(&self.action_fields(attempt.action)[field as usize].ty);
+            let word = self.pick(attempt.actor, text, ty, &options.words, options.most)?;
+            attempt = attempt.with(self, field, word)?;
+        }
+    }
+
+    fn resolve_action(&mut self, attempt: &Attempt) -> Outcome {
+        let mut levels = Vec::new();
+        for level in self.pack.groups(attempt.action) {
+            levels.insert(0, self.layers(attempt, level)?.unwrap_or_default());
+        }
+        let pay = |machine: &mut Self| levels.iter().flatten().rev().try_for_each(|&layer| machine.pay(attempt, layer));
+        let run = |machine: &mut Self| {
+            for layers in &levels {
+                let bodies = layers.iter().rev().map(|it| it.rule).filter(|&it| machine.trigger(it).body.is_some());
+                let bodies = bodies.collect();
+                machine.run.frames.last_mut().expect("an event is in progress").bodies = bodies;
+                machine.run_next_body()?;
+            }
+            machine.settle()
+        };
+        self.happen(self.pack.actions[attempt.action].event, attempt.record, pay, run).map(drop)
+    }
+
+    /// A forced action pays what it can afford.
+    fn pay(&mut self, attempt: &Attempt, Layer { rule, has_gates, has_usage }: Layer) -> Outcome {
+        let trigger = self.trigger(rule);
+        if has_gates && !self.is_free(attempt) {
+            let mut can_afford = true;
+            for check in trigger.checks.iter().filter(|check| check.filter == Filter::Cost) {
+                can_afford &= self.passes(attempt, rule, check)? == Some(true);
+            }
+            self.count_use(rule, &self.occasion(trigger.event, attempt.record))?;
+            self.call_all(trigger.pay.filter(|_| can_afford), &rule.with(attempt.record))?;
+        }
+        let is_used = has_usage && trigger.checks.iter().any(|check| check.test == Test::Usable);
+        attempt.holding.filter(|_| is_used).map_or(Ok(()), |holding| self.run_on_use(holding))
+    }
+
+    /// Runs the topmost body that is not already running. `base()` comes back here for the next.
+    pub(crate) fn run_next_body(&mut self) -> Outcome {
+        let Some(frame) = self.run.frames.last_mut() else { return Ok(()) };
+        let (Some(rule), record) = (frame.bodies.pop(), frame.record) else { return Ok(()) };
+        let trigger = self.trigger(rule);
+        let returned = trigger.body.map_or(Ok(NONE), |body| self.call(body, &rule.with(record)));
+        self.run.frames.last_mut().expect("an event is in progress").bodies.push(rule);
+        let result = self.rules.actions.of_event[trigger.event].and_then(|action| self.pack.actions[action].result);
+        match (returned, result) {
+            (Ok(word), Some(field)) => self.run.heap.set_field(record, field, word),
+            (Ok(_) | Err(Stop::NoChoice(_)), _) => {}
+            (Err(stop), _) => return Err(stop),
+        }
+        self.react()
+    }
+}
