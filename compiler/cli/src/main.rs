@@ -8,6 +8,7 @@ mod packs;
 mod report;
 mod scene;
 mod terminal;
+mod typescript;
 mod watch;
 
 use std::process::ExitCode;

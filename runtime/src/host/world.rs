@@ -128,10 +128,11 @@ impl World {
         self.fresh = self.run.outputs.len();
         if self.pending.is_some() || matches!(command, Command::Answer { .. } | Command::Undo | Command::Redo) {
             return self.interrupt(sender, command);
-        } else if *sender != Sender::Gm {
-            self.check_seen(&command, sender)?;
         }
         self.machine().permit(&command, sender)?;
+        if *sender != Sender::Gm {
+            self.check_seen(&command, sender)?;
+        }
         self.run.journal.clear();
         self.fresh = 0;
         let (first_output, result) = (self.next_output, self.attempt(&command, sender));

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
-use crate::pack::{ColumnId, ColumnKind, Type, Word};
+use crate::pack::{ColumnId, ColumnKind, Sort, Type, Word};
 use crate::state::{Change, Keyed, Snapshot, Stored};
 use crate::wire::{self, Fate, Naming};
 use crate::{InstanceId, Rules, TokenId, Value};
@@ -202,7 +202,8 @@ impl<'w> Carrier<'w> {
     /// Ends the effects whose `while` is false under the new rules.
     fn end_lapsed(&mut self) -> Outcome {
         let label = |id| (id, self.machine.state.label(self.machine.rules, id));
-        let before: Vec<_> = self.instances().into_iter().map(label).collect();
+        let is_effect = |&id: &InstanceId| self.machine.sort_of(id) == Some(Sort::Effect);
+        let before: Vec<_> = self.instances().into_iter().filter(is_effect).map(label).collect();
         Vec::from_iter(self.machine.state.present()).into_iter().for_each(|token| self.machine.mark(token, None));
         self.machine.settle()?;
         self.machine.clear_litter()?;

@@ -1,5 +1,6 @@
 //! The subcommands, a file each.
 
+mod build;
 mod check;
 mod completions;
 mod doc;
@@ -7,6 +8,7 @@ mod explain;
 mod lsp;
 mod new;
 mod run;
+mod serve;
 mod test;
 
 use anyhow::Result;
@@ -23,6 +25,10 @@ pub enum Command {
     Lsp(lsp::Arguments),
     /// Play a scene, and narrate it
     Run(run::Arguments),
+    /// Compile a pack to a file that a host can load
+    Build(build::Arguments),
+    /// Play for another program, in lines of JSON on standard input and output
+    Serve(serve::Arguments),
     /// Start a pack, with a test and a scene
     New(new::Arguments),
     /// Write a pack's reference as an HTML page
@@ -40,6 +46,8 @@ impl Command {
             Command::Lsp(arguments) => lsp::run(arguments),
             Command::Test(arguments) => test::run(arguments),
             Command::Run(arguments) => run::run(arguments),
+            Command::Build(arguments) => build::run(arguments),
+            Command::Serve(arguments) => serve::run(arguments),
             Command::New(arguments) => new::run(arguments),
             Command::Doc(arguments) => doc::run(arguments),
             Command::Explain(arguments) => explain::run(arguments),
