@@ -93,8 +93,13 @@ impl Compiler {
         };
         let standard = turnwright_stdlib::packs().map(embed).collect();
         let root = PackFiles { name: "".into(), files: Vec::new() };
-        let project =
-            Project::new(&db, fixed(PRELUDE_PATH, include_str!("prelude.rules")), root, Vec::new(), Lints::new());
+        let project = Project::new(
+            &db,
+            fixed(PRELUDE_PATH, concat!(include_str!("prelude.rules"), "\n", include_str!("prelude_space.rules"))),
+            root,
+            Vec::new(),
+            Lints::new(),
+        );
         Compiler { db, project, files: BTreeMap::new(), standard }
     }
 

@@ -20,6 +20,7 @@ pub enum Form {
     Use,
     Grid,
     Side,
+    Movement,
     Categories(Vec<String>),
     Bonuses(Vec<String>),
     Enum(Vec<String>),
@@ -182,6 +183,7 @@ pub fn name_of(kind: &DeclarationKind) -> Option<ast::Name> {
         Category(names) | Bonus(names) => names.first().cloned(),
         Const(it) | TokenVar(it) | SceneVar(it) => Some(it.name.clone()),
         Stat(stat) => Some(ast::Name { text: dotted(&stat.path), span: stat.path.span }),
+        Movement(movement) => Some(movement.name.clone()),
         Pool(pool) => Some(pool.name.clone()),
         Function(function) => Some(function.name.clone()),
         Event(event) => Some(event.name.clone()),
@@ -205,6 +207,7 @@ impl Outline {
         let name = name_of(&declaration.kind).map(|name| name.text).unwrap_or_default();
         let label = match &declaration.kind {
             DeclarationKind::Side { label, .. } => label.clone(),
+            DeclarationKind::Movement(movement) => movement.label.clone(),
             DeclarationKind::Class(class) => class.label.clone(),
             _ => None,
         };
@@ -224,6 +227,7 @@ fn form(kind: &DeclarationKind) -> Form {
         DeclarationKind::Use(_) => Form::Use,
         DeclarationKind::Grid(_) => Form::Grid,
         DeclarationKind::Side { .. } => Form::Side,
+        DeclarationKind::Movement(_) => Form::Movement,
         DeclarationKind::Category(names) => Form::Categories(texts(names)),
         DeclarationKind::Bonus(names) => Form::Bonuses(texts(names)),
         DeclarationKind::Enum { variants, .. } => Form::Enum(texts(variants)),

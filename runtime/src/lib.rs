@@ -23,6 +23,7 @@ mod machine;
 mod rules;
 mod save;
 mod script;
+mod space;
 mod state;
 mod stats;
 mod time;
@@ -45,6 +46,7 @@ pub use pack::{ActionId, ActivationId, ClassId, ColumnId, EventId, Filter, Opera
 pub use rules::{LoadError, Rules};
 pub use save::{Report, SaveError};
 pub use script::TestReport;
+pub use space::{Footing, Leg, MapSettings, Move, Obstacle, Overhang, Quote, Reached, Route, Splits, Tier, Tile};
 pub use state::{InstanceId, TokenId, Until};
 pub use stats::{Breakdown, Contribution, Dormancy};
 pub use time::{Order, Seat};

@@ -30,6 +30,20 @@ pub const PROMPTS: usize = 10_000;
 pub const TOKENS: usize = 100_000;
 /// The largest coordinate of a cell, either side of zero.
 pub const COORDINATE: i32 = 4_000;
+/// Cells across one token, or one line.
+pub const SPAN: i32 = 20;
+/// How far a shape reaches, or a leap is searched for.
+pub const SHAPE: i32 = 500;
+/// Overhangs above one cell.
+pub const OVERHANGS: usize = 16;
+/// Steps in one move.
+pub const PATH: usize = 20_000;
+/// One `price` of one step.
+pub const PRICE: i32 = 10_000;
+/// The dearest way that a search looks for.
+pub const ROUTE_COST: i32 = 1_000_000;
+/// On a map with no bounds, how far a search strays from the box round its start and its goal.
+pub const DETOUR: i32 = 100;
 /// Registers in one function.
 pub const REGISTERS: usize = 60_000;
 /// Commands that can be undone, unless the host says otherwise.

@@ -41,6 +41,7 @@ pub(crate) struct Run {
     pub chain: Vec<Reaction>,
     pub sweep: Sweep,
     pub scratch: Vec<Word>,
+    pub frontier: crate::space::Frontier,
     pub deferred: VecDeque<Deferred>,
     /// Columns to work out again, by rank.
     pub stale: BTreeSet<(u32, TokenId)>,

@@ -43,6 +43,9 @@ pub(crate) struct Loaded {
     pub items: Vec<ClassId>,
     /// For each side, what each other side is to it.
     pub relations: Vec<Vec<Relation>>,
+    /// The prelude's stat and pool of these names.
+    pub span: ColumnId,
+    pub travelled: ColumnId,
     variants: Table<EnumId, FxHashMap<Arc<str>, Word>>,
     /// The pack as a file and its checksum, once a save has needed them.
     file: OnceLock<(Vec<u8>, u64)>,
@@ -160,6 +163,8 @@ impl Loaded {
         let sides = || 0..pack.sides.len() as u32;
         Ok(Loaded {
             backend: None,
+            span: pack.span(),
+            travelled: pack.travelled(),
             actions: ActionIndex::new(&pack),
             is_pure: footprints.iter().map(|footprint| footprint.acts_at.is_none()).collect(),
             plan: Plan::new(&pack, &footprints, &classes),

@@ -52,11 +52,6 @@ impl<'w> Machine<'w> {
         self.pack.columns.get(column).ok_or_else(|| Stop::invalid("that stat, pool or condition is not of these rules"))
     }
 
-    #[inline]
-    pub(crate) fn distance(&self, a: TokenId, b: TokenId) -> i32 {
-        self.pack.grid.distance(self.state.at(a), self.state.at(b)).into()
-    }
-
     /// Makes a token that is not yet present, so that it can be given its values.
     pub(crate) fn new_token(&mut self, name: Arc<str>, owner: Option<Player>) -> Outcome<TokenId> {
         within(self.state.token_count() + 1, limits::TOKENS, "tokens in one world")?;
@@ -76,6 +71,7 @@ impl<'w> Machine<'w> {
         let borne = classes.into_iter().map(|class| self.equip(token, class)).collect::<Outcome<Vec<_>>>()?;
         self.put(token, builtin::PRESENT, true.into())?;
         self.prepare_columns(token)?;
+        self.surface(token)?;
         self.index_token(token);
         let set_up = |machine: &mut Self| borne.into_iter().try_for_each(|id| machine.run_on_start(id));
         self.announce_with(builtin::TOKEN_ADDED, &[token.word()], set_up).map(drop)

@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share.
 
 pub mod conformance;
+pub mod map;
 pub mod table;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,12 @@ use turnwright_runtime::pack::Pack;
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are in a workspace").join(path)
+}
+
+/// For property tests that try the same cases every time.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
 }
 
 /// Each diagnostic on a line, as `path:line: code message`.

@@ -13,6 +13,21 @@ fn dispatch() {
 }
 
 #[test]
+fn movement() {
+    assert_eq!(conformance::run(&cases("movement.json")).unwrap().to_string(), "373 passed, 0 failed");
+}
+
+#[test]
+fn wrong_prices_and_tiers_fail() {
+    let mut file: Value = serde_json::from_str(&cases("movement.json")).unwrap();
+    let (mut path, mut speed) = (file["cases"][0].take(), file["speed_cases"][0].take());
+    (path["expect"]["surcharge"], speed["expect"]["boost"]) = (json!(9), json!(9));
+    let file = json!({"format": file["format"], "cases": [path], "speed_cases": [speed]});
+    let report = conformance::run(&file.to_string()).unwrap().to_string();
+    assert!(report.contains("`surcharge` should be 9") && report.ends_with("0 passed, 2 failed"), "{report}");
+}
+
+#[test]
 fn each_wrong_expectation_fails() {
     let file: Value = serde_json::from_str(&cases("dispatch.json")).unwrap();
     let stranger = json!([{"reactor": "Z", "activation": "z", "item": null}]);

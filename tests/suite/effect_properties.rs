@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use turnwright_runtime::pack::ColumnKind;
 use turnwright_runtime::*;
 use turnwright_tests::table::Table;
@@ -127,10 +126,6 @@ const LONGEST: u32 = 4;
 
 static ENGINES: LazyLock<[(&str, Rules); 2]> =
     LazyLock::new(|| turnwright_tests::engines(turnwright_tests::pack(RULES)));
-
-fn config() -> Config {
-    Config { cases: 64, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
-}
 
 fn table(is_native: bool) -> Table {
     let mut table = Table::on(&ENGINES[usize::from(is_native)].1);
@@ -261,7 +256,7 @@ fn parents(effect: &EffectView) -> impl Iterator<Item = InstanceId> {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(turnwright_tests::seeded(64))]
 
     #[test]
     fn shuffling_effects_changes_no_value(

@@ -12,4 +12,6 @@ mod mutants;
 mod packs;
 mod planner;
 mod reference;
+mod ruler;
+mod space_properties;
 mod timeline;

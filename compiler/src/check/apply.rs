@@ -132,7 +132,7 @@ impl Checker<'_> {
         home.class
     }
 
-    fn define(&mut self, home: &Home, build: impl FnOnce(&mut Self, &mut Class)) {
+    pub(super) fn define(&mut self, home: &Home, build: impl FnOnce(&mut Self, &mut Class)) {
         let (mut class, own) = (Class::default(), self.own_index(home.class));
         build(self, &mut class);
         self.finish_class(home.class, &mut class);

@@ -19,7 +19,9 @@ fn allowed(member: &MemberKind) -> Option<(&'static [Sort], &'static str)> {
         Lasts(_) | At { .. } | EndsIf(_) => (&[Effect, Duration], "a buff or a duration"),
         Stacks { .. } => (&[Effect, Item], "a buff or an item"),
         Var(_) => (&[Effect, Item, Template, Duration], "a buff, an item, a template or a duration"),
-        Handler(..) => (&[Effect, Item, Template], "a buff, an item or a template"),
+        Handler(..) | Area(_) | Terrain { .. } | Inside { .. } => {
+            (&[Effect, Item, Template], "a buff, an item or a template")
+        }
         Activation(_) => return None,
         _ => (&[Effect, Item, Template, Condition], "a buff, an item, a template or a condition"),
     })
@@ -61,7 +63,12 @@ impl Checker<'_> {
             self.report(Code::Duplicate, name.span, format!("`{}` is already a field of its kind", name.text));
         }
         if info.sort == Sort::Effect && !info.is_kind && !self.lineage(id).any(|class| self.class(class).stacks) {
-            class.stacking = Some(Stacking { policy: Policy::Strongest(None), per_source: false });
+            // Two zones from one token are two places, so neither gives way to the other.
+            let has = |test: fn(&MemberKind) -> bool| written.members.iter().any(|member| test(&member.kind));
+            let is_only_a_place =
+                has(|it| matches!(it, MemberKind::Area(_))) && !has(|it| matches!(it, MemberKind::Modifier(_)));
+            let policy = if is_only_a_place { Policy::Freely } else { Policy::Strongest(None) };
+            class.stacking = Some(Stacking { policy, per_source: false });
         }
         self.members(&home, &written.members, &mut class);
         self.finish_class(id, &mut class);
@@ -133,7 +140,11 @@ impl Checker<'_> {
                 continue;
             }
             match kind {
-                MemberKind::Lasts(_) | MemberKind::Charges(_) | MemberKind::Stacks { .. } | MemberKind::Link(_) => {
+                MemberKind::Lasts(_)
+                | MemberKind::Charges(_)
+                | MemberKind::Stacks { .. }
+                | MemberKind::Link(_)
+                | MemberKind::Area(_) => {
                     once.push(Name { text: keyword.into(), span: *span });
                 }
                 MemberKind::Handler(name, _) => once.push(Name { text: format!("on {}", name.text), span: name.span }),
@@ -196,6 +207,9 @@ impl Checker<'_> {
             MemberKind::Modifier(modifier) => class.modifiers.extend(self.modifier(home, modifier)),
             MemberKind::Grant { conditions, when } => self.grant(home, conditions, when.as_ref(), span, class),
             MemberKind::Immune { to, when } => self.ward(home, to, when.as_ref(), true, class),
+            MemberKind::Area(shape) => class.area = Some(self.member_value(home, shape, &Type::Record(builtin::SHAPE))),
+            MemberKind::Terrain { value, when } => class.terrain.push(self.terrain(home, value, when.as_ref())),
+            MemberKind::Inside { who, members } => class.insides.push(self.inside(home, who, members)),
             MemberKind::Suppress(names) => self.ward(home, names, None, false, class),
             MemberKind::Override(written) => self.overriding(Some(home), written, span),
             MemberKind::Forbid(forbid) => self.forbid(home, forbid),

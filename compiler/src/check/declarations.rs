@@ -23,7 +23,7 @@ impl Checker<'_> {
             }
             (DeclarationKind::Grid(name), _) => {
                 let grid = self.lookup_variant(name, "grid", builtin::GRIDS);
-                self.unit.parts.extend(grid.map(|index| Part::Grid([Grid::Square, Grid::Hex][index as usize])));
+                self.unit.parts.extend(grid.map(|index| Part::Grid(Grid::ALL[index as usize])));
             }
             (DeclarationKind::Renamed(from, to), _) => {
                 let whole = |path: &ast::Path| Vec::from_iter(path.names.iter().map(|it| &*it.text)).join(".").into();
@@ -56,6 +56,7 @@ impl Checker<'_> {
                     self.shared(id, &[], binding.value.span, |it, _| it.first_value(binding, &declared.ty));
                 }
             }
+            (DeclarationKind::Movement(movement), Some(Symbol::Variant(_, index))) => self.movement(movement, index),
             (DeclarationKind::Stat(stat), Some(symbol)) => self.stat(stat, symbol),
             (DeclarationKind::Pool(pool), Some(symbol)) => self.pool(pool, symbol),
             (DeclarationKind::Function(function), Some(Symbol::Function(index))) => {

@@ -29,6 +29,7 @@ mod operators;
 mod overrides;
 mod places;
 mod scripts;
+mod space;
 mod statements;
 mod text;
 mod tokens;
@@ -77,6 +78,12 @@ pub enum Part {
     Class(ClassId, Box<Class>),
     Action(ActionId, Box<Action>),
     Script(Script),
+    /// With its own lines only.
+    Movement {
+        index: u32,
+        parent: Option<u32>,
+        movement: Movement,
+    },
     Rename(Rename),
 }
 

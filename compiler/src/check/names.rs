@@ -203,6 +203,7 @@ impl Checker<'_> {
             Symbol::Variant(builtin::SIDES, _) => "a side",
             Symbol::Variant(builtin::CATEGORIES, _) => "a category",
             Symbol::Variant(builtin::BONUSES, _) => "a type of bonus",
+            Symbol::Variant(builtin::MOVEMENTS, _) => "a movement",
             Symbol::Variant(..) => "a variant",
             Symbol::Enum(_) => "an enum",
             Symbol::Record(_) => "a record",

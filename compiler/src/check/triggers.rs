@@ -27,6 +27,21 @@ pub(super) const FILTER_ORDER: [(&str, Filter); 10] = [
     ("when", Filter::When),
 ];
 
+const EVERYONE: &[Relation] = &[Relation::Itself, Relation::Ally, Relation::Hostile, Relation::Neutral];
+
+/// The words for what one token is to another.
+pub(super) const RELATIONS: [(&str, &[Relation]); 6] = {
+    use Relation::*;
+    [
+        ("self", &[Itself]),
+        ("ally", &[Ally]),
+        ("hostile", &[Hostile]),
+        ("neutral", &[Neutral]),
+        ("other", &[Ally, Hostile, Neutral]),
+        ("anyone", EVERYONE),
+    ]
+};
+
 /// Who reacts.
 #[derive(Clone, Copy)]
 pub(super) enum Reactor<'h> {
@@ -257,17 +272,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn relations(&mut self, role: &ast::Role) -> &'static [Relation] {
-        use Relation::*;
-        const EVERYONE: &[Relation] = &[Itself, Ally, Hostile, Neutral];
-        let by = [
-            ("self", &[Itself][..]),
-            ("ally", &[Ally]),
-            ("hostile", &[Hostile]),
-            ("neutral", &[Neutral]),
-            ("other", &EVERYONE[1..]),
-            ("anyone", EVERYONE),
-        ];
-        role.by.as_ref().and_then(|it| self.one_of(it, "by", &by)).unwrap_or(EVERYONE)
+        role.by.as_ref().and_then(|it| self.one_of(it, "by", &RELATIONS)).unwrap_or(EVERYONE)
     }
 
     pub(super) fn cast(&mut self, site: &mut Reacting, roles: Roles, text: &str, span: Span) {
@@ -305,6 +310,7 @@ impl Checker<'_> {
     }
 
     /// Tests the event's first field that is an item. For an action that no item holds, that is a parameter.
+    /// An event that names no item may name an effect.
     fn using(&mut self, site: &mut Reacting, item: &Name) {
         let event = &self.symbols.events[site.trigger.event].signature;
         let is_item = |ty: &Type| {
@@ -316,7 +322,8 @@ impl Checker<'_> {
         let is_held =
             |it: &ActionInfo| matches!(it.holder, Holder::Class(class) if self.class(class).sort == Sort::Item);
         let (first, second) = (items.next(), items.next().filter(|_| action.is_some_and(|it| !is_held(it))));
-        let Some(index) = second.or(first) else {
+        let effect = event.parameters.iter().position(|field| field.ty == Type::Instance(builtin::EFFECT));
+        let Some(index) = second.or(first).or(effect) else {
             self.report(
                 Code::Misplaced,
                 item.span,

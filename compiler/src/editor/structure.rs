@@ -72,6 +72,7 @@ impl<'db> Site<'db> {
             Function(_) => Kind::Function,
             Event(_) => Kind::Event,
             Class(_) => Kind::Class,
+            Movement(_) => Kind::Variant,
             Test { .. } | Scene { .. } => Kind::Test,
             _ => Kind::Rule,
         }

@@ -4,6 +4,7 @@ mod analysis;
 mod relocate;
 mod report;
 mod revisions;
+mod space;
 mod tables;
 mod ties;
 mod untranslated;
@@ -111,6 +112,8 @@ pub fn compile(db: &dyn Db, project: Project) -> Compilation {
     }
     linker.check_clashes(layers);
     tables::name_functions(symbols, &mut linker.pack);
+    linker.inherit_movements();
+    linker.check_areas();
     linker.analyse();
     links_cleanly(db, project).store(linker.diagnostics.len() == local && !linker.has_doubts, Ordering::Relaxed);
     let diagnostics = complete(db, project, linker.diagnostics);
@@ -201,6 +204,9 @@ impl Linker<'_> {
                 Part::HostFallback(id, body) => self.pack.host_functions[*id].fallback = Some(*body),
                 Part::Class(id, class) => self.pack.classes[*id] = moved.class(class),
                 Part::Action(id, action) => self.pack.actions[*id] = moved.action(action),
+                Part::Movement { index, movement, .. } => {
+                    self.pack.movements[*index as usize] = moved.movement(movement)
+                }
                 Part::Script(script) => {
                     self.pack.scripts.push(Script {
                         place: moved.place(script.place),

@@ -132,6 +132,9 @@ impl<'a> Relocation<'a> {
         self.move_guards(class.wards.iter_mut().flat_map(|ward| &mut ward.when));
         self.move_guards(class.modifiers.iter_mut().flat_map(|modifier| &mut modifier.when));
         self.move_functions(class.modifiers.iter_mut().map(|modifier| &mut modifier.value));
+        self.move_functions(&mut class.area);
+        self.move_functions(class.terrain.iter_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.value])));
+        class.insides.iter_mut().for_each(|inside| self.move_class(&mut inside.class));
         let Class { lasts, charges, on_start, on_end, on_use, .. } = &mut class;
         self.move_functions([lasts, charges, on_start, on_end, on_use].into_iter().flatten());
         class
@@ -143,6 +146,14 @@ impl<'a> Relocation<'a> {
             self.move_functions([default, options, most].into_iter().flatten());
         }
         action
+    }
+
+    pub fn movement(&self, movement: &Movement) -> Movement {
+        let mut movement = movement.clone();
+        self.move_functions(movement.requires.iter_mut().flat_map(|(condition, reason)| [condition, reason]));
+        self.move_functions(movement.prices.iter_mut().chain(&mut movement.tiers).map(|(_, function)| function));
+        self.move_functions(movement.settings.iter_mut().map(|(_, function)| function));
+        movement
     }
 
     pub fn activation(&self, activation: &Activation) -> Activation {

@@ -61,6 +61,7 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
         files,
         enums: symbols.enums.clone(),
         sides: vec![Side::default(); symbols.enums[builtin::SIDES].variants.len()],
+        movements: vec![Movement::default(); symbols.enums[builtin::MOVEMENTS].variants.len()],
         records: symbols.records.iter().map(record).collect(),
         events: symbols.events.iter().map(event).collect(),
         columns: symbols.columns.iter().map(column).collect(),

@@ -31,6 +31,7 @@ pub struct Ties {
 struct Conduct {
     acts: bool,
     asks_host: bool,
+    reads_bodies: bool,
     callees: BTreeSet<FunctionId>,
     columns: BTreeSet<(ColumnId, u32)>,
 }
@@ -61,6 +62,7 @@ impl Conduct {
         for input in inputs {
             match *input {
                 Input::Column(column) => _ = self.columns.insert((column, 0)),
+                Input::Body => self.reads_bodies = true,
                 other => self.asks_host |= other == Input::Host,
             }
         }

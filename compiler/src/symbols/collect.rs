@@ -1,6 +1,6 @@
 //! Gives each declaration its ids: first the names, then what refers to them.
 
-use turnwright_runtime::pack::builtin::{BONUSES, CATEGORIES, SIDES};
+use turnwright_runtime::pack::builtin::{BONUSES, CATEGORIES, MOVEMENTS, SIDES};
 
 use super::*;
 use crate::outline::{self, Form, Outline};
@@ -14,7 +14,7 @@ pub struct Entry<'a> {
 }
 
 /// The enums whose variants come from declarations of other sorts, in the engine's order.
-const GATHERED: [&str; 7] = ["Side", "Category", "Bonus", "Condition", "ItemKind", "Stat", "Action"];
+const GATHERED: [&str; 8] = ["Side", "Category", "Bonus", "Condition", "ItemKind", "Stat", "Action", "Movement"];
 
 impl Symbols {
     pub fn collect<'a>(outlines: impl Iterator<Item = (Origin, Layer, &'a Outline)>) -> Symbols {
@@ -106,6 +106,7 @@ impl Symbols {
         match &entry.outline.form {
             Form::Grid => _ = self.grids.entry(entry.layer).or_insert(entry.origin),
             Form::Side => self.add_variants(SIDES, std::slice::from_ref(name), entry),
+            Form::Movement => self.add_variants(MOVEMENTS, std::slice::from_ref(name), entry),
             Form::Categories(names) => self.add_variants(CATEGORIES, names, entry),
             Form::Bonuses(names) => self.add_variants(BONUSES, names, entry),
             Form::Enum(variants) => {

@@ -100,6 +100,7 @@ pub enum DeclarationKind {
     Function(Function),
     Event(Event),
     Class(Class),
+    Movement(Movement),
     /// `activation ...`, or `scene activation ...`
     Activation {
         scene: bool,
@@ -240,6 +241,24 @@ pub struct Class {
     pub members: Vec<Member>,
 }
 
+/// `movement climb "Climb" is walk { ... }`. All but the name is optional.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Movement {
+    pub name: Name,
+    pub label: Option<String>,
+    pub parent: Option<Name>,
+    pub lines: Vec<MovementLine>,
+}
+
+/// `limit speed`, `price terrain: penalty` or `requires prone else "Drop first."`. The checker knows the keywords.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MovementLine {
+    pub keyword: Name,
+    pub name: Option<Name>,
+    pub value: Expr,
+    pub reason: Option<Expr>,
+}
+
 /// The keyword that opens a [`Class`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -314,6 +333,18 @@ pub enum MemberKind {
     },
     /// `ends if save(bearer) >= 15`
     EndsIf(Expr),
+    /// `area burst(bearer, 3)`
+    Area(Expr),
+    /// `terrain difficult(1) when is_hostile(bearer, mover)`
+    Terrain {
+        value: Expr,
+        when: Option<Expr>,
+    },
+    /// `inside self or ally { ... }`
+    Inside {
+        who: Vec<Name>,
+        members: Vec<Member>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -66,12 +66,12 @@ pub fn line_starts(rule: Rule) -> Option<(&'static str, &'static str)> {
         Rule::unknown_declaration => Some((
             "a declaration",
             "action activation bonus buff category condition const disable duration enum event filter fn grid host \
-             item kind macro override pool record removed renamed scene side stat template test token translation use",
+             item kind macro movement override pool record removed renamed scene side stat template test token translation use",
         )),
         Rule::unknown_member => Some((
             "a line of an item or an effect",
-            "action activation add at cap category charges ends floor forbid grant immune lasts link multiply \
-             negative on override positive set spent stacks suppress usable var works",
+            "action activation add area at cap category charges ends floor forbid grant immune inside lasts link \
+             multiply negative on override positive set spent stacks suppress terrain usable var works",
         )),
         Rule::unknown_clause => Some((
             "a line of an activation or an action",

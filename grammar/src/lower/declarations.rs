@@ -35,6 +35,12 @@ fn kind(node: &Node) -> DeclarationKind {
         Rule::constant => Kind::Const(binding(node)),
         Rule::token_var => Kind::TokenVar(binding(node)),
         Rule::scene_var => Kind::SceneVar(binding(node)),
+        Rule::movement => Kind::Movement(Movement {
+            name: name(node.part(0)),
+            label: node.find(Rule::label).map(label),
+            parent: node.after("is").map(name),
+            lines: node.all(Rule::movement_lines).flat_map(|lines| lines.parts()).map(movement_line).collect(),
+        }),
         Rule::stat => Kind::Stat(stat(node)),
         Rule::pool => Kind::Pool(pool(node)),
         Rule::function => Kind::Function(function(node)),
@@ -65,6 +71,12 @@ fn kind(node: &Node) -> DeclarationKind {
 
 pub fn binding(node: &Node) -> Binding {
     Binding { name: name(node.part(0)), ty: node.after(":").map(ty), value: expr(node.last_part()) }
+}
+
+fn movement_line(node: Node) -> MovementLine {
+    let own_name = node.find(Rule::word).map(name);
+    let value = expr(node.part(1 + usize::from(own_name.is_some())));
+    MovementLine { keyword: name(node.part(0)), name: own_name, value, reason: node.after("else").map(expr) }
 }
 
 fn stat(node: &Node) -> Stat {

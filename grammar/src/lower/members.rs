@@ -44,6 +44,11 @@ fn kind(node: &Node) -> MemberKind {
         Rule::spent => Kind::Spent(occasion(node.part(0))),
         Rule::at_edge => Kind::At { edge: edge(node), everyone: node.has("each") },
         Rule::ends_if => Kind::EndsIf(expr(node.part(0))),
+        Rule::area => Kind::Area(expr(node.part(0))),
+        Rule::terrain => Kind::Terrain { value: expr(node.part(0)), when: node.after("when").map(expr) },
+        Rule::inside => {
+            Kind::Inside { who: names(node), members: node.find(Rule::members).map(members).unwrap_or_default() }
+        }
         rule => unreachable!("{rule:?} is not a member"),
     }
 }

@@ -87,6 +87,9 @@ pub(crate) struct Deferred {
 impl Machine<'_> {
     /// Raises an event that the rules declare.
     pub(crate) fn raise(&mut self, event: EventId, record: Word) -> Outcome<bool> {
+        if event == crate::pack::builtin::MOVE {
+            return self.make_move(record);
+        }
         let body = self.pack.events[event].body;
         self.happen(
             event,

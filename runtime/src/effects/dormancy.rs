@@ -90,7 +90,7 @@ impl<'w> Machine<'w> {
     }
 
     /// Leaves wards out, so that no two can suppress each other. Parents count from `depth` down.
-    fn own_dormancy(&mut self, bearing: Bearing, depth: Sleep) -> Outcome<Option<Dormancy>> {
+    pub(crate) fn own_dormancy(&mut self, bearing: Bearing, depth: Sleep) -> Outcome<Option<Dormancy>> {
         let instance = bearing.instance.and_then(|id| self.state.instance(id));
         if let Some(child) = instance.filter(|it| it.inherited >= depth) {
             let names: Vec<_> = child.parents().map(|parent| self.state.label(self.rules, parent)).collect();

@@ -191,6 +191,9 @@ impl Machine<'_> {
 
     pub(crate) fn run_on_start(&mut self, id: InstanceId) -> Outcome {
         let Some(bearing) = self.bearing_of(id) else { return Ok(()) };
+        if self.rules.wiring.classes[bearing.class].has_area {
+            self.survey(bearing.bearer)?;
+        }
         let handlers = self.rules.ancestry(bearing.class).rev().filter_map(|class| class.on_start);
         let cause = |machine: &Self| format!("`on start` of {}", machine.label_of(bearing));
         self.nested(cause, |machine| machine.call_all(handlers, &bearing.arguments(NONE)))
@@ -237,7 +240,7 @@ impl Machine<'_> {
             let summons = machine.instance(id)?.extra().map(|extra| extra.summons.clone()).unwrap_or_default();
             summons.into_iter().try_for_each(|token| machine.remove_token(token))
         };
-        if self.sort_of(id) != Some(Sort::Effect) {
+        if self.sort_of(id) != Some(Sort::Effect) || self.rules.wiring.classes[bearing.class].is_inside {
             return farewell(self);
         }
         // Nothing cancels this event: the checker refuses it, and `cancel` faults on it.

@@ -85,6 +85,20 @@ pub enum Command {
         value: Value,
     },
 
+    /// Gives the fields of the `move` event as they ended up, or none for a silent move.
+    Move(Box<crate::Move>),
+    /// Puts a token on the terrain of a cell, with no move. Areas still notice it.
+    Place {
+        token: TokenId,
+        at: crate::Cell,
+    },
+    /// Takes a token back to where its last move began. Gives the cells that it retraces.
+    RevertMove(TokenId),
+    ClearMoves(TokenId),
+    /// Replaces what is on the map at some cells.
+    Paint(Vec<(crate::Cell, crate::Tile)>),
+    SetMap(crate::MapSettings),
+
     StartCombat {
         order: Order,
         seats: Vec<Seat>,
@@ -178,6 +192,9 @@ impl Command {
                 | SetVariable { .. }
                 | SetField { .. }
                 | Give { .. }
+                | Place { .. }
+                | Paint(_)
+                | SetMap(_)
                 | Take(_)
                 | StartEffect(_)
                 | EditEffect(..)
@@ -203,6 +220,12 @@ impl Machine<'_> {
             Command::Cleanse { .. } | Command::Act(_) => return Ok(()),
             Command::EditEffect(id, _) | Command::EndEffect(id) => (self.starter(*id) == *sender, NOT_STARTER),
             Command::EndTurn | Command::Delay { .. } => (plays(self.state.clock().acting()), "it is not your turn"),
+            Command::Move(wanted) if !plays(Some(wanted.token)) => (false, "that is not your token"),
+            Command::Move(wanted) if !self.is_voluntary(wanted) => (false, "only the GM may make that sort of move"),
+            Command::Move(wanted) => {
+                let clock = self.state.clock();
+                (clock.combat.is_none() || clock.acting() == Some(wanted.token), "it is not that token's turn")
+            }
             _ => (false, "only the GM may do that"),
         };
         if permitted { Ok(()) } else { Err(Refusal::NotPermitted(rule)) }
@@ -240,6 +263,12 @@ impl Machine<'_> {
             Command::Set { .. } | Command::Answer { .. } | Command::Undo | Command::Redo => {
                 Err(Stop::invalid("that is not a command that can wait"))
             }
+            Command::Move(wanted) => return self.move_for_host(wanted),
+            Command::RevertMove(token) => return self.revert_move(*token).map(Value::from),
+            Command::ClearMoves(token) => self.clear_history(self.present(*token)?),
+            Command::Place { token, at } => self.place(*token, *at),
+            Command::Paint(tiles) => tiles.iter().try_for_each(|(cell, tile)| self.paint(*cell, tile.clone())),
+            Command::SetMap(settings) => self.set_map(*settings),
             Command::RemoveToken(token) => self.remove_token(self.present(*token)?),
             Command::SetVariable { token, name, value } => {
                 let (variable, owner) = self.named_variable(*token, name)?;

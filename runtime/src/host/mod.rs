@@ -12,6 +12,7 @@ mod performance;
 mod players;
 mod prompt;
 mod queries;
+mod ruler;
 mod world;
 
 pub use command::{Command, Player, Refusal, Sender, Stamp, Status};
@@ -23,6 +24,7 @@ pub use output::{Happening, Output};
 pub use performance::Performance;
 pub use prompt::{Prompt, PromptId, Question, QuestionKind};
 pub use queries::{Event, Turns};
+pub use ruler::{AreaView, Separation};
 pub(crate) use world::Pending;
 pub use world::World;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Happening, Output, Question, QuestionKind, World};
+use crate::Obstacle;
 use crate::pack::{ColumnKind, EventId, Filter, Operation, action_field, builtin};
 use crate::{Breakdown, Contribution, Reaction, Skip, Text, TokenId, Value};
 
@@ -47,6 +48,18 @@ impl World {
             Happening::Rolled { dice, faces, total } => format!("{dice} rolls {total} {faces:?}."),
             Happening::Changed { token, column, from, to } => {
                 format!("{}'s {}: {from} -> {to}.", self.name(*token), pack.columns[*column].name)
+            }
+            Happening::Stopped { token, obstacle } => {
+                let why = match obstacle {
+                    Obstacle::Refused(reason) => reason.render(&|token| self.name(token).to_string()),
+                    Obstacle::Limit => "it has no movement left".into(),
+                    Obstacle::Disallowed => "it cannot move that way".into(),
+                    Obstacle::Edge => "the map ends there".into(),
+                    Obstacle::Wall => "a wall is in the way".into(),
+                    Obstacle::Area(area) => format!("{} is in the way", self.state.label(&self.rules.0, *area)),
+                    Obstacle::Token(other) => format!("{} is in the way", self.name(*other)),
+                };
+                format!("{} stops: {why}", self.name(*token))
             }
             Happening::Resisted { bearer, effect } => format!("{effect} does not take hold on {}.", self.name(*bearer)),
             Happening::Shown(breakdown) => self.narrate_breakdown(breakdown),

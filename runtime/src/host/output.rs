@@ -77,6 +77,11 @@ pub enum Happening {
         bearer: TokenId,
         effect: Arc<str>,
     },
+    /// A move has ended short.
+    Stopped {
+        token: TokenId,
+        obstacle: crate::Obstacle,
+    },
     /// The rules asked to `show` a stat.
     Shown(Box<Breakdown>),
     /// A match or a duration faulted, and the command went on. `to` is who started the effect.

@@ -8,6 +8,7 @@ mod instances;
 mod lists;
 mod prompts;
 mod script;
+mod space;
 mod table;
 mod world;
 
@@ -51,6 +52,7 @@ pub enum Shape {
     Token,
     Enum(EnumId),
     Class(ClassId),
+    Record(crate::pack::RecordId),
     /// Any item, effect or template.
     Borne,
     List(&'static Shape),
@@ -80,6 +82,7 @@ impl Shape {
             Shape::Token => Type::Token,
             Shape::Enum(id) => Type::Enum(id),
             Shape::Class(id) => Type::Instance(id),
+            Shape::Record(id) => Type::Record(id),
             Shape::List(element) => element.with(t)?.list(),
             Shape::Optional(inner) => inner.with(t)?.optional(),
             Shape::T => t.clone(),

@@ -2,7 +2,7 @@
 
 use super::Access::{Acts, Nothing, Own, Subject, World};
 use super::Shape::{self, *};
-use super::{Call, Entry, IntoWord, actions, dice, instances, lists, prompts, script, world};
+use super::{Call, Entry, IntoWord, actions, dice, instances, lists, prompts, script, space, world};
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::{self, Input, Word, builtin};
@@ -15,7 +15,12 @@ const CATEGORY: Shape = Enum(builtin::CATEGORIES);
 const REASON: Shape = Enum(builtin::END_REASONS);
 const ACTION: Shape = Enum(builtin::ACTIONS);
 const WHO: Shape = Optional(&Token);
-const PLACES: &[Input] = &[Input::Column(builtin::AT), Input::Column(builtin::PRESENT)];
+const SHAPE: Shape = Shape::Record(builtin::SHAPE);
+const MOVEMENT: Shape = Enum(builtin::MOVEMENTS);
+const MAP: &[Input] = &[Input::SceneVariables];
+const PLACES: &[Input] = &[Input::Body, Input::Column(builtin::PRESENT), Input::SceneVariables];
+/// All that the lines of a `movement` may read.
+const PRICES: &[Input] = &[Input::Anything, Input::Host];
 const SIDES: &[Input] = &[Input::Column(builtin::SIDE)];
 
 macro_rules! table {
@@ -113,6 +118,47 @@ table! {
     IsAlly "is_ally" (first: Token, second: Token) -> Bool, World(SIDES) => world::is_ally;
     /// Whether two tokens are on sides that are hostile to each other.
     IsHostile "is_hostile" (first: Token, second: Token) -> Bool, World(SIDES) => world::is_hostile;
+
+    /// How many cells a token is from the ground of a cell.
+    DistanceTo "distance_to" (token: Token, cell: Cell) -> Int, World(PLACES) => space::distance_to;
+    /// The cells that a token covers.
+    CellsOf ".cells" (token: Token) -> List(&Cell), Own(Input::Body) => space::cells_of;
+    /// The cell that is `cells` from the first, straight towards the second. Below zero is away from it.
+    Along "along" (first: Cell, second: Cell, cells: Int) -> Cell, Nothing => space::along;
+    /// The cells of a shape, row by row.
+    CellsIn "cells_in" (shape: SHAPE) -> List(&Cell), World(MAP) => space::cells_in;
+    /// The tokens with any cell in a shape, in scene order.
+    TokensIn "tokens_in" (shape: SHAPE) -> List(&Token), World(PLACES) => space::tokens_in;
+    /// Whether a cell is part of a shape.
+    Covers ".covers" (shape: SHAPE, cell: Cell) -> Bool, Nothing => space::covers;
+    /// Whether a token is in the area of an effect or an item.
+    Holds ".holds" (owner: Borne, token: Token) -> Bool, Own(Input::Borne) => space::holds;
+    /// The tokens in the area of an effect or an item, in scene order.
+    Occupants ".occupants" (owner: Borne) -> List(&Token), Own(Input::Borne) => space::occupants;
+    /// The height of the ground.
+    HeightAt "height_at" (cell: Cell) -> Int, World(MAP) => space::height_at;
+    /// Whether a cell is on the map, with no wall or token in it. With a token, whether that would fit there.
+    IsFree "is_free" (cell: Cell, token: WHO) -> Bool, World(PLACES) => space::is_free;
+    /// Whether the map and its opaque areas leave a clear line between two tokens.
+    SeesToken "line_of_sight" (viewer: Token, other: Token) -> Bool, World(&[Input::Anything]) => space::sees_token;
+    /// Whether the map and its opaque areas leave a clear line from a token to the ground of a cell.
+    SeesCell "line_of_sight_to" (viewer: Token, cell: Cell) -> Bool, World(&[Input::Anything]) => space::sees_cell;
+    /// Replaces what is on the map at a cell.
+    SetTile "set_tile" (cell: Cell, height: Int, penalty: Int, wall: Bool, opaque: Bool) -> Unit, Acts => space::set_tile;
+    /// Puts something solid, such as a bridge, above a cell.
+    AddOverhang "add_overhang" (cell: Cell, bottom: Int, top: Int) -> Unit, Acts => space::add_overhang;
+    /// The last movement type whose `preferred` holds for a token, or else the first.
+    Preferred ".preferred_movement" (token: Token) -> MOVEMENT, World(PRICES) => space::preferred;
+    /// What a move would cost, or `none` if the token could not finish it.
+    PathCost "path_cost" (token: Token, path: List(&Cell), kind: MOVEMENT) -> Optional(&Int), World(PRICES) => space::path_cost;
+    /// The cheapest way to a cell, if there is one.
+    Route "route" (token: Token, goal: Cell, kind: MOVEMENT) -> Optional(&List(&Cell)), World(PRICES) => space::route;
+    /// The cells that a token could stop on for at most `budget`, cheapest first.
+    Reachable "reachable" (token: Token, budget: Int, kind: MOVEMENT) -> List(&Cell), World(PRICES) => space::reachable;
+    /// Puts a token on the terrain of a cell, with no move. Areas still notice it.
+    Place "place" (token: Token, cell: Cell) -> Unit, Acts => space::place;
+    /// Takes a token back to where its last move in this combat began.
+    RevertMove "revert_move" (token: Token) -> Unit, Acts => space::revert_move;
 
     Variable(owner: Owner) -> T, Subject => world::variable;
     SetVariable(owner: Owner, value: T) -> Unit, Acts => world::set_variable;

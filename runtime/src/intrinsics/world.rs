@@ -1,6 +1,6 @@
 //! Tokens, their columns and variables, events, and the clock.
 
-use super::Call;
+use super::{Call, space};
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::Happening;
 use crate::machine::Machine;
@@ -21,7 +21,7 @@ pub fn y(_: &mut Machine, call: Call) -> Outcome<Word> {
 }
 
 pub fn cell_distance(machine: &mut Machine, call: Call) -> Outcome<Word> {
-    Ok(machine.pack.grid.distance(Cell::from_word(call[0]), Cell::from_word(call[1])).into())
+    Ok(machine.pack.grid.distance(Cell::from_word(call[0]), Cell::from_word(call[1])))
 }
 
 pub fn distance(machine: &mut Machine, call: Call) -> Outcome<Word> {
@@ -43,11 +43,14 @@ fn near(machine: &mut Machine, centre: Cell, reach: Word, except: Word) -> Outco
 }
 
 pub fn within(machine: &mut Machine, call: Call) -> Outcome<Word> {
+    if !machine.is_flat() {
+        return space::near(machine, machine.body(call.token(0)), machine.elevation(call.token(0)), call[1], call[0]);
+    }
     near(machine, machine.state.at(call.token(0)), call[1], call[0])
 }
 
 pub fn tokens_near(machine: &mut Machine, call: Call) -> Outcome<Word> {
-    near(machine, Cell::from_word(call[0]), call[1], NONE)
+    space::near_cell(machine, Cell::from_word(call[0]), call[1])
 }
 
 pub fn is_ally(machine: &mut Machine, call: Call) -> Outcome<bool> {
@@ -133,7 +136,9 @@ pub fn raise(machine: &mut Machine, call: Call) -> Outcome<Word> {
 
 pub fn set_field(machine: &mut Machine, call: Call) -> Outcome {
     match *call.subject {
-        Subject::Field(Type::Event(event), index) if index > 0 && !builtin::is_engine_event(event) => {
+        Subject::Field(Type::Event(event), index)
+            if index > 0 && (event == builtin::STEP || !builtin::is_engine_event(event)) =>
+        {
             machine.run.heap.set_field(call[0], index, call[1]);
             Ok(())
         }

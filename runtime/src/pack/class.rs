@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ClassId, ColumnId, Field, FunctionId, Place, Variable};
+use super::{ClassId, ColumnId, Field, FunctionId, Place, Roles, Variable};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Class {
@@ -42,6 +42,25 @@ pub struct Class {
     pub on_use: Option<FunctionId>,
     pub modifiers: Vec<Modifier>,
     pub wards: Vec<Ward>,
+    /// Gives the `Shape` of its aura or zone.
+    pub area: Option<FunctionId>,
+    pub terrain: Vec<TerrainRule>,
+    pub insides: Vec<Inside>,
+}
+
+/// What an area is to a token that would cross it. Both functions take that token as their third argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TerrainRule {
+    pub value: FunctionId,
+    pub when: Option<FunctionId>,
+}
+
+/// An effect that tokens bear while they are in an area. Its one field is the area's owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inside {
+    pub class: ClassId,
+    /// What the owner's bearer must be to them.
+    pub roles: Roles,
 }
 
 /// In the order in which one token's activations run.

@@ -9,6 +9,7 @@ mod file;
 mod graph;
 mod ids;
 mod ir;
+mod movement;
 mod reads;
 mod slots;
 mod types;
@@ -27,6 +28,7 @@ pub(crate) use file::checksum;
 pub use graph::*;
 pub use ids::*;
 pub use ir::*;
+pub use movement::*;
 pub use reads::*;
 pub use slots::*;
 pub use types::*;
@@ -54,6 +56,7 @@ pub struct Pack {
     pub actions: Table<ActionId, Action>,
     /// For each language, what each label and template becomes.
     pub translations: BTreeMap<Arc<str>, BTreeMap<Arc<str>, Arc<str>>>,
+    pub movements: Vec<Movement>,
     pub host_functions: Table<HostFunctionId, HostFunction>,
     pub scripts: Table<ScriptId, Script>,
     pub functions: Table<FunctionId, Function>,
@@ -164,6 +167,16 @@ pub struct Script {
 }
 
 impl Pack {
+    /// The prelude's `span`, which is the first stat.
+    pub fn span(&self) -> ColumnId {
+        ColumnId(builtin::FIRST_CONDITION.0 + self.variants(&Type::Enum(builtin::CONDITIONS)))
+    }
+
+    /// The prelude's `travelled`, which follows it.
+    pub fn travelled(&self) -> ColumnId {
+        ColumnId(self.span().0 + 1)
+    }
+
     /// The fields of a record or event type.
     pub fn fields(&self, ty: &Type) -> Option<&[Field]> {
         match ty {

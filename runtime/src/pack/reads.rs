@@ -13,8 +13,13 @@ pub enum Input {
     Column(ColumnId),
     /// A token's items and effects, and their state.
     Borne,
+    /// The state of the area that an `inside` block belongs to. It counts as its occupants' own.
+    Area,
     TokenVariables,
+    /// These, and the map.
     SceneVariables,
+    /// Where a token is and how large. A footprint lists the columns in its place.
+    Body,
     /// The clock's round.
     Clock,
     /// Whether there is a combat, and when it began.
@@ -47,6 +52,9 @@ impl Footprint {
 
 pub type Footprints = Table<FunctionId, Footprint>;
 
+/// Stands among the parameters for the owner of an `inside` block.
+const OWNER: Register = Register::MAX;
+
 impl Pack {
     /// Its functions must name only functions and registers that exist.
     pub fn footprints(&self) -> Footprints {
@@ -69,11 +77,16 @@ impl Pack {
     }
 
     fn footprint(&self, function: &Function, known: &Footprints) -> Footprint {
-        let origins = function.origins();
+        let origins = function.origins(|site| self.loads_owner(site));
         let origin = |register: Register| origins[usize::from(register)];
         let mut reads = BTreeSet::new();
         let mut acts_at = None;
-        let mut read = |input, of| reads.extend([Read { input, of }]);
+        let body = [builtin::AT, builtin::ELEVATION, self.span()].map(Input::Column);
+        let mut read = |input: Input, of: Option<Register>| {
+            let (input, of) = if of == Some(OWNER) { (Input::Area, Some(1)) } else { (input, of) };
+            let inputs = if input == Input::Body { &body[..] } else { &[input] };
+            reads.extend(inputs.iter().map(|&input| Read { input, of }));
+        };
         let columns = |first: ColumnId, count: u32| (0..count).map(move |k| Input::Column(ColumnId(first.0 + k)));
         for (index, instruction) in function.code.iter().enumerate() {
             match instruction {
@@ -108,6 +121,13 @@ impl Pack {
         Footprint { reads, acts_at }
     }
 
+    /// Whether it reads the one field of an `inside` block.
+    fn loads_owner(&self, site: &Site) -> bool {
+        let Subject::Variable(variable @ Variable::Instance(class, 0)) = site.subject else { return false };
+        let Some(&Field { ty: Type::Instance(owner), .. }) = self.variable(variable) else { return false };
+        self.classes.get(owner).is_some_and(|owner| owner.insides.iter().any(|inside| inside.class == class))
+    }
+
     /// How many variants an enum type has; 0 for any other type.
     pub fn variants(&self, ty: &Type) -> u32 {
         let Type::Enum(id) = ty else { return 0 };
@@ -124,18 +144,20 @@ impl Function {
     }
 
     /// For each register, the parameter that it always holds.
-    fn origins(&self) -> Vec<Option<Register>> {
+    fn origins(&self, loads_owner: impl Fn(&Site) -> bool) -> Vec<Option<Register>> {
         let mut writes = vec![0_u32; self.registers.len()];
         self.code.iter().filter_map(Instruction::output).for_each(|to| writes[usize::from(to)] += 1);
         let parameter =
             |index: usize| (index < self.parameters.into() && writes[index] == 0).then_some(index as Register);
         let mut origins: Vec<_> = (0..self.registers.len()).map(parameter).collect();
         for instruction in &self.code {
-            if let Instruction::Copy { to, from } | Instruction::Unwrap { to, from } = *instruction
-                && to >= self.parameters
-                && writes[usize::from(to)] == 1
-            {
-                origins[usize::from(to)] = origins[usize::from(from)];
+            let (to, origin) = match *instruction {
+                Instruction::Copy { to, from } | Instruction::Unwrap { to, from } => (to, origins[usize::from(from)]),
+                Instruction::Intrinsic { to, ref site } if loads_owner(site) => (to, Some(OWNER)),
+                _ => continue,
+            };
+            if to >= self.parameters && writes[usize::from(to)] == 1 {
+                origins[usize::from(to)] = origin;
             }
         }
         origins

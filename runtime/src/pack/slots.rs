@@ -32,6 +32,18 @@ impl Slots {
     }
 }
 
+fn movement_slots(movement: &Movement, slots: &mut Slots) {
+    let (mover, step) = (About::Mover.types(), About::Step.types());
+    slots.add(movement.requires.iter().map(|it| it.0), &mover, &Type::Bool, Demand::Pure);
+    slots.add(movement.requires.iter().map(|it| it.1), &mover, &Type::Text, Demand::Pure);
+    slots.add(movement.tiers.iter().map(|it| it.1), &mover, &Type::Int, Demand::Pure);
+    slots.add(movement.prices.iter().map(|it| it.1), &step, &Type::Int, Demand::Pure);
+    for &(setting, function) in &movement.settings {
+        let (_, about, gives) = setting.signature();
+        slots.add([function], &about.types(), &gives, Demand::Pure);
+    }
+}
+
 impl Pack {
     pub fn slots(&self) -> Vec<Slot> {
         let mut slots = Slots::default();
@@ -58,6 +70,7 @@ impl Pack {
         for host in self.host_functions.iter() {
             slots.add(host.fallback, &host.parameters, &host.returns, Demand::Pure);
         }
+        self.movements.iter().for_each(|movement| movement_slots(movement, &mut slots));
         slots.add(self.scripts.iter().map(|script| script.body), &[], &Type::Unit, Demand::Free);
         self.classes.ids().for_each(|class| self.class_slots(class, &mut slots));
         self.activations.iter().for_each(|activation| self.activation_slots(activation, &mut slots));
@@ -103,6 +116,11 @@ impl Pack {
         slots.add(class.charges, &plain, &Type::Int, Demand::Free);
         slots.add([class.lasts, class.on_start, class.on_use].into_iter().flatten(), &plain, &Type::Unit, Demand::Free);
         slots.add(class.on_end, &with(Type::Enum(END_REASONS)), &Type::Unit, Demand::Free);
+        slots.add(class.area, &plain, &Type::Record(builtin::SHAPE), Demand::Cached);
+        for rule in &class.terrain {
+            slots.add([rule.value], &with(Type::Token), &Type::Record(builtin::TERRAIN), Demand::Cached);
+            slots.add(rule.when, &with(Type::Token), &Type::Bool, Demand::Cached);
+        }
         for modifier in &class.modifiers {
             let (arguments, demand) = match modifier.party {
                 Party::Alone => (with(Type::Unit), Demand::Cached),

@@ -20,6 +20,7 @@ fn each<T>(rows: impl IntoIterator<Item = T>, what: &str, mut check: impl FnMut(
 /// What the functions read, or the first flaw in the pack.
 pub fn verify(pack: &Pack) -> Result<Footprints, String> {
     pack.verify_builtins()?;
+    pack.verify_space()?;
     each(pack.classes.ids(), "class", |id| pack.verify_lineage(id))?;
     let records = pack.records.iter().map(|record| &record.fields);
     let events = pack.events.iter().map(|event| &event.fields);
@@ -71,6 +72,21 @@ impl Pack {
         each(builtin::events().iter().enumerate(), "event", |(index, types)| {
             let fields = self.events.get(EventId::new(index)).map(|event| event.fields.iter().skip(1));
             ensure(fields.is_some_and(|fields| fields.map(|field| &field.ty).eq(types)), "not as the engine raises it")
+        })
+    }
+
+    fn verify_space(&self) -> Verdict {
+        let variants = |id| self.variants(&Type::Enum(id)) as usize;
+        let counts = [builtin::MOVEMENTS, builtin::FOOTINGS, builtin::SHAPE_FORMS].map(variants);
+        ensure(counts == [self.movements.len(), 3, 3], "the enums of movement are wrong")?;
+        let is_number = |id| self.columns.get(id).is_some_and(|column| column.ty == Type::Int);
+        ensure(is_number(self.span()) && is_number(self.travelled()), "the columns of movement are missing")?;
+        let history = self.variable(builtin::MOVE_HISTORY).map(|field| &field.ty);
+        let has_history = history == Some(&Type::Record(builtin::PAST_MOVE).list());
+        ensure(has_history || self.movements.is_empty(), "the history of moves is missing")?;
+        each(builtin::records().iter().enumerate(), "record", |(index, types)| {
+            let fields = self.records.get(RecordId::new(index)).map(|record| record.fields.iter());
+            ensure(fields.is_some_and(|fields| fields.map(|field| &field.ty).eq(types)), "not as the engine reads it")
         })
     }
 
@@ -139,6 +155,13 @@ impl Pack {
         for (variable, _) in class.arguments.iter().chain(&class.initial) {
             let own = matches!(*variable, Variable::Instance(owner, _) if self.descends(id, owner));
             ensure(own && self.variable(*variable).is_some(), "sets a field that it lacks")?;
+        }
+        for inside in &class.insides {
+            let is_sound = |block: &Class| {
+                (block.sort, block.parent) == (Sort::Effect, Some(EFFECT))
+                    && block.fields.iter().map(|field| &field.ty).eq([&Type::Instance(id)])
+            };
+            ensure(self.classes.get(inside.class).is_some_and(is_sound), "an `inside` that is not its own")?;
         }
         for ward in &class.wards {
             let known = match ward.against {

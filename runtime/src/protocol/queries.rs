@@ -12,8 +12,8 @@ use super::replies::{self, Output, Prompt, Verdict};
 use crate::pack::{ClassId, ColumnId, EventId, FunctionId, Phase};
 use crate::wire::{self, Fields};
 use crate::{
-    Act, ActionView, Breakdown, Denial, InstanceId, Player, Reaction, Refusal, Sender, Text, Timeline, TokenId, Turns,
-    Value, World,
+    Act, ActionView, AreaView, Breakdown, Cell, Denial, InstanceId, MapSettings, Move, Player, Quote, Reached,
+    Reaction, Refusal, Route, Sender, Separation, Splits, Text, Tile, Timeline, TokenId, Turns, Value, World,
 };
 
 type Named = Vec<(Arc<str>, Value)>;
@@ -63,8 +63,29 @@ methods! {
         let event = world.event_for(reader, event, &fields)?;
         world.explain_for(reader, &event, phase)?.into_iter().map(|it| Verdict::new(world, it)).collect()
     };
+    /// The map's settings, and the cells that are not open, level ground.
+    Map {} -> Map = Map { settings: world.map_settings(), tiles: world.tiles() };
+    /// The cells that a token covers.
+    Footprint { token: TokenId } -> Vec<Cell> = world.footprint(token)?;
+    /// The auras and zones, with their cells and occupants.
+    Areas {} -> Vec<AreaView> = world.areas_for(reader)?;
+    /// What a move would cost, leg by leg.
+    Quote { wanted: Move, #[serde(default)] splits: Splits } -> Quote = world.quote(&wanted, splits)?;
+    /// The cells that a token could stop on, cheapest first.
+    Reach { wanted: Move, budget: Option<i32> } -> Vec<Reached> = world.reach(&wanted, budget)?;
+    /// The cheapest way to a cell. Null if there is none.
+    Route { wanted: Move, goal: Cell } -> Option<Route> = world.route(&wanted, goal)?;
+    /// How far the other tokens are from a token, or from the cell and elevation that it is dragged to.
+    Separations { token: TokenId, dragged: Option<(Cell, i32)> } -> Vec<Separation> = world.separations(token, dragged)?;
     /// Where undo stands.
     History {} -> History = History { epoch: world.epoch(), can_undo: world.can_undo(), can_redo: world.can_redo() };
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct Map {
+    settings: MapSettings,
+    tiles: Vec<(Cell, Tile)>,
 }
 
 fn only_gm(reader: &Sender) -> Result<(), Refusal> {

@@ -10,6 +10,7 @@ use crate::effects::{Details, EndReason, HostModifier};
 use crate::host::Sender;
 use crate::pack::{ClassId, ColumnId, Sort, Word};
 use crate::rules::Loaded;
+use crate::space::Area;
 use crate::value::Edge;
 
 /// One copy of an item, or one running effect. Never reused.
@@ -75,6 +76,7 @@ pub(crate) struct Extra {
     pub categories: Vec<u32>,
     /// The tokens that go when it ends.
     pub summons: Vec<TokenId>,
+    pub area: Option<Area>,
     /// Whether a fault in this duration has been reported.
     pub told: bool,
 }
@@ -111,6 +113,10 @@ impl Instance {
 
     pub fn extra_mut(&mut self) -> &mut Extra {
         Arc::make_mut(self.extra.get_or_insert_default())
+    }
+
+    pub fn area(&self) -> Option<&Area> {
+        self.extra()?.area.as_ref()
     }
 
     pub fn parents(&self) -> impl Iterator<Item = InstanceId> {
@@ -205,6 +211,7 @@ impl State {
             }
             self.deadlines.extend(is.iter().flat_map(|it| &it.until).map(|&until| (until, id)));
         }
+        self.areas.replace(id, was.and_then(Instance::area), is.and_then(Instance::area));
         let waits = |it: &&Instance| it.life == Life::Scheduled && rules.pack.classes[it.class].sort == Sort::Effect;
         if let Some(was) = was.filter(waits) {
             self.scheduled.remove(&(was.started, id));

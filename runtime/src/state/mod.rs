@@ -27,8 +27,9 @@ use crate::dispatch::{Masks, Use};
 use crate::host::Player;
 use crate::pack::{ClassId, ColumnId, NONE, Relation, Table, Word, builtin};
 use crate::rules::Loaded;
+use crate::space::{AreaIndex, Bulk, Map};
 use crate::time::Clock;
-use crate::{Cell, Value};
+use crate::{Cell, MapSettings, Tile, Value};
 
 /// A token, by its position in scene order. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
@@ -106,6 +107,8 @@ pub(crate) enum Change {
     Clock(Box<Clock>),
     Counters(Counters),
     Uses(Box<Use>, u32),
+    Tile(Cell, Box<Tile>),
+    Map(MapSettings),
 }
 
 impl Change {
@@ -129,6 +132,7 @@ pub(crate) struct State {
     clock: Clock,
     counters: Counters,
     uses: BTreeMap<Use, u32>,
+    map: Map,
 
     // The rest follows from the above.
     deadlines: BTreeSet<(Until, InstanceId)>,
@@ -136,6 +140,8 @@ pub(crate) struct State {
     /// The running instances of each class that reads beyond its bearer, or that decides when to end.
     bearers: Table<ClassId, BTreeSet<(TokenId, InstanceId)>>,
     nearby: Nearby,
+    bulk: Bulk,
+    areas: AreaIndex,
     kin: Kin,
     pub masks: Masks,
 }
@@ -155,6 +161,9 @@ impl State {
             scheduled: BTreeSet::new(),
             bearers: rules.pack.classes.iter().map(|_| BTreeSet::new()).collect(),
             nearby: Nearby::default(),
+            map: Map::default(),
+            bulk: Bulk::default(),
+            areas: AreaIndex::default(),
             kin: Kin::new(rules),
             masks: Masks::new(&rules.plan),
         }
@@ -174,6 +183,8 @@ impl State {
                 self.nearby.shift(token, (old != 0).then_some(cell), (word != 0).then_some(cell));
             }
             builtin::SIDE => self.kin.join(rules, token, word),
+            builtin::ELEVATION => self.bulk.elevation_changed(old, word),
+            _ if column == rules.span => self.bulk.span_changed(old, word),
             _ => {}
         }
         self.masks.column_changed(&rules.plan, token, column, old, word);
@@ -209,6 +220,8 @@ impl State {
                     self.masks.set_token_count(self.tokens.len());
                 }
             },
+            Change::Tile(cell, tile) => **tile = self.map.replace(*cell, std::mem::take(&mut **tile)),
+            Change::Map(settings) => swap(&mut self.map.settings, settings),
             Change::Clock(clock) => swap(&mut self.clock, clock),
             Change::Counters(counters) => *counters = replace(&mut self.counters, *counters),
             Change::Uses(key, count) => {
@@ -277,6 +290,24 @@ impl State {
     #[inline]
     pub fn clock(&self) -> &Clock {
         &self.clock
+    }
+
+    #[inline]
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    #[inline]
+    pub fn bulk(&self) -> &Bulk {
+        &self.bulk
+    }
+
+    pub fn areas(&self) -> &AreaIndex {
+        &self.areas
+    }
+
+    pub fn is_concealed(&self, token: TokenId) -> bool {
+        self.get(token, builtin::CONCEALED) != 0
     }
 
     pub fn counters(&self) -> Counters {

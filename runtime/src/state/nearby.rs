@@ -70,14 +70,14 @@ impl State {
     /// As [`around`](State::around), but for the distance between tokens, however that is measured.
     #[inline(always)]
     pub fn around_token(&self, token: TokenId, reach: i32) -> impl Iterator<Item = u64> {
-        self.around(self.at(token), reach)
+        self.around(self.at(token), reach.saturating_add(self.bulk().widest() / 2 * 2))
     }
 
     /// Adds the tokens at most `reach` from a cell to `found`, in scene order.
     #[inline]
     pub fn tokens_near(&self, grid: Grid, centre: Cell, reach: i32, found: &mut Vec<Word>) {
         for (position, word) in self.around(centre, reach).enumerate() {
-            let is_near = |&token: &TokenId| i32::from(grid.distance(centre, self.at(token))) <= reach;
+            let is_near = |&token: &TokenId| i32::from(grid.steps(centre, self.at(token))) <= reach;
             found.extend(members(position, word).filter(is_near).map(TokenId::word));
         }
     }

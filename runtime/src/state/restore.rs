@@ -15,7 +15,7 @@ use crate::{InstanceId, TokenId, Until, Value, wire};
 
 impl Carrier<'_> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let Snapshot { seed: _, counters, clock, scene, tokens, instances, uses } = snapshot;
+        let Snapshot { seed: _, counters, clock, scene, tokens, instances, uses, map, tiles } = snapshot;
         self.carry("the world", |it| {
             for token in tokens {
                 it.machine.run.begin();
@@ -25,6 +25,12 @@ impl Carrier<'_> {
             require(clock.is_sound() && counters.dice < 1 << 53, "its clock or its dice are out of range")?;
             it.apply(Change::Counters(*counters));
             it.apply(Change::Clock(Box::new(clock.clone())));
+            map.check()?;
+            it.apply(Change::Map(*map));
+            for (cell, tile) in tiles {
+                tile.check(*cell)?;
+                it.apply(Change::Tile(*cell, Box::new(tile.clone())));
+            }
             Ok(())
         });
         if !self.report.problems.is_empty() {
@@ -175,7 +181,10 @@ impl Carrier<'_> {
     }
 
     fn extra(&mut self, id: InstanceId, bearer: Option<TokenId>, saved: &SavedExtra) -> Outcome<Extra> {
-        let SavedExtra { details, starter, conditions, modifiers, categories, summons, told } = saved;
+        let SavedExtra { details, starter, conditions, modifiers, categories, summons, area, told } = saved;
+        let has_area = self.machine.rules.wiring.classes[self.machine.instance(id)?.class].has_area;
+        area.iter().try_for_each(|area| area.region.check())?;
+        require(area.iter().all(|area| area.occupants.is_sorted_by(|a, b| a < b)), "its occupants are out of order")?;
         let category = |name: &Arc<str>| self.find(name, |name| self.machine.rules.variant(builtin::CATEGORIES, name));
         let categories = categories.iter().map(category).collect::<Outcome<Vec<_>>>()?;
         let extra = Extra {
@@ -185,6 +194,7 @@ impl Carrier<'_> {
             modifiers: self.read(modifiers)?,
             categories: categories.into_iter().flatten().map(|index| index as u32).collect(),
             summons: summons.clone(),
+            area: area.clone().filter(|_| has_area),
             told: *told,
         };
         self.machine.check_extra(id, bearer, &extra).map(|()| extra)

@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::{Counters, Extra, Instance, Life, Sleep, State, Stored, Token};
 use crate::dispatch::Use;
 use crate::pack::{ColumnId, ColumnKind, Field, NONE, Period, Type, Word, builtin};
+use crate::space::Area;
 use crate::time::Clock;
 use crate::wire::{self, Json, Words};
-use crate::{Details, HostModifier, InstanceId, Player, Rules, Sender, TokenId, Until, Value};
+use crate::{Cell, Details, HostModifier, InstanceId, MapSettings, Player, Rules, Sender, Tile, TokenId, Until, Value};
 
 pub(super) type Values = BTreeMap<Arc<str>, Value>;
 
@@ -46,6 +47,8 @@ pub(crate) struct Snapshot {
     pub(super) tokens: Vec<SavedToken>,
     pub(super) instances: Vec<SavedInstance>,
     pub(super) uses: Vec<SavedUse>,
+    pub(super) map: MapSettings,
+    pub(super) tiles: Vec<(Cell, Tile)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,6 +92,8 @@ pub(super) struct SavedExtra {
     pub modifiers: Keyed<Vec<HostModifier>>,
     pub categories: Vec<Arc<str>>,
     pub summons: Vec<TokenId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub area: Option<Area>,
     pub told: bool,
 }
 
@@ -115,6 +120,9 @@ impl State {
             clock,
             counters,
             uses,
+            map,
+            bulk: _,
+            areas: _,
             deadlines: _,
             scheduled: _,
             bearers: _,
@@ -126,6 +134,8 @@ impl State {
         Snapshot {
             seed: *seed,
             counters: *counters,
+            map: map.settings,
+            tiles: map.tiles(),
             clock: clock.clone(),
             scene: variables(rules, &rules.pack().scene_variables, scene),
             tokens: tokens.iter().zip(0..).map(|(token, id)| self.save_token(rules, TokenId(id), token)).collect(),
@@ -185,7 +195,7 @@ fn save_instance(rules: &Rules, id: InstanceId, instance: &Instance) -> SavedIns
 }
 
 fn save_extra(rules: &Rules, extra: Extra) -> SavedExtra {
-    let Extra { details, starter, conditions, modifiers, categories, summons, told } = extra;
+    let Extra { details, starter, conditions, modifiers, categories, summons, area, told } = extra;
     let category = |index: u32| rules.pack().enums[builtin::CATEGORIES].variants[index as usize].name.clone();
     SavedExtra {
         details,
@@ -194,6 +204,7 @@ fn save_extra(rules: &Rules, extra: Extra) -> SavedExtra {
         modifiers: Keyed::new(rules, &modifiers),
         categories: categories.into_iter().map(category).collect(),
         summons,
+        area,
         told,
     }
 }

@@ -23,7 +23,9 @@ impl Machine<'_> {
                 (Some(token), None)
             }
             Change::Given { token, column, .. } => return self.mark(token, Some(column)),
-            Change::Variable { token: None, .. } => (None, Some(Input::SceneVariables)),
+            Change::Variable { token: None, .. } | Change::Tile(..) | Change::Map(_) => {
+                (None, Some(Input::SceneVariables))
+            }
             Change::Variable { token, .. } => (token, Some(Input::TokenVariables)),
             Change::Clock(ref old) => {
                 for dependents in self.state.clock().changes_from(old).filter_map(|input| wiring.others.get(&input)) {
@@ -35,7 +37,12 @@ impl Machine<'_> {
                 let versions = [old.as_deref(), self.state.instance(id)];
                 let running = versions.into_iter().flatten().filter(|instance| instance.life == Life::Running);
                 let Some(bearer) = running.clone().find_map(|instance| instance.bearer) else { return };
+                let areas = running.clone().filter_map(Instance::area);
+                let occupants: Vec<_> = areas.flat_map(|area| &area.occupants).copied().collect();
                 let affected: Vec<_> = running.flat_map(|instance| self.affected_by(bearer, instance)).collect();
+                if let Some(dependents) = wiring.others.get(&Input::Area) {
+                    occupants.iter().for_each(|&occupant| self.mark_all(Some(occupant), dependents));
+                }
                 affected.into_iter().for_each(|column| self.mark(bearer, column));
                 (Some(bearer), Some(Input::Borne))
             }
@@ -65,7 +72,12 @@ impl Machine<'_> {
         let warded = if wiring.has_wards { &self.state.token(bearer).borne[..] } else { &[] };
         let targets = warded.iter().flat_map(|&(_, class)| &classes[class].targets).chain(&wiring.targets);
         let targets = targets.copied().chain(instance.improvised_targets());
-        let stirs = wiring.lapses || wiring.has_wards || instance.outranked || instance.inherited != Sleep::Awake;
+        let stirs = wiring.lapses
+            || wiring.has_area
+            || wiring.is_inside
+            || wiring.has_wards
+            || instance.outranked
+            || instance.inherited != Sleep::Awake;
         targets.map(Some).chain(stirs.then_some(None)).collect()
     }
 
@@ -149,6 +161,7 @@ impl Machine<'_> {
     fn react_once(&mut self) -> Outcome {
         if !self.run.stirred.is_empty() {
             let stirred = self.update_dormancy()?;
+            stirred.iter().try_for_each(|&token| self.survey(token))?;
             return self.end_lapsed(stirred);
         }
         for (token, column) in std::mem::take(&mut self.run.unannounced) {

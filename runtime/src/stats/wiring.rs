@@ -17,6 +17,7 @@ pub(crate) struct Wiring {
     /// The dependents of inputs other than columns.
     pub others: FxHashMap<Input, Vec<Dependent>>,
     pub any_wards: bool,
+    pub any_areas: bool,
     /// The classes that have [`ClassWiring::decisions`].
     pub deciding: Vec<ClassId>,
 }
@@ -39,6 +40,11 @@ pub(crate) struct ClassWiring {
     pub targets: Vec<ColumnId>,
     pub has_wards: bool,
     pub lapses: bool,
+    pub has_area: bool,
+    /// Whether any of its `inside` blocks has wards.
+    pub wards_inside: bool,
+    /// Whether it is an `inside` block itself.
+    pub is_inside: bool,
     /// Its own and its ancestors' `ends if`.
     pub decisions: Vec<ActivationId>,
     /// Whether the world lists its bearers: for its decisions, or for [`Whose::Bearers`].
@@ -73,6 +79,7 @@ impl Wiring {
             warding: Vec::new(),
             others: FxHashMap::default(),
             any_wards: pack.classes.iter().any(|class| !class.wards.is_empty()),
+            any_areas: pack.classes.iter().any(|class| class.area.is_some()),
             deciding: Vec::new(),
             order,
             graph: Graph::default(),
@@ -86,6 +93,14 @@ impl Wiring {
                 wiring.deciding.push(class);
                 wiring.classes[class].decisions.push(id);
                 wiring.classes[class].is_indexed = true;
+            }
+        }
+        for inside in pack.classes.iter().flat_map(|class| &class.insides) {
+            wiring.classes[inside.class].is_inside = true;
+        }
+        if wiring.any_areas {
+            for column in [builtin::AT, builtin::ELEVATION, builtin::SIDE, builtin::PRESENT, pack.span()] {
+                wiring.columns[column].dependents.push(Dependent { column: None, whose: Whose::Own });
             }
         }
         for (rank, id) in wiring.order.clone().into_iter().enumerate() {
@@ -110,6 +125,8 @@ impl Wiring {
             wiring.targets.extend(class.modifiers.iter().flat_map(|modifier| &modifier.targets));
             wiring.has_wards |= !class.wards.is_empty();
             wiring.lapses |= !class.lasts_while.is_empty();
+            wiring.has_area |= class.area.is_some();
+            wiring.wards_inside |= class.insides.iter().any(|inside| !pack.classes[inside.class].wards.is_empty());
         }
         // A condition owns nothing, so only through its wards can it put anything to sleep.
         let is_condition = pack.classes[id].sort == Sort::Condition;
@@ -162,7 +179,7 @@ impl Wiring {
     }
 }
 
-/// The functions that decide whether a class's instances last, work, ward, and outrank one another.
+/// The functions that decide whether a class's instances last, work, ward and outrank one another, and where they lie.
 fn standing(pack: &Pack, id: ClassId) -> Vec<FunctionId> {
     let classes = || pack.lineage(id).map(|class| &pack.classes[class]);
     let wards = classes().flat_map(|class| &class.wards).flat_map(|ward| &ward.when);
@@ -173,5 +190,5 @@ fn standing(pack: &Pack, id: ClassId) -> Vec<FunctionId> {
         Some(Policy::Strongest(None)) => modifiers.map(|modifier| modifier.value).collect(),
         _ => Vec::new(),
     };
-    guards.map(|guard| guard.function).chain(strength).collect()
+    guards.map(|guard| guard.function).chain(strength).chain(classes().find_map(|class| class.area)).collect()
 }

@@ -44,6 +44,7 @@ impl Machine<'_> {
             clock.combat = Some(Combat { order, places: Arc::new(places), acting: None, began, cursor: 0 })
         })?;
         self.restart_all()?;
+        self.state.present().collect::<Vec<_>>().into_iter().try_for_each(|token| self.clear_history(token))?;
         self.mark_time(builtin::COMBAT_START, &[])?;
         self.open_round()?;
         if order == Order::Fixed { self.next_in_round().map(drop) } else { Ok(()) }

@@ -3,7 +3,9 @@
 //! A file's `format` picks the module that reads it. Each makes a [`Case`] of every case in it.
 
 mod dispatch;
+mod movement;
 
+use std::collections::HashMap;
 use std::fmt::{self, Debug};
 
 use serde::Deserialize;
@@ -40,11 +42,12 @@ pub fn run(json: &str) -> Result<Report, Failure> {
     let json = json.trim_start_matches('\u{feff}');
     let cases = match serde_json::from_str::<Header>(json)?.format.as_str() {
         "dispatch-cases/1" => dispatch::read(json)?,
+        "movement-cases/1" => movement::read(json)?,
         other => return Err(format!("there is no format called `{other}`").into()),
     };
-    let mut report = Report::default();
+    let (mut report, mut compiled) = (Report::default(), Compiled::new());
     for case in cases {
-        match play_on_both_engines(&*case) {
+        match play_on_both_engines(&*case, &mut compiled) {
             Ok(()) => report.passed += 1,
             Err(failure) => report.failures.push(format!("{}: {failure}", case.id())),
         }
@@ -52,12 +55,18 @@ pub fn run(json: &str) -> Result<Report, Failure> {
     Ok(report)
 }
 
-fn play_on_both_engines(case: &dyn Case) -> Result<(), Failure> {
+/// Cases that have the same text share its rules.
+type Compiled = HashMap<String, [(&'static str, Rules); 2]>;
+
+fn play_on_both_engines(case: &dyn Case, compiled: &mut Compiled) -> Result<(), Failure> {
     let text = case.rules();
-    let mut compilation = compile(&Sources::single("case.rules", &text));
-    let pack = compilation.pack.take().ok_or_else(|| format!("{}{text}", crate::describe(&compilation)))?;
-    for (engine, rules) in crate::engines(pack) {
-        case.play(&rules).map_err(|failure| format!("on the {engine}, {failure}"))?;
+    if !compiled.contains_key(&text) {
+        let mut compilation = compile(&Sources::single("case.rules", &text));
+        let pack = compilation.pack.take().ok_or_else(|| format!("{}{text}", crate::describe(&compilation)))?;
+        compiled.insert(text.clone(), crate::engines(pack));
+    }
+    for (engine, rules) in &compiled[&text] {
+        case.play(rules).map_err(|failure| format!("on the {engine}, {failure}"))?;
     }
     Ok(())
 }

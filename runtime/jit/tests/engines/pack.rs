@@ -6,9 +6,9 @@ use turnwright_runtime::{Command, EndReason, Fault, Host, NewToken, Refusal, Rul
 
 /// The first of three pools, which the variants of [`MEMBERS`] choose among.
 pub const POOLS: ColumnId = builtin::FIRST_CONDITION;
-pub const MEMBERS: EnumId = EnumId(9);
+pub const MEMBERS: EnumId = EnumId(builtin::SHAPE_FORMS.0 + 1);
 /// Two numbers.
-pub const PAIR: Type = Type::Record(RecordId(0));
+pub const PAIR: Type = Type::Record(RecordId(builtin::PAST_MOVE.0 + 1));
 /// Takes a number and gives one. It falls back on the first function.
 pub const ASK: Subject = Subject::HostFunction(HostFunctionId(0));
 /// More than a world first has room for.
@@ -47,6 +47,7 @@ pub fn pack(functions: impl IntoIterator<Item = Function>) -> Pack {
         let fields = [Type::Bool].into_iter().chain(types).map(field).collect();
         Event { name: "event".into(), fields, stages: Vec::new(), body: None }
     };
+    let record = |types: Vec<Type>| Record { name: "Record".into(), fields: types.into_iter().map(field).collect() };
     let own = builtin::columns().map(|(name, ty, _)| Column { name: name.into(), ty, kind: ColumnKind::Engine });
     let pools = [0, 1, 2].map(|member| {
         let kind = ColumnKind::Pool { minimum: -Word::MAX, maximum: None, start: None, member, refills: Vec::new() };
@@ -60,12 +61,12 @@ pub fn pack(functions: impl IntoIterator<Item = Function>) -> Pack {
     let ask = HostFunction { name: "ask".into(), parameters: vec![Type::Int], returns: Type::Int, fallback };
     Pack {
         files: vec!["rules.tw".into()],
-        enums: [1, 0, 0, 0, 0, own.len() + pools.len(), 0, EndReason::ALL.len(), 1, 3]
+        enums: [1, 0, 0, 0, 0, own.len() + pools.len(), 0, 0, EndReason::ALL.len(), 1, 3, 3, 3]
             .map(family)
             .into_iter()
             .collect(),
         sides: vec![Side::default()],
-        records: [Record { name: "Pair".into(), fields: vec![field(Type::Int); 2] }].into_iter().collect(),
+        records: builtin::records().into_iter().chain([vec![Type::Int; 2]]).map(record).collect(),
         events: builtin::events().into_iter().map(event).collect(),
         columns: own.into_iter().chain(pools).collect(),
         classes: [Sort::Item, Sort::Effect]
