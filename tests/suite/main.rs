@@ -8,6 +8,7 @@ mod editor;
 mod effect_properties;
 mod field_faults;
 mod generated;
+mod hosts;
 mod mutants;
 mod packs;
 mod planner;

@@ -1,6 +1,6 @@
 //! TypeScript types for a pack's names and values, as the protocol writes them.
 
-use turnwright_runtime::pack::{ColumnKind, Field, Pack, Sort, Type, builtin};
+use turnwright_runtime::pack::{ActionSort, ColumnKind, Field, Pack, Sort, Type, builtin};
 
 const HEADER: &str = r#"// Written by `turnwright build --types`. Build again rather than editing it.
 
@@ -22,8 +22,22 @@ pub fn types(pack: &Pack) -> String {
     let enums = pack.enums.iter().map(|it| (&*it.name, union(it.variants.iter().map(|variant| &*variant.name))));
     let records = pack.records.iter().map(|it| (&*it.name, object(pack, &it.fields, false)));
     let events = pack.events.iter().map(|it| (&*it.name, object(pack, &it.fields, false)));
-    let raisable = pack.events.entries().filter(|(id, _)| !builtin::is_engine_event(*id));
+    let raisable = pack
+        .events
+        .entries()
+        .filter(|(id, _)| !builtin::is_engine_event(*id) && pack.actions.iter().all(|it| it.event != *id));
     let raisable = raisable.map(|(_, it)| (&*it.name, object(pack, &it.fields[1..], true)));
+    let actions = pack.actions.entries().filter(|(_, it)| matches!(it.sort, ActionSort::Plain | ActionSort::Host));
+    let actions = actions.map(|(id, action)| {
+        // The nearest mention of a field decides, as an action may fix one of its group's.
+        let parameters = || pack.groups(id).flat_map(|group| &pack.actions[group].parameters);
+        let member = |(field, index): (&Field, u32)| {
+            let parameter = parameters().find(|it| it.field == index).filter(|it| !it.is_fixed)?;
+            Some(member(pack, field, parameter.default.is_some() || parameter.options.is_some()))
+        };
+        let members: String = pack.events[action.event].fields.iter().zip(0..).filter_map(member).collect();
+        (&*pack.action_name(id).name, format!("{{{members} }}"))
+    });
     let stats = pack.columns.iter().map(|it| match it.kind {
         ColumnKind::Stat { rolled: true, .. } => (&*it.name, "Dice".into()),
         _ => (&*it.name, name(pack, &it.ty)),
@@ -50,6 +64,7 @@ pub fn types(pack: &Pack) -> String {
         interface("Records", "The fields of each record.", records),
         interface("Events", "The fields of each event, as outputs give them.", events),
         interface("Raisable", "The fields of each event that a host may raise.", raisable),
+        interface("Actions", "The arguments of each action and macro.", actions),
         interface("Stats", "The value of each stat, pool, condition and property.", stats),
         interface("TokenVariables", "The value of each `token var`.", variables(&pack.token_variables)),
         interface("SceneVariables", "The value of each `scene var`.", variables(&pack.scene_variables)),
@@ -69,11 +84,12 @@ fn union<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 /// Going in, a field that has a default may be left out.
 fn object(pack: &Pack, fields: &[Field], is_input: bool) -> String {
-    let member = |field: &Field| {
-        let is_optional = is_input && (field.default.is_some() || matches!(field.ty, Type::Optional(_)));
-        format!(" {}{}: {};", field.name, if is_optional { "?" } else { "" }, name(pack, &field.ty))
-    };
-    format!("{{{} }}", fields.iter().map(member).collect::<String>())
+    let has_default = |field: &Field| field.default.is_some() || matches!(field.ty, Type::Optional(_));
+    format!("{{{} }}", fields.iter().map(|it| member(pack, it, is_input && has_default(it))).collect::<String>())
+}
+
+fn member(pack: &Pack, field: &Field, is_optional: bool) -> String {
+    format!(" {}{}: {};", field.name, if is_optional { "?" } else { "" }, name(pack, &field.ty))
 }
 
 fn name(pack: &Pack, ty: &Type) -> String {

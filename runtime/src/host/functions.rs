@@ -109,10 +109,12 @@ macro_rules! closures {
 
 closures! { ; A a; A a B b; A a B b C c; A a B b C c D d; A a B b C c D d E e; A a B b C c D d E e F f; }
 
+type Untyped = dyn Fn(&[Value]) -> Option<Value> + Send + Sync;
+
 #[derive(Clone)]
 struct Provided {
     fits: fn(&[Type], &Type) -> bool,
-    call: Arc<dyn Fn(&[Value]) -> Option<Value> + Send + Sync>,
+    call: Arc<Untyped>,
 }
 
 /// A [`Host`] made of closures. It is cheap to clone, for any number of worlds.

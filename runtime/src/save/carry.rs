@@ -120,6 +120,8 @@ impl<'w> Carrier<'w> {
                         kept.push((field.name.clone(), self.renamed(value, &field.ty)?));
                     }
                 }
+                // JSON gives an object's keys no order.
+                kept.sort_by_key(|(name, _)| fields.iter().position(|field| field.name == *name));
                 Value::Record(kept)
             }
             // A host may write a token as a number, but a saved number was never a token.

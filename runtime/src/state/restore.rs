@@ -63,7 +63,10 @@ impl Carrier<'_> {
             self.carry(&format!("`{name}` of {whose}"), |it| {
                 let Some(column) = it.find(name, |name| rules.column(name))? else { return Ok(()) };
                 let declared = &pack.columns[column];
-                require(declared.kind.is_stored() == is_stored, "it has changed between being stored and derived")?;
+                // What is written to a removed token's pool stays among its bases.
+                let is_set_aside = !is_stored && !it.machine.state.is_present(token);
+                let is_same_sort = declared.kind.is_stored() == is_stored || is_set_aside;
+                require(is_same_sort, "it has changed between being stored and derived")?;
                 let word = it.word(value, &declared.ty)?;
                 let is_count = [builtin::TURNS_TAKEN, builtin::LAST_ROUND].contains(&column);
                 require(word >= 0 || !is_count, "it cannot be below zero")?;

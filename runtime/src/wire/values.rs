@@ -131,7 +131,10 @@ impl Serialize for Text {
         } else if READER.is_set() || self.values.is_empty() {
             self.render(&|token| format!("token {}", token.0)).serialize(to)
         } else {
-            Template { template: self.template.clone(), values: self.values.clone() }.serialize(to)
+            // In order of name, as whatever rewrites a save may put them in any.
+            let mut values = self.values.to_vec();
+            values.sort_by(|a, b| a.0.cmp(&b.0));
+            Template { template: self.template.clone(), values: values.into() }.serialize(to)
         }
     }
 }

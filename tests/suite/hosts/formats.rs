@@ -1,0 +1,86 @@
+//! Files that must always open, files that are generated, and packs that are damaged.
+
+use serde_json::json;
+use turnwright_runtime::pack::{Pack, Type};
+use turnwright_runtime::protocol::{self, Session};
+use turnwright_runtime::{LoadError, Rules};
+use turnwright_tests::{pack, repository};
+
+use super::{ASH, BIRCH, Client, GAME, HOW_TO_UPDATE, is_updating, read};
+
+fn fixture(name: &str) -> String {
+    format!("tests/fixtures/format-1/{name}")
+}
+
+fn write_fixtures() {
+    let write = |name, bytes: &[u8]| std::fs::write(repository(&fixture(name)), bytes).unwrap();
+    let mut client = Client::new(GAME);
+    write("game.twpack", &super::compile_files(&[("game.rules".into(), GAME.into())]).0.unwrap().to_bytes());
+    client.ask("start_log");
+    client.add_ash_and_birch();
+    client.play_a_while();
+    write("settled.json", client.ask("save").as_str().unwrap().as_bytes());
+    client.raise("attack", json!({ "source": ASH, "target": BIRCH }));
+    write("waiting.json", client.ask("save").as_str().unwrap().as_bytes());
+    write("log.json", client.ask("log").as_str().unwrap().as_bytes());
+}
+
+#[test]
+fn format_1_opens() {
+    if is_updating() {
+        write_fixtures();
+    }
+    let open = || {
+        let mut client = Client::of(Session::default());
+        let bytes = std::fs::read(repository(&fixture("game.twpack"))).unwrap();
+        client.session.add_pack(Pack::from_bytes(&bytes).unwrap()).unwrap();
+        client.enter("replay", json!({ "log": read(&fixture("log.json")) }));
+        for pack in [json!(0), client.compile(GAME)] {
+            client.enter("load", json!({ "pack": pack, "save": read(&fixture("settled.json")) }));
+            assert_eq!(["pace", "armour", "hp"].map(|stat| client.get(BIRCH, stat)), [30, 15, 18]);
+            client.enter("load", json!({ "pack": pack, "save": read(&fixture("waiting.json")) }));
+            client.answer(json!(true));
+            assert_eq!([client.get(BIRCH, "armour"), client.get(ASH, "pace")], [20, 27]);
+        }
+    };
+    let advice = "Once a format is released, a change to it needs a new number and a reader for the old";
+    assert!(std::panic::catch_unwind(open).is_ok(), "format 1 has changed. {advice}. Until then, {HOW_TO_UPDATE}");
+}
+
+#[test]
+fn the_schema_is_up_to_date() {
+    const PATH: &str = "docs/protocol.schema.json";
+    if is_updating() {
+        std::fs::write(repository(PATH), protocol::schema()).unwrap();
+    }
+    assert!(read(PATH) == protocol::schema(), "the protocol has changed: {HOW_TO_UPDATE}");
+}
+
+#[test]
+fn a_damaged_truncated_or_newer_pack_is_refused_by_name() {
+    let bytes = pack("stat pace = 25").to_bytes();
+    for length in 1..bytes.len() {
+        assert_eq!(Pack::from_bytes(&bytes[..length]), Err(LoadError::Truncated));
+    }
+    for position in (0..bytes.len()).filter(|position| *position < 40 || position % 16 == 0) {
+        let mut changed = bytes.clone();
+        changed[position] ^= 2;
+        match (position, Pack::from_bytes(&changed).unwrap_err()) {
+            (0..8, LoadError::NotAPack) | (8..12, LoadError::Newer { .. }) | (12..20, LoadError::Truncated) => {}
+            (12.., LoadError::Damaged(_)) => {}
+            other => panic!("{other:?}"),
+        }
+    }
+    assert!(matches!(Pack::from_bytes(&[&bytes[..], b"\n"].concat()), Err(LoadError::Damaged(_))));
+    assert_eq!(Pack::from_bytes(b""), Err(LoadError::NotAPack));
+}
+
+#[test]
+fn a_right_checksum_does_not_excuse_a_pack_from_checking() {
+    let sound = pack("scene var count = 0");
+    let (mut deep, mut hollow) = (sound.clone(), sound);
+    deep.scene_variables[0].ty = (0..500).fold(Type::Int, |ty, _| ty.list());
+    assert!(matches!(Pack::from_bytes(&deep.to_bytes()), Err(LoadError::Damaged(_))));
+    hollow.functions = Default::default();
+    assert!(matches!(Rules::load(Pack::from_bytes(&hollow.to_bytes()).unwrap()), Err(LoadError::Damaged(_))));
+}
