@@ -5,6 +5,7 @@
 
 pub mod ast;
 mod errors;
+mod format;
 mod keywords;
 mod lower;
 mod node;
@@ -13,6 +14,7 @@ mod tokens;
 mod tree;
 
 pub use errors::{ErrorKind, SyntaxError};
+pub use format::format;
 pub use keywords::keywords_after;
 pub use sections::sections;
 pub use tokens::{Token, TokenKind, is_name, tokens};

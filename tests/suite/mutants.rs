@@ -3,14 +3,17 @@
 //! `MUTANTS=500` in the environment makes that many of each pack.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
-use turnwright_compiler::{Code, Compiler, Sources};
+use turnwright_compiler::{Code, Compiler, SourceFile, Sources, load};
+use turnwright_grammar::{TokenKind, tokens};
 use turnwright_runtime::Rules;
+use turnwright_tests::repository;
 
 use crate::docs::{examples, files};
 
@@ -115,6 +118,45 @@ fn a_misspelt_name_is_one_error_nine_times_in_ten() {
     }
     println!("{} of {caught} gave more:\n{}", failures.len(), failures.join("\n"));
     assert!(failures.len() * 10 < caught);
+}
+
+#[test]
+fn a_misspelt_use_in_the_real_packs_is_one_error_at_that_word() {
+    let (base, mut runner) = (load::resolve(&repository("")).unwrap(), TestRunner::deterministic());
+    let (mut tried, mut suggested, mut failures) = (0, 0, Vec::new());
+    for folder in ["stdlib/lancer", "stdlib/srd5e"] {
+        let home = load::find(&repository(folder)).unwrap().remove(0);
+        let (mut sources, mut compiler) = (home.load(&base).unwrap().sources, Compiler::new());
+        for _ in 0..count() * 4 {
+            compiler.check(&sources);
+            let mut pick = |count| any::<Index>().new_tree(&mut runner).unwrap().current().index(count);
+            let index = pick(sources.root.files.len());
+            let SourceFile { path, text } = sources.root.files[index].clone();
+            let document = compiler.document(&path).unwrap();
+            let names = tokens(&text).into_iter().filter(|it| it.kind == TokenKind::Name).map(|it| it.span.range());
+            let names: Vec<_> = names.filter(|name| name.len() > 3).collect();
+            let is_use = |name: &&Range<usize>| document.definition(name.start).is_some_and(|it| it.bytes != **name);
+            // Misspelling a name in a signature changes that signature, as a slip in a declared name does.
+            let is_in_body = |name: &&Range<usize>| text[..name.start].rsplit('\n').next().unwrap().starts_with(' ');
+            let Some(name) = names.iter().skip(pick(names.len().max(1))).filter(is_in_body).find(is_use) else {
+                continue;
+            };
+            sources.root.files[index].text = format!("{}q{}", &text[..name.end - 1], &text[name.end - 1..]).into();
+            match &compiler.check(&sources)[..] {
+                [only] if only.labels[0].bytes.contains(&(name.end - 1)) => {
+                    suggested += usize::from(only.fix.as_ref().is_some_and(|fix| fix.contains(&text[name.clone()])));
+                }
+                all => failures.push(format!(
+                    "{path}, `{}`: {:?}",
+                    &text[name.clone()],
+                    Vec::from_iter(all.iter().map(|it| &it.message))
+                )),
+            }
+            (sources.root.files[index].text, tried) = (text, tried + 1);
+        }
+    }
+    println!("{tried} misspelt, {suggested} with the right suggestion");
+    assert!(failures.is_empty() && tried > 0 && suggested * 10 >= tried * 9, "{}", failures.join("\n"));
 }
 
 #[test]

@@ -20,6 +20,13 @@ fn check_and_test(parent: &str) {
 }
 
 #[test]
+fn every_pack_is_formatted() {
+    let files = crate::docs::files("rules").into_iter().filter(|(path, _)| !path.starts_with("grammar"));
+    let untidy = files.filter(|(_, text)| turnwright_grammar::format(text).as_ref() != Ok(text)).map(|(path, _)| path);
+    assert_eq!(untidy.collect::<Vec<_>>(), [""; 0], "run `turnwright fmt` on these");
+}
+
+#[test]
 fn test_packs() {
     check_and_test("tests/packs");
 }

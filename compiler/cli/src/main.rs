@@ -7,6 +7,7 @@ mod files;
 mod packs;
 mod report;
 mod scene;
+mod simulation;
 mod terminal;
 mod typescript;
 mod watch;

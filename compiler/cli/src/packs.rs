@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use turnwright_compiler::load::{self, Home, Loaded};
 use turnwright_compiler::{Code, Compilation, Diagnostic, SourceFile, compile};
 use turnwright_runtime::Rules;
-use turnwright_runtime::pack::Pack;
+use turnwright_runtime::pack::{Pack, ScriptId};
 
 use crate::report::human;
 use crate::terminal::{plain, remark, say};
@@ -61,6 +61,23 @@ impl Compiled {
     pub fn published(&self) -> impl Iterator<Item = &SourceFile> {
         let Loaded { sources, paths, homes } = &self.loaded;
         sources.root.files.iter().filter(|file| homes[0].publishes(&paths[&file.path]))
+    }
+
+    /// The scene of that name, or else the only one at the path.
+    pub fn scene(&self, rules: &Rules, name: Option<&str>, path: &Path) -> Result<ScriptId> {
+        let scenes = rules.pack().scripts.entries().filter(|(_, script)| !script.is_test);
+        let scenes: Vec<_> = scenes.filter(|(_, scene)| self.was_named(&rules.locate(scene.place).file)).collect();
+        let names = scenes.iter().map(|(_, scene)| format!("`{}`", scene.name)).collect::<Vec<_>>().join(", ");
+        match (name, &scenes[..]) {
+            (_, []) => {
+                bail!("there is no scene at `{}`; declare one with `scene NAME {{ ... }}`", path.display())
+            }
+            (None, [(scene, _)]) => Ok(*scene),
+            (None, _) => bail!("choose a scene with `--scene`: {names}"),
+            (Some(name), _) => {
+                rules.scene(name).with_context(|| format!("there is no scene called `{name}`, only {names}"))
+            }
+        }
     }
 
     /// The pack, or none once its errors have been shown.

@@ -222,6 +222,10 @@ impl Lineage for Checker<'_> {
     fn parent(&self, class: ClassId) -> Option<ClassId> {
         self.class(class).parent
     }
+
+    fn group(&self, event: EventId) -> Option<EventId> {
+        self.symbols.group(event)
+    }
 }
 
 fn place(span: Span) -> Place {

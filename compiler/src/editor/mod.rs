@@ -79,6 +79,11 @@ impl<'db> Document<'db> {
         self.file.text(self.db)
     }
 
+    /// Its text in the one layout. None while it has a mistake of syntax.
+    pub fn formatted(self) -> Option<String> {
+        turnwright_grammar::format(self.text()).ok()
+    }
+
     /// Whether it comes with the compiler, and so cannot be edited.
     pub fn is_embedded(self) -> bool {
         self.path().starts_with('<')

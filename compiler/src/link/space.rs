@@ -64,10 +64,12 @@ impl Linker<'_> {
                     && !above.any(|it| self.pack.classes[it].area.is_some())
             })
         };
-        for declaration in Vec::from_iter(self.declarations.iter().filter(|it| !it.syntax.broken).filter(lacks_area)) {
-            let message = "this has `inside` or `terrain`, but does not say where";
-            self.report(Code::Incomplete, declaration.place(declaration.name().span), message).help =
-                Some("add a line such as `area burst(bearer, 2)`".into());
+        for declaration in Vec::from_iter(self.declarations.iter().filter(lacks_area)) {
+            self.unless(declaration.syntax.broken, |it| {
+                let message = "this has `inside` or `terrain`, but does not say where";
+                it.report(Code::Incomplete, declaration.place(declaration.name().span), message).help =
+                    Some("add a line such as `area burst(bearer, 2)`".into());
+            });
         }
     }
 }

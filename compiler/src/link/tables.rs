@@ -56,11 +56,14 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
         fallback: None,
     };
     let action = |it: &ActionInfo| Action::new(it.event, it.group, it.holder);
+    let mut sides = vec![Side::default(); symbols.enums[builtin::SIDES].variants.len()];
+    // Tokens with no side are allies of one another, and neutral to the rest.
+    sides[0] = Side { neutral: true, allies: vec![0] };
     Pack {
         actions: symbols.actions.iter().map(action).collect(),
         files,
         enums: symbols.enums.clone(),
-        sides: vec![Side::default(); symbols.enums[builtin::SIDES].variants.len()],
+        sides,
         movements: vec![Movement::default(); symbols.enums[builtin::MOVEMENTS].variants.len()],
         records: symbols.records.iter().map(record).collect(),
         events: symbols.events.iter().map(event).collect(),

@@ -298,4 +298,8 @@ impl Lineage for Symbols {
     fn parent(&self, class: ClassId) -> Option<ClassId> {
         self.classes.get(class)?.parent
     }
+
+    fn group(&self, event: EventId) -> Option<EventId> {
+        Some(self.actions[self.actions[self.events[event].action?].group?].event)
+    }
 }

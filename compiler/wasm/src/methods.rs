@@ -89,6 +89,8 @@ methods! {
         Code::ALL.iter().find(|it| it.name() == code).map(|it| it.explanation());
     /// The text of any file in use, the standard library's included.
     text { file: String } -> Arc<str> = project.document(&file)?.text().clone();
+    /// The file in the one layout. Null while it has a mistake of syntax.
+    format { file: String } -> Option<String> = project.document(&file)?.formatted();
 
     completions { file: String, offset: usize } -> Completions = project.at(&file, offset, Document::completions)?;
     hover { file: String, offset: usize } -> Option<Hover> = project.at(&file, offset, Document::hover)?;

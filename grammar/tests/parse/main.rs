@@ -1,6 +1,7 @@
 //! The parser, through its public interface.
 
 mod errors;
+mod format;
 mod robustness;
 mod syntax;
 

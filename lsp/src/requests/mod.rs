@@ -64,6 +64,7 @@ impl Server {
             SignatureHelpRequest => signature_help,
             InlayHintRequest => inlay_hints,
             CodeActionRequest => quick_fixes,
+            Formatting => format,
             GotoDefinition => definition,
             References => references,
             DocumentHighlightRequest => highlights,

@@ -1,6 +1,8 @@
-//! Help while writing: completion, hover, signatures, hints and quick fixes.
+//! Help while writing: completion, hover, signatures, hints, quick fixes and formatting.
 
-use lsp_types::request::{CodeActionRequest, Completion, HoverRequest, InlayHintRequest, SignatureHelpRequest};
+use lsp_types::request::{
+    CodeActionRequest, Completion, Formatting, HoverRequest, InlayHintRequest, SignatureHelpRequest,
+};
 use lsp_types::*;
 use turnwright_compiler::editor::{self, Kind};
 
@@ -89,6 +91,13 @@ impl Server {
             data: None,
         };
         Ok(Some(view.document.hints(view.lines.bytes(params.range)).into_iter().map(hint).collect()))
+    }
+
+    pub(super) fn format(&mut self, params: DocumentFormattingParams) -> Answer<Formatting> {
+        let view = self.view(&params.text_document.uri)?;
+        let (text, formatted) = (view.document.text(), view.document.formatted());
+        let edit = |new| vec![TextEdit::new(view.lines.range(&(0..text.len())), new)];
+        Ok(formatted.filter(|new| *new != **text).map(edit))
     }
 
     pub(super) fn quick_fixes(&mut self, params: CodeActionParams) -> Answer<CodeActionRequest> {

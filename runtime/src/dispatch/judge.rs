@@ -140,6 +140,8 @@ impl<'w> Machine<'w> {
             (Test::Working, Some(bearing)) => self.dormancy(bearing)?.map(|why| why.to_string()),
             (Test::Usable, Some(bearing)) => self.unusable(bearing)?.map(|guard| format!("`{}` is false", guard.text)),
             (Test::Role | Test::Side, _) => Some(String::from(match relation {
+                Some(relation) if self.trigger(reaction).roles.admits(relation, true) => "it is not a target",
+                Some(relation) if self.trigger(reaction).roles.admits(relation, false) => "it is a target",
                 _ if occasion.source.is_none() => "the event has no source",
                 Some(Relation::Itself) => "the source is the reactor itself",
                 Some(Relation::Ally) => "the source is an ally",

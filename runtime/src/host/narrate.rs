@@ -87,6 +87,9 @@ impl World {
             builtin::TOKEN_REMOVED => format!("{} is removed.", field(1)),
             builtin::EFFECT_START => format!("{} starts on {}.", field(2), field(1)),
             builtin::EFFECT_END => format!("{} ends on {}: {}.", field(2), field(1), field(3).replace('_', " ")),
+            builtin::STEP => format!("{} steps to {}.", field(1), field(3)),
+            builtin::AREA_ENTER => format!("{} is now inside {}.", field(1), field(2)),
+            builtin::AREA_LEAVE => format!("{} is no longer inside {}.", field(1), field(2)),
             builtin::CONDITION_GAINED => format!("{} is now {}.", field(1), field(2)),
             builtin::CONDITION_LOST => format!("{} is no longer {}.", field(1), field(2)),
             // A pool's change has been told already, when it was written.

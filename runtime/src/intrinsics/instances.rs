@@ -133,6 +133,11 @@ pub fn grants(machine: &mut Machine, call: Call) -> Outcome<bool> {
         || modifiers.any(|modifier| modifier.operation == Operation::Floor && modifier.targets.contains(&condition)))
 }
 
+pub fn is_immune(machine: &mut Machine, call: Call) -> Outcome<bool> {
+    machine.burn(crate::limits::STEP_FUEL)?;
+    machine.is_immune(call.token(0), condition(call[1]))
+}
+
 pub fn draft(machine: &mut Machine, call: Call) -> Outcome<InstanceId> {
     machine.draft(call.class(), Some(call.token(0)), call.maybe_token(1))
 }

@@ -224,6 +224,8 @@ table! {
     InCategory(instance: Borne, category: CATEGORY) -> Bool, Own(Input::Borne) => instances::in_category;
     /// Whether an effect itself grants a condition.
     Grants ".grants" (effect: EFFECT, condition: CONDITION) -> Bool, Own(Input::Borne) => instances::grants;
+    /// Whether something that the token bears makes it immune to a condition.
+    IsImmune "is_immune_to" (token: Token, condition: CONDITION) -> Bool, World(&[Input::Anything]) => instances::is_immune;
     Draft(bearer: Token, source: WHO) -> T, Acts => instances::draft;
     Grant(draft: EFFECT, condition: CONDITION) -> Unit, Acts => instances::grant;
     LastFor(draft: EFFECT, duration: Duration) -> Unit, Acts => instances::last_for;

@@ -199,4 +199,8 @@ impl Lineage for Pack {
     fn parent(&self, class: ClassId) -> Option<ClassId> {
         self.classes.get(class)?.parent
     }
+
+    fn group(&self, event: EventId) -> Option<EventId> {
+        Some(self.actions.get(self.actions.iter().find(|action| action.event == event)?.group?)?.event)
+    }
 }

@@ -86,9 +86,12 @@ impl Type {
     }
 }
 
-/// Knows which class descends from which.
+/// Knows which class descends from which, and which action is in which group.
 pub trait Lineage {
     fn parent(&self, class: ClassId) -> Option<ClassId>;
+
+    /// The event of an action's group.
+    fn group(&self, event: EventId) -> Option<EventId>;
 
     /// The class, then its ancestors.
     fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
@@ -106,6 +109,9 @@ pub trait Lineage {
             (Type::Optional(from), Type::Optional(to)) | (Type::List(from), Type::List(to)) => self.fits(from, to),
             (_, Type::Optional(to)) => self.fits(from, to),
             (Type::Instance(from), Type::Instance(to)) => self.descends(*from, *to),
+            (Type::Event(from), Type::Event(to)) => {
+                std::iter::successors(Some(*from), |&it| self.group(it)).any(|it| it == *to)
+            }
             _ => from == to,
         }
     }

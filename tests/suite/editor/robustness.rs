@@ -34,6 +34,7 @@ proptest! {
         ranges.extend(document.folds().into_iter().map(|fold| fold.bytes));
         ranges.extend(document.outline().into_iter().flat_map(|entry| [entry.bytes, entry.name_bytes]));
         ranges.extend(document.hints(0..text.len()).into_iter().map(|hint| hint.offset..hint.offset));
+        prop_assert!(document.formatted().is_none_or(|formatted| turnwright_grammar::format(&formatted) == Ok(formatted)));
         let spread = (0..text.len()).step_by(text.len() / OFFSETS + 1);
         for offset in spread.chain(text.len().saturating_sub(OFFSETS)..text.len() + 2) {
             ranges.push(document.completions(offset).bytes);

@@ -5,10 +5,12 @@ mod check;
 mod completions;
 mod doc;
 mod explain;
+mod fmt;
 mod lsp;
 mod new;
 mod run;
 mod serve;
+mod simulate;
 mod test;
 
 use anyhow::Result;
@@ -21,10 +23,14 @@ pub enum Command {
     Check(check::Arguments),
     /// Run the tests in packs
     Test(test::Arguments),
+    /// Lay rules out in the one style
+    Fmt(fmt::Arguments),
     /// Run the language server, for an editor
     Lsp(lsp::Arguments),
     /// Play a scene, and narrate it
     Run(run::Arguments),
+    /// Fight a scene out many times, and give the odds
+    Simulate(simulate::Arguments),
     /// Compile a pack to a file that a host can load
     Build(build::Arguments),
     /// Play for another program, in lines of JSON on standard input and output
@@ -43,6 +49,8 @@ impl Command {
     pub fn run(self) -> Result<Verdict> {
         match self {
             Command::Check(arguments) => check::run(arguments),
+            Command::Fmt(arguments) => fmt::run(arguments),
+            Command::Simulate(arguments) => simulate::run(arguments),
             Command::Lsp(arguments) => lsp::run(arguments),
             Command::Test(arguments) => test::run(arguments),
             Command::Run(arguments) => run::run(arguments),

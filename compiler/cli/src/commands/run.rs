@@ -3,15 +3,16 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use turnwright_runtime::pack::ScriptId;
 use turnwright_runtime::{Happening, Host, Performance, Prompt, Rules, Status, Value, World};
 
 use crate::Verdict;
-use crate::packs::{self, Compiled, Play};
+use crate::packs::{self, Play};
 use crate::report::human::Renderer;
 use crate::scene::narration::{Narrator, Why};
 use crate::scene::{prompts, timeline};
+use crate::simulation::fight::{Arena, Record};
 use crate::terminal::{FAINT, STRONG, paint, plain, say, write};
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub struct Arguments {
     /// Read answers from standard input even if it is not a terminal
     #[arg(long)]
     ask: bool,
+    /// Go on to fight the scene out, as `simulate` does on this seed
+    #[arg(long, conflicts_with_all = ["timeline", "stat", "ask"])]
+    fight: bool,
     #[command(flatten)]
     play: Play,
 }
@@ -54,12 +58,15 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let compiled = packs::one(&arguments.path)?;
     let Some(pack) = compiled.sound()? else { return Ok(Verdict::Faulty) };
     let rules = arguments.play.engine.load(pack.clone())?;
-    let scene = choose_scene(&compiled, &rules, &arguments)?;
+    let scene = compiled.scene(&rules, arguments.scene.as_deref(), &arguments.path)?;
     let column = |name: &String| rules.column(name).with_context(|| format!("there is no stat called `{name}`"));
     let stats = arguments.stat.iter().map(column).collect::<Result<Vec<_>>>()?;
 
     let seed = paint(FAINT, format_args!("(seed {})", arguments.play.seed));
     say!("{} {seed}\n", paint(STRONG, &pack.scripts[scene].label))?;
+    if arguments.fight {
+        return narrate_fight(&Arena::new(rules, scene)?, &arguments);
+    }
     let mut renderer = Renderer::new(&compiled.compilation.texts);
     let Performance { mut world, outputs, ending, .. } = match World::new(&rules, arguments.play.seed) {
         Ok(_) => narrate(&rules, scene, &arguments)?,
@@ -78,26 +85,32 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     Ok(Verdict::sound_if(!outputs.iter().any(|output| matches!(output.happening, Happening::Problem { .. }))))
 }
 
-fn choose_scene(compiled: &Compiled, rules: &Rules, arguments: &Arguments) -> Result<ScriptId> {
-    let scenes = rules.pack().scripts.entries().filter(|(_, script)| !script.is_test);
-    let scenes: Vec<_> = scenes.filter(|(_, scene)| compiled.was_named(&rules.locate(scene.place).file)).collect();
-    let names = scenes.iter().map(|(_, scene)| format!("`{}`", scene.name)).collect::<Vec<_>>().join(", ");
-    match (&arguments.scene, &scenes[..]) {
-        (_, []) => {
-            bail!("there is no scene at `{}`; declare one with `scene NAME {{ ... }}`", arguments.path.display())
-        }
-        (None, [(scene, _)]) => Ok(*scene),
-        (None, _) => bail!("choose a scene with `--scene`: {names}"),
-        (Some(name), _) => {
-            rules.scene(name).with_context(|| format!("there is no scene called `{name}`, only {names}"))
-        }
+fn narrator(arguments: &Arguments) -> Narrator {
+    Narrator::new(match arguments.why.as_deref() {
+        None => Why::Overtaken,
+        Some("") => Why::Near,
+        Some(text) => Why::About(text.to_lowercase()),
+    })
+}
+
+/// Narrates the very fight that a simulation plays on this seed.
+fn narrate_fight(arena: &Arena, arguments: &Arguments) -> Result<Verdict> {
+    let (mut world, mut narrator, mut story) =
+        (World::new(&arena.rules, arguments.play.seed)?, narrator(arguments), String::new());
+    world.set_tracing(arguments.why.is_some())?;
+    let record = arena.fight(world, &mut |world| story += &narrator.tell(world, world.outputs()));
+    write(&story)?;
+    match &record {
+        Ok(Record { winner: Some(side), rounds, .. }) => say!("\nWon by {} in round {rounds}.", paint(STRONG, side))?,
+        Ok(Record { rounds, .. }) => say!("\nNo winner after round {rounds}.")?,
+        Err(refusal) => say!("\nThe fight stopped: {}", plain(refusal))?,
     }
+    Ok(Verdict::sound_if(record.is_ok()))
 }
 
 /// Narrates a scene to its end, stopping for each question.
 fn narrate(rules: &Rules, scene: ScriptId, arguments: &Arguments) -> Result<Performance> {
-    let mut narrator =
-        Narrator::new(arguments.why.as_ref().map_or(Why::Overtaken, |text| Why::About(text.to_lowercase())));
+    let mut narrator = narrator(arguments);
     let (mut answers, mut has_left, mut told, mut drawn) = (Vec::new(), false, 0, 0);
     loop {
         let mut world = World::new(rules, arguments.play.seed)?;

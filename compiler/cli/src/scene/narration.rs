@@ -1,8 +1,8 @@
 //! Lays outputs out as a story: a heading for each round and turn, and each consequence under its cause.
 
 use anstyle::{AnsiColor, Style};
-use turnwright_runtime::pack::{ColumnKind, builtin};
-use turnwright_runtime::{EventId, Happening, Output, Skip, Value, World};
+use turnwright_runtime::pack::{Activation, ColumnKind, action_field, builtin};
+use turnwright_runtime::{EventId, Filter, Happening, Output, Reaction, Skip, Value, World};
 
 use crate::terminal::{BAD, FAINT, STRONG, paint};
 
@@ -16,6 +16,8 @@ const WIDTH: usize = 64;
 pub enum Why {
     /// Only those that matched, and were then stopped.
     Overtaken,
+    /// Those that the event concerns, and that the pack in hand declares or that would have made an offer.
+    Near,
     /// Those whose name or label contains this lower-case text.
     About(String),
 }
@@ -82,10 +84,12 @@ impl Narrator {
             Happening::Raised { event, fields } => self.event(world, *event, fields, output, later),
             Happening::Amended { fields, .. } => Some(Entry::Line(CHANGE, "· ", self.amendment(world, fields)?)),
             Happening::Said(_) => line(Style::new().italic(), ""),
+            Happening::Fired(reaction) if is_bookkeeping(world, reaction) => None,
             Happening::Fired(_) => line(FIRED, "★ "),
             Happening::Answered { .. } => line(ANSWER, "? "),
             Happening::Skipped(skip) => self.skip(world, skip, &outputs[..index], later),
-            Happening::Cancelled { .. } | Happening::Problem { .. } => line(BAD, "✗ "),
+            Happening::Cancelled { .. } | Happening::Denied { .. } | Happening::Problem { .. } => line(BAD, "✗ "),
+            Happening::Changed { column, .. } if *column == world.rules().pack().travelled() => None,
             Happening::Changed { token, column, from, to } => {
                 let pool = spaced(&world.rules().pack().columns[*column].name);
                 Some(Entry::Line(CHANGE, "· ", format!("{}'s {pool} {from} → {to}", world.name(*token))))
@@ -98,7 +102,12 @@ impl Narrator {
         let field = |name| fields.field(name).map(|value| world.render(value)).unwrap_or_default();
         let has_consequence = || {
             let mut inside = later.iter().take_while(|inner| inner.depth > output.depth);
-            inside.any(|inner| !matches!(&inner.happening, Happening::Skipped(skip) if !self.explains(world, skip)))
+            inside.any(|inner| match &inner.happening {
+                Happening::Skipped(skip) => self.explains(world, skip),
+                Happening::Fired(reaction) => !is_bookkeeping(world, reaction),
+                Happening::Changed { column, .. } => *column != world.rules().pack().travelled(),
+                _ => true,
+            })
         };
         let is_pool = || {
             let Some(Value::Name { name, .. }) = fields.field("stat") else { return false };
@@ -118,12 +127,14 @@ impl Narrator {
             builtin::ROUND_START => Some(Entry::Banner(format!("Round {}", field("round")))),
             builtin::COMBAT_END => Some(Entry::Banner("Combat ends".into())),
             builtin::TURN_START => Some(Entry::Turn(format!("{}'s turn", field("source")))),
-            builtin::TURN_END | builtin::ROUND_END | builtin::COMBAT_START if !has_consequence() => None,
-            builtin::STAT_CHANGE if is_pool() => None,
+            builtin::TURN_END | builtin::ROUND_END | builtin::COMBAT_START | builtin::STEP if !has_consequence() => {
+                None
+            }
+            builtin::STAT_CHANGE if is_pool() || !has_consequence() => None,
             builtin::EFFECT_START if is_echoed(builtin::CONDITION_GAINED) => None,
             builtin::EFFECT_END if is_echoed(builtin::CONDITION_LOST) => None,
             _ if builtin::is_engine_event(event) => Some(Entry::Line(Style::new(), "· ", words(world, output)?)),
-            _ => Some(Entry::Line(Style::new(), "▸ ", headline(world, event, fields))),
+            _ => Some(Entry::Line(Style::new(), "▸ ", headline(world, event, fields, &self.causes))),
         }
     }
 
@@ -139,8 +150,16 @@ impl Narrator {
 
     fn explains(&self, world: &World, skip: &Skip) -> bool {
         let activation = &world.rules().pack().activations[skip.reaction.activation];
-        let Why::About(text) = &self.why else { return true };
-        [&activation.name, &activation.label].iter().any(|name| name.to_lowercase().contains(text))
+        match &self.why {
+            Why::Overtaken => true,
+            Why::Near if is_standard(world, activation) => {
+                activation.can_be_offered() && ![Filter::Role, Filter::Side, Filter::Using].contains(&skip.filter)
+            }
+            Why::Near => skip.filter != Filter::Role,
+            Why::About(text) => {
+                [&activation.name, &activation.label].iter().any(|name| name.to_lowercase().contains(text))
+            }
+        }
     }
 
     /// Tokens that one clause stopped in the same way share a line.
@@ -160,6 +179,16 @@ impl Narrator {
         let label = &world.rules().pack().activations[skip.reaction.activation].label;
         Some(Entry::Line(FAINT, "○ ", format!("{label} does not fire{whose}: {}", world.narrate_reason(skip))))
     }
+}
+
+fn is_standard(world: &World, activation: &Activation) -> bool {
+    world.rules().locate(activation.place).file.starts_with('<')
+}
+
+/// A standard pack labels the activations that players know by name.
+fn is_bookkeeping(world: &World, reaction: &Reaction) -> bool {
+    let activation = &world.rules().pack().activations[reaction.activation];
+    is_standard(world, activation) && !activation.label.starts_with(char::is_uppercase)
 }
 
 /// The fields of an output that raises this event.
@@ -192,13 +221,13 @@ fn words(world: &World, output: &Output) -> Option<String> {
     world.narrate(&Output { depth: 0, ..output.clone() })
 }
 
-/// Such as "Strike: Orc → Knight, weapon Axe, critical". Fields that are none or false are left out.
-fn headline(world: &World, event: EventId, fields: &Value) -> String {
+/// Such as "Strike: Orc → Knight, weapon Axe, critical". It leaves out what is empty, a record, or said already.
+fn headline(world: &World, event: EventId, fields: &Value, causes: &[(u32, Option<Value>)]) -> String {
     let bare = |value: &Value| match value {
-        Value::List(values) if !values.is_empty() => {
+        Value::List(values) if !matches!(values[..], [] | [Value::Record(_), ..]) => {
             Some(values.iter().map(|value| world.render(value)).collect::<Vec<_>>().join(" and "))
         }
-        Value::None | Value::Bool(false) | Value::List(_) => None,
+        Value::None | Value::Bool(false) | Value::List(_) | Value::Record(_) => None,
         _ => Some(world.render(value)),
     };
     const PARTIES: [&str; 3] = ["source", "target", "targets"];
@@ -209,13 +238,26 @@ fn headline(world: &World, event: EventId, fields: &Value) -> String {
         (source, None) => source.into_iter().collect(),
     };
     let Value::Record(fields) = fields else { return String::new() };
-    for (name, value) in fields.iter().filter(|(name, _)| !PARTIES.contains(&&**name)) {
+    // An action goes by its label, which says what its item or effect would.
+    let action = world.rules().pack().actions.find(|action| action.event == event);
+    let first = if action.is_some() { action_field::FREE as usize } else { 0 };
+    let outer =
+        causes.iter().filter_map(|(_, fields)| if let Some(Value::Record(all)) = fields { Some(all) } else { None });
+    let mut said: Vec<_> = outer.flatten().chain(&fields[..first]).map(|(_, value)| value).collect();
+    for (name, value) in fields[first..].iter().filter(|(name, _)| !PARTIES.contains(&&**name)) {
+        let is_repeated = matches!(value, Value::Instance { .. } | Value::Name { .. }) && said.contains(&value);
+        if is_repeated || *value == Value::Int(0) && &**name != "to" {
+            continue;
+        }
+        said.push(value);
         parts.extend(bare(value).map(|shown| match value {
             Value::Bool(_) => spaced(name),
             _ => format!("{} {shown}", spaced(name)),
         }));
     }
-    let name = spaced(&world.rules().pack().events[event].name);
+    let name = spaced(
+        action.map_or(&world.rules().pack().events[event].name, |it| &world.rules().pack().action_name(it).label),
+    );
     let mut letters = name.chars();
     let name: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
     if parts.is_empty() { name } else { format!("{name}: {}", parts.join(", ")) }

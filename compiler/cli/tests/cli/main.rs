@@ -2,9 +2,11 @@
 
 mod check;
 mod coverage;
+mod fmt;
 mod lsp;
 mod packs;
 mod run;
+mod simulate;
 mod test;
 mod tools;
 

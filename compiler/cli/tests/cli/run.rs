@@ -1,5 +1,6 @@
 //! `turnwright run`.
 
+use crate::Ran;
 use crate::{Folder, folder, has};
 
 fn ford() -> Folder {
@@ -53,4 +54,17 @@ fn the_scene_must_be_clear() {
     folder.run("run two.rules --scene c").refuses("no scene called `c`");
     folder.run("run two.rules --scene a --stat luck").refuses("no stat called `luck`");
     has(&folder.run("run two.rules --scene b").exits(0), "Second.");
+}
+
+#[test]
+fn the_readmes_skirmish_shows_each_reaction_fired_declined_and_explained() {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+    let story = Ran::of(folder(&[]).command("run tests/packs/skirmish --why").current_dir(root)).exits(0);
+    for reaction in ["Overwatch", "True Grit", "Brace"] {
+        for line in
+            [format!("{reaction} fires."), format!("declines {reaction}."), format!("{reaction} does not fire for")]
+        {
+            assert!(story.contains(&line), "there is no `{line}` in:\n{story}");
+        }
+    }
 }

@@ -4,8 +4,7 @@ mod generate;
 mod pack;
 
 use std::collections::BTreeSet;
-use std::panic::{self, AssertUnwindSafe};
-use std::thread;
+use std::{panic, thread};
 
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::Arithmetic::{Add, Multiply, Subtract};
@@ -152,7 +151,7 @@ fn a_list_is_still_read_after_the_heap_moves() {
 }
 
 #[test]
-fn a_hosts_panic_reaches_its_caller() {
+fn a_hosts_panic_is_a_fault_on_both_engines() {
     #[derive(Clone)]
     struct Touchy;
 
@@ -168,9 +167,9 @@ fn a_hosts_panic_reaches_its_caller() {
     let asking = numeric(1, 1, vec![intrinsic(0, Intrinsic::CallHost, ASK, &[0]), Return { from: 0 }]);
     let outer = numeric(1, 1, vec![call(0, 1, &[0]), Return { from: 0 }]);
     let mut engines = Engines::new(pack([identity(), asking, outer])).with_host(Touchy);
-    let caught = panic::catch_unwind(AssertUnwindSafe(|| engines.native.call(FunctionId(2), &[Value::Int(0)])));
-    assert_eq!(caught.unwrap_err().downcast_ref(), Some(&"zero"));
-    assert!(matches!(summary(engines.call(2, &[Value::Int(1)]).unwrap_err()), (FaultKind::Host { .. }, 1, 0)));
+    for number in [0, 1] {
+        assert!(matches!(summary(engines.call(2, &[Value::Int(number)]).unwrap_err()), (FaultKind::Host { .. }, 1, 0)));
+    }
 }
 
 #[test]

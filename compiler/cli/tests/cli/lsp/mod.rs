@@ -55,6 +55,20 @@ fn each_feature_answers() {
 }
 
 #[test]
+fn formatting_replaces_the_text_unless_it_is_broken() {
+    let mut editor = Editor::start(&[], json!({}));
+    for (file, text, edits) in [
+        ("a.rules", "stat  é=1", json!([{ "range": range(0, 0, 9), "newText": "stat é = 1\n" }])),
+        ("b.rules", "stat  é=", json!(null)),
+    ] {
+        editor.open(file, text);
+        let options = json!({ "tabSize": 8, "insertSpaces": false });
+        let asked = json!({ "textDocument": { "uri": editor.uri(file) }, "options": options });
+        assert_eq!(editor.ask("textDocument/formatting", asked), edits);
+    }
+}
+
+#[test]
 fn a_definition_in_the_standard_library_is_a_file_that_answers_too() {
     let mut editor = Editor::start(&[], json!({}));
     editor.open("untitled:Untitled-1", "use lancer\nstat least = abs(1)\n");
