@@ -4,6 +4,7 @@
 //! meet of three masks: what the event allows, what the token's standing and distance allow, and
 //! what the token holds and has not been found to fail. Only the survivors are tested further.
 
+mod battery;
 pub mod clauses;
 mod loops;
 mod paths;
@@ -12,7 +13,8 @@ pub mod report;
 mod shared;
 mod symbolic;
 
-use clauses::{Clause, Reach};
+pub use battery::{Battery, Term};
+use clauses::Reach;
 use report::{Audience, Hindrance};
 pub use shared::Shared;
 
@@ -84,6 +86,8 @@ pub struct Channel {
 #[derive(Default)]
 pub struct Block {
     pub entries: Vec<Entry>,
+    /// The entries' reactions again, close together for copying out.
+    pub reactions: Vec<Reaction>,
     pub shared: Shared,
     pub anchors: Vec<(Anchor, u64)>,
     /// The triggers that are [`Distant`].
@@ -119,10 +123,10 @@ pub struct Entry {
     pub has_subclasses: bool,
     pub distant: Option<Distant>,
     /// Checks that read only the reactor's own columns, and so are remembered.
-    pub own: Vec<Clause>,
+    pub own: Battery,
     pub own_code: Vec<FunctionId>,
     /// Clauses that read both the reactor and something else.
-    pub paired: Vec<Clause>,
+    pub paired: Battery,
     pub rest: Vec<Test>,
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::clauses::{Atom, Literal, Party, Slot, given};
+use super::clauses::{Atom, Clause, Literal, Party, Slot, given};
 use super::paths::{self, Reading};
 use super::shared::note;
 use super::*;
@@ -192,6 +192,7 @@ impl<'a> Planner<'a> {
         if it.entry.instances.is_some() || !it.entry.rest.is_empty() {
             it.block.particular |= it.bits.mask;
         }
+        it.block.reactions.push(it.entry.reaction);
         it.block.entries.push(it.entry);
         it.block
     }
@@ -243,7 +244,7 @@ impl Placing<'_> {
             self.block.shared.add(clause, self.source, bit);
         } else if let Some(columns) = clause.iter().map(Literal::own_columns).collect::<Option<Vec<_>>>() {
             self.reads.extend(columns.concat());
-            self.entry.own.push(clause);
+            self.entry.own.add(clause, None);
         } else if clause.iter().all(|literal| self.fits_table(literal)) {
             self.tabled.push(clause);
         } else {
@@ -252,9 +253,7 @@ impl Placing<'_> {
                 false => note(&mut self.block.shared.excuses, shared, bit),
             }
             self.anchor = self.anchor.or(anchor(&clause));
-            // Counts cost the most, so they go last.
-            let counts = clause.iter().any(|literal| matches!(literal.atom, Atom::AtLeast(..)));
-            self.entry.paired.insert(if counts { self.entry.paired.len() } else { 0 }, clause);
+            self.entry.paired.add(clause, self.source);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::TokenId;
 use crate::dispatch::plan::clauses::{Atom, Clause, Group, Party, Slot};
+use crate::dispatch::plan::{Battery, Term};
 use crate::machine::Machine;
 use crate::pack::{NONE, Relation, Word};
 use crate::state::members;
@@ -26,9 +27,29 @@ impl Scope {
     }
 }
 
+/// Of a list or else the present tokens, those within a reach of the reactor and with a wanted relation to it.
+type Members<'a> = (Option<&'a [Word]>, TokenId, Option<i32>, [bool; 4]);
+
 impl Machine<'_> {
     #[inline(always)]
-    pub(super) fn all_hold(&self, clauses: &[Clause], scope: &mut Scope) -> bool {
+    pub(super) fn passes(&self, battery: &Battery, source: Option<TokenId>, scope: &mut Scope) -> bool {
+        let tokens = [scope.reactor, source.unwrap_or(scope.reactor)];
+        let value = |term: Term| term.factor * i64::from(self.state.get(tokens[usize::from(term.is_sources)], term.column));
+        let mut passes = true;
+        for bound in &battery.bounds {
+            passes &= bound.admits(value(bound.terms[0]) + value(bound.terms[1]));
+        }
+        for clause in &battery.clauses {
+            passes = passes && self.holds(clause, scope);
+        }
+        for (is_least, count, group) in &battery.counts {
+            passes = passes && (self.count(group, scope) >= *count) == *is_least;
+        }
+        passes
+    }
+
+    #[inline(always)]
+    fn all_hold(&self, clauses: &[Clause], scope: &mut Scope) -> bool {
         let mut all = true;
         for clause in clauses {
             all = all && self.holds(clause, scope);
@@ -48,7 +69,7 @@ impl Machine<'_> {
                     }
                     (*low <= sum) & (sum <= *high)
                 }
-                Atom::AtLeast(count, group) => self.has_at_least(*count, group, scope),
+                Atom::AtLeast(count, group) => self.count(group, scope) >= *count,
             };
             any |= is_true == literal.holds;
         }
@@ -81,33 +102,42 @@ impl Machine<'_> {
         }
     }
 
-    #[inline(never)]
-    fn has_at_least(&self, wanted: i64, group: &Group, scope: &mut Scope) -> bool {
-        let (reactor, mut count) = (scope.reactor, 0);
+    #[inline(always)]
+    fn count(&self, group: &Group, scope: &mut Scope) -> i64 {
+        let reactor = scope.reactor;
         let reach = group.reach.map(|reach| reach.with(|column| self.state.get(reactor, column)));
-        if let Some(field) = group.list {
-            let reads_relation = group.relations != [true; 4];
-            for &member in self.list_in(scope.record, field) {
-                let is_near = reach.is_none_or(|reach| self.distance_to(TokenId::from_word(member), reactor) <= reach);
-                let is_kin =
-                    !reads_relation || group.relations[self.relation_to(TokenId::from_word(member), reactor) as usize];
-                count += i64::from(is_near & is_kin & self.member_passes(group, member, scope));
-            }
-        } else if let Some(reach) = reach {
-            self.for_each_around(reactor, reach, group.relations, |token| {
-                let is_near = (token != reactor) & (self.distance(reactor, token) <= reach);
-                count += i64::from(is_near & self.member_passes(group, token.word(), scope));
-            });
-            let counts_itself = group.relations[Relation::Itself as usize] && reach >= 0;
-            count += i64::from(counts_itself && self.member_passes(group, reactor.word(), scope));
-        }
-        count >= wanted
+        let members = (group.list.map(|field| self.list_in(scope.record, field)), reactor, reach, group.relations);
+        let (count, work) = match group.clauses.is_empty() {
+            true => self.count_passing(members, |_| true),
+            false => self.count_passing(members, |member| {
+                scope.member = member;
+                self.all_hold(&group.clauses, scope)
+            }),
+        };
+        scope.work += work;
+        count
     }
 
-    #[inline(always)]
-    fn member_passes(&self, group: &Group, member: Word, scope: &mut Scope) -> bool {
-        (scope.member, scope.work) = (member, scope.work + 1);
-        self.all_hold(&group.clauses, scope)
+    /// How many members pass a test, and how many were looked at.
+    #[inline(never)]
+    fn count_passing(&self, (list, reactor, reach, relations): Members, mut test: impl FnMut(Word) -> bool) -> (i64, usize) {
+        let (mut count, mut work) = (0, list.map_or(0, <[_]>::len));
+        if let Some(list) = list {
+            let reads_relation = relations != [true; 4];
+            for &member in list {
+                let token = TokenId::from_word(member);
+                let is_near = reach.is_none_or(|reach| self.distance_to(token, reactor) <= reach);
+                let is_kin = !reads_relation || relations[self.relation_to(token, reactor) as usize];
+                count += i64::from(is_near & is_kin & test(member));
+            }
+        } else if let Some(reach) = reach {
+            self.for_each_around(reactor, reach, relations, |token| {
+                count += i64::from((self.distance(reactor, token) <= reach) & test(token.word()));
+                work += 1;
+            });
+            count += i64::from(relations[Relation::Itself as usize] && reach >= 0 && test(reactor.word()));
+        }
+        (count, work)
     }
 
     #[inline(always)]
@@ -131,7 +161,8 @@ impl Machine<'_> {
     ) {
         let words = self.state.around_token(centre, reach).zip(self.state.related(centre, relations));
         for (position, (near, related)) in words.enumerate() {
-            for token in members(position, near & related) {
+            let itself = u64::from(position == centre.index() / 64) << (centre.0 % 64);
+            for token in members(position, near & related & !itself) {
                 visit(token);
             }
         }

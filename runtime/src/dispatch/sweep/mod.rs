@@ -25,6 +25,8 @@ pub(crate) struct Sweep {
     live: Vec<Live>,
     candidates: Candidates,
     survivors: Vec<Survivor>,
+    /// The positions of some survivors.
+    picks: Vec<u32>,
     /// The matches that faulted, and so were skipped.
     pub problems: Vec<(Reaction, Fault)>,
 }
@@ -36,7 +38,7 @@ struct Live {
     triggers: u64,
     /// Those whose paired clauses it does not settle.
     paired: u64,
-    /// Those whose shared checks faulted.
+    /// Those with a check that faulted, which are judged one by one.
     suspect: u64,
     /// Those that take more than clauses to decide.
     particular: u64,
@@ -72,16 +74,14 @@ impl Machine<'_> {
         self.find_candidates(channel, occasion, &sweep.live, &mut sweep.candidates);
         let count = self.sift(index, occasion, sweep);
 
+        let (survivors, live) = (&mut sweep.survivors[..count], &mut sweep.live[..]);
+        self.test_own(index, survivors, live, &mut sweep.picks);
+        if live.iter().any(|live| live.paired & live.triggers != 0) {
+            self.test_paired(channel, occasion, survivors, live, &mut sweep.picks);
+        }
         let mut results = Results { found, first, problems: &mut sweep.problems };
         channel.scene.iter().for_each(|entry| self.admit_by_judging(entry.reaction(None), occasion, &mut results));
-        let mut survivors = &sweep.survivors[..count];
-        loop {
-            let memory = &self.state.masks.channels[index].memory;
-            let done = add_certain(channel, memory, &sweep.live, survivors, results.found);
-            let Some((&doubtful, rest)) = survivors[done..].split_first() else { break };
-            self.examine(index, doubtful, &sweep.live[doubtful.block as usize], occasion, &mut results);
-            survivors = rest;
-        }
+        self.admit_survivors(channel, occasion, survivors, live, &mut results);
         if channel.has_twins {
             let mut matches = found.split_off(first);
             matches.dedup_by(|later, earlier| later.is_same_rule(earlier));
@@ -108,29 +108,59 @@ impl Machine<'_> {
         }
     }
 
-    /// Runs what is left of the checks of one token's surviving triggers.
+    /// Works out the remembered checks that a change has put in doubt.
     #[inline(never)]
-    fn examine(&mut self, index: usize, survivor: Survivor, live: &Live, occasion: &Occasion, results: &mut Results) {
-        let (token, block) = (TokenId(survivor.token), survivor.block as usize);
-        let channel = &self.rules.plan.channels[index];
-        let (entries, mut mask) = (&channel.blocks[block].entries, survivor.mask);
-        let unsure =
-            mask & self.state.masks.channels[index].memory[token.index() * channel.blocks.len() + block].unsure;
-        let (failed, faulted) = if unsure == 0 { (0, 0) } else { self.recall(index, block, token, unsure) };
-        mask &= !failed;
-        if mask & live.paired != 0 {
-            // Once the fuel has gone, the command is about to fault.
-            let (mut scope, has_fuel) = (Scope::new(token, occasion.record), self.burn_searching(0).is_ok());
-            for bit in bits(mask & live.paired) {
-                mask ^= u64::from(!(has_fuel && self.all_hold(&entries[bit].paired, &mut scope))) << bit;
+    fn test_own(&mut self, index: usize, survivors: &mut [Survivor], live: &mut [Live], picks: &mut Vec<u32>) {
+        let blocks = live.len();
+        let unsure = |memory: &[Memory], it: &Survivor| it.mask & memory[it.token as usize * blocks + it.block as usize].unsure;
+        let memory = &self.state.masks.channels[index].memory[..];
+        for &position in pick(survivors, picks, |survivor| unsure(memory, survivor) != 0) {
+            let survivor = &mut survivors[position as usize];
+            let (block, unsure) = (survivor.block as usize, unsure(&self.state.masks.channels[index].memory, survivor));
+            let (failed, faulted) = self.recall(index, block, TokenId(survivor.token), unsure);
+            survivor.mask &= !failed;
+            live[block].suspect |= faulted;
+            live[block].particular |= faulted;
+        }
+    }
+
+    #[inline(never)]
+    fn test_paired(&mut self, channel: &Channel, occasion: &Occasion, survivors: &mut [Survivor], live: &[Live], picks: &mut Vec<u32>) {
+        let paired = |survivor: &Survivor| survivor.mask & live[survivor.block as usize].paired;
+        for &position in pick(survivors, picks, |survivor| paired(survivor) != 0) {
+            let survivor = &mut survivors[position as usize];
+            let entries = &channel.blocks[survivor.block as usize].entries;
+            let mut scope = Scope::new(TokenId(survivor.token), occasion.record);
+            for bit in bits(paired(survivor)) {
+                survivor.mask ^= u64::from(!self.passes(&entries[bit].paired, occasion.source, &mut scope)) << bit;
             }
-            _ = self.burn_searching(scope.work);
+            // Once the fuel has gone, the command is about to fault.
+            if self.burn_searching(scope.work).is_err() {
+                return survivors.fill(Survivor::default());
+            }
         }
-        if mask & (live.particular | faulted) == 0 {
-            return add_all(entries, token, mask, results.found);
+    }
+
+    #[inline(never)]
+    fn admit_survivors(&mut self, channel: &Channel, occasion: &Occasion, survivors: &[Survivor], live: &[Live], results: &mut Results) {
+        let blocks = &channel.blocks[..live.len()];
+        for &Survivor { token, block, mask } in survivors {
+            let (token, live, block) = (TokenId(token), &live[block as usize], &blocks[block as usize]);
+            if mask & live.particular != 0 {
+                self.examine(&block.entries, token, mask, live.suspect, occasion, results);
+                continue;
+            }
+            for bit in bits(mask) {
+                results.found.push(Reaction { reactor: Some(token), ..block.reactions[bit] });
+            }
         }
+    }
+
+    /// Runs what is left of the checks of one token's triggers, for each instance that holds them.
+    #[inline(never)]
+    fn examine(&mut self, entries: &[Entry], token: TokenId, mask: u64, suspect: u64, occasion: &Occasion, results: &mut Results) {
         for bit in bits(mask) {
-            let (entry, is_suspect) = (&entries[bit], (live.suspect | faulted) >> bit & 1 == 1);
+            let (entry, is_suspect) = (&entries[bit], suspect >> bit & 1 == 1);
             let reaction = entry.reaction(Some(token));
             let Some(holder) = entry.instances else {
                 self.admit(reaction, entry, is_suspect, occasion, results);
@@ -153,7 +183,7 @@ impl Machine<'_> {
         let (mut scope, mut failed, mut faulted) = (Scope::new(token, NONE), 0, 0);
         for bit in bits(triggers) {
             let entry = &channel.blocks[block].entries[bit];
-            let mut passes = self.all_hold(&entry.own, &mut scope);
+            let mut passes = self.passes(&entry.own, None, &mut scope);
             for &check in &entry.own_code {
                 match self.evaluate(check, &[token.word(), NONE, NONE]) {
                     Ok(holds) => passes &= holds != 0,
@@ -214,32 +244,16 @@ impl Machine<'_> {
     }
 }
 
-/// Adds survivors' matches until it comes to one that masks cannot decide, and gives that one's position.
-#[inline(never)]
-fn add_certain(
-    channel: &Channel,
-    memory: &[Memory],
-    live: &[Live],
-    survivors: &[Survivor],
-    found: &mut Vec<Reaction>,
-) -> usize {
-    let blocks = &channel.blocks[..live.len()];
-    for (position, survivor) in survivors.iter().enumerate() {
-        let (token, block) = (TokenId(survivor.token), survivor.block as usize);
-        let doubts = memory[token.index() * live.len() + block].unsure | live[block].paired | live[block].particular;
-        if survivor.mask & doubts != 0 {
-            return position;
-        }
-        add_all(&blocks[block].entries, token, survivor.mask, found);
-    }
-    survivors.len()
-}
-
+/// The positions of the survivors that pass a test, found without a branch to mispredict.
 #[inline(always)]
-fn add_all(entries: &[Entry], token: TokenId, triggers: u64, found: &mut Vec<Reaction>) {
-    for bit in bits(triggers) {
-        found.push(entries[bit].reaction(Some(token)));
+fn pick<'p>(survivors: &[Survivor], picks: &'p mut Vec<u32>, test: impl Fn(&Survivor) -> bool) -> &'p [u32] {
+    picks.resize(picks.len().max(survivors.len()), 0);
+    let (picks, mut count) = (&mut picks[..], 0);
+    for (position, survivor) in survivors.iter().enumerate() {
+        picks[count] = position as u32;
+        count += usize::from(test(survivor));
     }
+    &picks[..count]
 }
 
 fn rank(reaction: &Reaction) -> impl Ord + use<> {
