@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Check again whenever a file changes
     #[arg(long)]
     watch: bool,
+    /// Also say which checks of activations fall off the dispatcher's indexes, and why
+    #[arg(long, conflicts_with = "format")]
+    plan: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -63,6 +66,9 @@ fn check(packs: &[Compiled], arguments: &Arguments) -> Result<Verdict> {
             errors += usize::from(diagnostic.is_error());
             all.push(located);
         }
+    }
+    if arguments.plan {
+        packs.iter().try_for_each(report::plan::show)?;
     }
     let warnings = all.len() - errors;
     let is_denied = arguments.deny_warnings && warnings > 0;

@@ -5,6 +5,7 @@ pub mod human;
 pub mod junit;
 pub mod lines;
 pub mod located;
+pub mod plan;
 pub mod reference;
 pub mod sarif;
 

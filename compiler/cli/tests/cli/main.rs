@@ -5,6 +5,7 @@ mod coverage;
 mod fmt;
 mod lsp;
 mod packs;
+mod plan;
 mod run;
 mod simulate;
 mod test;

@@ -31,7 +31,9 @@ impl Battery {
     /// `source` is the event's field that holds it.
     pub fn add(&mut self, clause: Clause, source: Option<u32>) {
         match &clause[..] {
-            [Literal { atom: Atom::AtLeast(count, group), holds }] => self.counts.push((*holds, *count, (**group).clone())),
+            [Literal { atom: Atom::AtLeast(count, group), holds }] => {
+                self.counts.push((*holds, *count, (**group).clone()))
+            }
             [literal] if let Some(bound) = Bound::of(literal, source) => self.bounds.push(bound),
             _ => self.clauses.push(clause),
         }
@@ -45,7 +47,9 @@ impl Bound {
         for (position, &(slot, factor)) in given.iter().enumerate() {
             *terms.get_mut(position)? = match slot {
                 Slot::Column(Party::Reactor, column) => Term { is_sources: false, column, factor },
-                Slot::Column(Party::Field(field), column) if Some(field) == source => Term { is_sources: true, column, factor },
+                Slot::Column(Party::Field(field), column) if Some(field) == source => {
+                    Term { is_sources: true, column, factor }
+                }
                 _ => return None,
             };
         }

@@ -34,7 +34,8 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn passes(&self, battery: &Battery, source: Option<TokenId>, scope: &mut Scope) -> bool {
         let tokens = [scope.reactor, source.unwrap_or(scope.reactor)];
-        let value = |term: Term| term.factor * i64::from(self.state.get(tokens[usize::from(term.is_sources)], term.column));
+        let value =
+            |term: Term| term.factor * i64::from(self.state.get(tokens[usize::from(term.is_sources)], term.column));
         let mut passes = true;
         for bound in &battery.bounds {
             passes &= bound.admits(value(bound.terms[0]) + value(bound.terms[1]));
@@ -120,7 +121,11 @@ impl Machine<'_> {
 
     /// How many members pass a test, and how many were looked at.
     #[inline(never)]
-    fn count_passing(&self, (list, reactor, reach, relations): Members, mut test: impl FnMut(Word) -> bool) -> (i64, usize) {
+    fn count_passing(
+        &self,
+        (list, reactor, reach, relations): Members,
+        mut test: impl FnMut(Word) -> bool,
+    ) -> (i64, usize) {
         let (mut count, mut work) = (0, list.map_or(0, <[_]>::len));
         if let Some(list) = list {
             let reads_relation = relations != [true; 4];

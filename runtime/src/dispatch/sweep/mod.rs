@@ -112,7 +112,8 @@ impl Machine<'_> {
     #[inline(never)]
     fn test_own(&mut self, index: usize, survivors: &mut [Survivor], live: &mut [Live], picks: &mut Vec<u32>) {
         let blocks = live.len();
-        let unsure = |memory: &[Memory], it: &Survivor| it.mask & memory[it.token as usize * blocks + it.block as usize].unsure;
+        let unsure =
+            |memory: &[Memory], it: &Survivor| it.mask & memory[it.token as usize * blocks + it.block as usize].unsure;
         let memory = &self.state.masks.channels[index].memory[..];
         for &position in pick(survivors, picks, |survivor| unsure(memory, survivor) != 0) {
             let survivor = &mut survivors[position as usize];
@@ -125,7 +126,14 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn test_paired(&mut self, channel: &Channel, occasion: &Occasion, survivors: &mut [Survivor], live: &[Live], picks: &mut Vec<u32>) {
+    fn test_paired(
+        &mut self,
+        channel: &Channel,
+        occasion: &Occasion,
+        survivors: &mut [Survivor],
+        live: &[Live],
+        picks: &mut Vec<u32>,
+    ) {
         let paired = |survivor: &Survivor| survivor.mask & live[survivor.block as usize].paired;
         for &position in pick(survivors, picks, |survivor| paired(survivor) != 0) {
             let survivor = &mut survivors[position as usize];
@@ -142,7 +150,14 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn admit_survivors(&mut self, channel: &Channel, occasion: &Occasion, survivors: &[Survivor], live: &[Live], results: &mut Results) {
+    fn admit_survivors(
+        &mut self,
+        channel: &Channel,
+        occasion: &Occasion,
+        survivors: &[Survivor],
+        live: &[Live],
+        results: &mut Results,
+    ) {
         let blocks = &channel.blocks[..live.len()];
         for &Survivor { token, block, mask } in survivors {
             let (token, live, block) = (TokenId(token), &live[block as usize], &blocks[block as usize]);
@@ -158,7 +173,15 @@ impl Machine<'_> {
 
     /// Runs what is left of the checks of one token's triggers, for each instance that holds them.
     #[inline(never)]
-    fn examine(&mut self, entries: &[Entry], token: TokenId, mask: u64, suspect: u64, occasion: &Occasion, results: &mut Results) {
+    fn examine(
+        &mut self,
+        entries: &[Entry],
+        token: TokenId,
+        mask: u64,
+        suspect: u64,
+        occasion: &Occasion,
+        results: &mut Results,
+    ) {
         for bit in bits(mask) {
             let (entry, is_suspect) = (&entries[bit], suspect >> bit & 1 == 1);
             let reaction = entry.reaction(Some(token));
