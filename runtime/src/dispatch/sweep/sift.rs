@@ -10,7 +10,10 @@ use crate::dispatch::plan::{ANCHORED, Block, Channel, FAR, TARGETED, key};
 use crate::machine::Machine;
 use crate::pack::{NONE, Relation, Word, builtin};
 use crate::state::{all_if, bits, members};
-use crate::{ColumnId, TokenId};
+use crate::{Cell, ColumnId, TokenId};
+
+/// Up to this many tokens, measuring to them all in vector registers beats measuring to the near ones.
+const FEW: usize = 256;
 
 /// The tokens for which some live trigger might fire.
 #[derive(Default)]
@@ -93,12 +96,14 @@ impl Machine<'_> {
                 self.add_distant(block, live.triggers, occasion, &mut found.set);
             }
         }
-        let parties = occasion.source.into_iter().chain(occasion.targets(&self.run.heap));
-        parties.for_each(|party| {
-            found.marks[party.index()] = occasion.source.map_or(FAR, |source| self.mark_distance(source, party));
-            found.add(party, ANCHORED);
-        });
-        occasion.targets(&self.run.heap).for_each(|target| found.add(target, TARGETED));
+        if let Some(source) = occasion.source {
+            found.marks[source.index()] = 0;
+            found.add(source, ANCHORED);
+        }
+        for target in occasion.targets(&self.run.heap) {
+            found.marks[target.index()] = occasion.source.map_or(FAR, |source| self.mark_distance(source, target));
+            found.add(target, ANCHORED | TARGETED);
+        }
     }
 
     #[inline]
@@ -109,6 +114,13 @@ impl Machine<'_> {
     #[inline(never)]
     fn add_near(&self, source: TokenId, reach: i32, set: &mut [u64], marks: &mut [u8]) {
         set.iter_mut().zip(self.state.around_token(source, reach)).for_each(|(word, near)| *word = near);
+        if marks.len() <= FEW && self.is_flat() {
+            let (grid, centre) = (self.pack.grid, self.state.at(source));
+            for (mark, &word) in marks.iter_mut().zip(self.state.column(builtin::AT)) {
+                *mark = grid.steps(centre, Cell::from_word(word)).min(FAR.into()) as u8;
+            }
+            return;
+        }
         for (position, &word) in set.iter().enumerate() {
             for token in members(position, word) {
                 marks[token.index()] = self.mark_distance(source, token);
