@@ -216,7 +216,8 @@ impl Table {
 fn agrees_with_judging_every_candidate() {
     let config = Config { cases: 32, max_shrink_iters: 60, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let scenes = (game(), select(&[3, 3, 20, 20, 20, 40, 70, 70, 260][..]), select(&[6, 16, 45][..]), any::<[u8; 32]>());
+    let scenes =
+        (game(), select(&[3, 3, 20, 20, 20, 40, 70, 70, 260][..]), select(&[6, 16, 45][..]), any::<[u8; 32]>());
     let matched = std::cell::Cell::new(0);
     let result = runner.run(&scenes, |(text, tokens, width, seed)| {
         for (engine, rules) in engines(pack(&text)) {

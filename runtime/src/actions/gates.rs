@@ -23,7 +23,7 @@ impl<'w> Machine<'w> {
         let (mut layers, mut has_gates, mut has_usage) = (Vec::new(), true, true);
         'rules: for rule in self.rules_about(attempt, level)?.into_iter().rev() {
             for check in self.trigger(rule).checks.iter().filter(|check| check.filter == Filter::Scope) {
-                match self.passes(attempt, rule, check)? {
+                match self.is_open(attempt, rule, check)? {
                     Some(true) => {}
                     Some(false) => continue 'rules,
                     None => return Ok(None),
@@ -62,7 +62,7 @@ impl<'w> Machine<'w> {
     }
 
     /// None if the check reads an argument that has not been given yet.
-    pub(super) fn passes(&mut self, attempt: &Attempt, rule: Reaction, check: &Check) -> Outcome<Option<bool>> {
+    pub(super) fn is_open(&mut self, attempt: &Attempt, rule: Reaction, check: &Check) -> Outcome<Option<bool>> {
         let reads = match check.test {
             Test::Code(function) => [Some(function), check.values],
             Test::Limit(index) => {
@@ -82,7 +82,7 @@ impl<'w> Machine<'w> {
     /// The first gate that is shut, of those that can be tested so far.
     pub(super) fn shut_gate(&mut self, attempt: &Attempt) -> Outcome<Option<Denial>> {
         for (rule, check) in self.gates(attempt)?.into_iter().filter(|(_, check)| check.filter != Filter::Visible) {
-            if self.passes(attempt, rule, check)? == Some(false) {
+            if self.is_open(attempt, rule, check)? == Some(false) {
                 return self.reason(attempt, rule, check).map(Some);
             }
         }
@@ -112,7 +112,7 @@ impl<'w> Machine<'w> {
 
     pub(super) fn is_visible(&mut self, attempt: &Attempt) -> Outcome<bool> {
         for (rule, check) in self.gates(attempt)?.into_iter().filter(|(_, check)| check.filter == Filter::Visible) {
-            if self.passes(attempt, rule, check)? == Some(false) {
+            if self.is_open(attempt, rule, check)? == Some(false) {
                 return Ok(false);
             }
         }

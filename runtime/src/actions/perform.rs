@@ -197,7 +197,7 @@ impl Machine<'_> {
         if has_gates && !self.is_free(attempt) {
             let mut can_afford = true;
             for check in trigger.checks.iter().filter(|check| check.filter == Filter::Cost) {
-                can_afford &= self.passes(attempt, rule, check)? == Some(true);
+                can_afford &= self.is_open(attempt, rule, check)? == Some(true);
             }
             self.count_use(rule, &self.occasion(trigger.event, attempt.record))?;
             self.call_all(trigger.pay.filter(|_| can_afford), &rule.with(attempt.record))?;

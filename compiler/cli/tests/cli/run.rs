@@ -1,7 +1,6 @@
 //! `turnwright run`.
 
-use crate::Ran;
-use crate::{Folder, folder, has};
+use crate::{Folder, Ran, folder, has};
 
 fn ford() -> Folder {
     folder(&[("ford.rules", include_str!("ford.rules"))])
