@@ -9,7 +9,15 @@ import { chromium } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
 
-/** Opens the folder's `index.html`. The browser is `$CHROMIUM`, or else `chromium` on the path. */
+/** The browser is `$CHROMIUM`, or else `chromium` on the path. */
+export async function launchBrowser(t) {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  const browser = await chromium.launch({ executablePath });
+  t.after(() => browser.close());
+  return browser;
+}
+
+/** Opens the folder's `index.html`. */
 export async function openPage(t, folder) {
   const server = createServer((request, response) => {
     const path = join(folder, new URL(request.url, "http://localhost").pathname);
@@ -21,9 +29,7 @@ export async function openPage(t, folder) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close());
 
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath });
-  t.after(() => browser.close());
+  const browser = await launchBrowser(t);
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/index.html`);
   return page;

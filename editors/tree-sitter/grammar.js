@@ -1,0 +1,261 @@
+// The shape of `.rules` files, for editors. `grammar/src/rules.pest` is the authority, and this accepts a little more.
+
+/* global grammar, alias, choice, field, optional, prec, repeat, seq, token */
+
+const joined = (rule, separator) => seq(rule, repeat(seq(separator, rule)));
+const commas = (rule) => joined(rule, ",");
+const within = (open, rule, close) => seq(open, optional(seq(commas(rule), optional(","))), close);
+const maybe = (...parts) => optional(seq(...parts));
+const lines = ($, rule) => seq("{", repeat(seq(rule, $._line_end)), "}");
+const listed = ($, rule) => seq("{", repeat(seq(rule, choice(",", $._line_end))), "}");
+const named = ($) => field("name", $.identifier);
+const label = ($) => optional(field("label", $.text));
+const pause = ($) => maybe($._before_pause, ",");
+
+const BINDING = { or: 2, and: 3, not: 4, comparison: 5, sum: 6, product: 7, against: 8, minus: 9, postfix: 10 };
+const INFIX = {
+  or: "or",
+  and: "and",
+  comparison: choice("==", "!=", "<", "<=", ">", ">=", "has"),
+  sum: choice("+", "-"),
+  product: choice("*", "/"),
+  against: "against",
+};
+
+export default grammar({
+  name: "turnwright",
+  word: ($) => $.identifier,
+  externals: ($) => [$._line_end, $._before_pause],
+  extras: ($) => [/[\s\uFEFF]/, $.doc_comment, $.comment],
+
+  rules: {
+    file: ($) => repeat(seq($._declaration, $._line_end)),
+
+    // ---- Declarations ----
+
+    _declaration: ($) =>
+      choice(
+        ...[$.directive, $.side, $.enum, $.record, $.constant, $.variable, $.stat, $.pool, $.function, $.event],
+        ...[$.class, $.action, $.activation, $.override, $.scene, $.test, $.movement, $.translation],
+      ),
+    directive: ($) =>
+      choice(
+        seq(choice("use", "grid", "category", "bonus", "allow", "warn", "deny"), $._names),
+        seq(choice("disable", "removed"), $.path),
+        seq("renamed", $.path, "to", $.path),
+      ),
+    side: ($) =>
+      seq("side", named($), label($), repeat(seq(",", choice("neutral", seq("allied", "with", joined($.identifier, "and")))))),
+    enum: ($) => seq("enum", named($), $.variants),
+    variants: ($) => listed($, $.identifier),
+    record: ($) => seq("record", named($), $.parameters),
+    constant: ($) => seq("const", $._binding),
+    variable: ($) => seq(optional(choice("token", "scene")), "var", $._binding),
+    stat: ($) => seq("stat", field("name", $.path), optional($.family), $._initial_value),
+    family: ($) => seq("[", maybe($.identifier, ":"), $.type, "]"),
+    pool: ($) => seq("pool", named($), optional($.family), repeat(seq(optional(","), $._pool_part))),
+    _pool_part: ($) =>
+      choice(seq(choice("from", seq("up", "to"), seq("starts", "at")), $._expression), seq("refills", "on", $._either)),
+    function: ($) =>
+      seq(
+        choice(seq(optional("host"), "fn"), "filter"),
+        ...[named($), $.parameters, optional($._result), maybe("after", $.identifier), optional($.block)],
+      ),
+    event: ($) => seq("event", named($), optional($.parameters), maybe("stages", $._names), optional($.block)),
+    class: ($) =>
+      seq(
+        choice("kind", "item", "buff", "condition", "duration", "template"),
+        ...[named($), optional($.parameters), label($), optional($.parent), optional($.members)],
+      ),
+    parent: ($) => seq("is", $.identifier, optional($.arguments)),
+    override: ($) => seq("override", choice($.action, $.activation, $.class)),
+    scene: ($) => seq("scene", choice($.activation, seq(named($), label($), $.block))),
+    test: ($) => seq("test", field("label", $.text), $.block),
+    movement: ($) => seq("movement", named($), label($), optional($.parent), optional($.movement_lines)),
+    movement_lines: ($) => lines($, $.movement_line),
+    movement_line: ($) =>
+      seq(field("keyword", $.identifier), maybe($._term, ":"), $._expression, optional($._reason)),
+    translation: ($) => seq("translation", $.text, $.phrases),
+    phrases: ($) => lines($, seq($.text, "=>", $.text)),
+
+    _binding: ($) => seq(named($), $._initial_value),
+    _initial_value: ($) => seq(maybe(":", $.type), "=", field("value", $._expression)),
+    _result: ($) => seq("->", $.type),
+    parameters: ($) => within("(", $.parameter, ")"),
+    parameter: ($) =>
+      seq(optional("var"), named($), ":", $.type, maybe("=", $._expression), maybe("in", $._options)),
+    _options: ($) => prec.right(seq(maybe("up", "to", $._expression, "of"), $._expression)),
+    type: ($) => seq(choice($.identifier, seq("[", $.type, "]")), optional("?")),
+
+    // ---- Members ----
+
+    members: ($) => lines($, choice($.variable, $.activation, $.action, $.override, $.handler, $.modifier, $.inside, $.member)),
+    handler: ($) => seq("on", named($), $.block),
+    inside: ($) => seq("inside", $._either, $.members),
+    member: ($) =>
+      choice(
+        seq(choice("works", "usable"), $._guard, optional($._reason)),
+        seq(choice("positive", "negative"), optional($._names)),
+        seq(choice("category", "grant", "suppress", seq("immune", "to")), $._names, optional($._guard)),
+        seq(choice("link", "charges", "area", "terrain", seq("ends", "if")), $._expression, optional($._guard)),
+        seq("stacks", $._stacking, maybe("per", "source")),
+        seq("lasts", choice($.lifetime, $._expression), repeat(choice(seq(pause($), $.lifetime), seq(",", $._term)))),
+        seq("spent", "on", $.trigger, optional($._guard)),
+        seq("at", $._edge, choice("each", seq($.identifier, $.possessive)), "turn"),
+        seq("forbid", $._names, maybe("except", $._names), optional($._guard), "because", $._expression),
+      ),
+    _stacking: ($) =>
+      choice("freely", "refresh", seq("strongest", maybe("by", $._expression)), seq("up", "to", $._expression)),
+    // An `against` straight after an amount is read as the operator.
+    modifier: ($) =>
+      seq(
+        choice(
+          seq("add", $._expression, "to", $._target, optional($._against)),
+          seq(choice("set", "multiply", "floor", "cap"), $._target, choice("to", "by", "at"), $._expression),
+        ),
+        ...[maybe("as", $.identifier, optional($._against)), maybe("of", $.identifier), optional($._guard)],
+      ),
+    _against: ($) => seq("against", $.identifier),
+    _target: ($) => seq(field("stat", $.path), optional(".*")),
+    lifetime: ($) =>
+      prec.right(
+        1,
+        choice(
+          seq(choice("for", "while"), $._expression),
+          "indefinitely",
+          $.deadline,
+          seq("until", $.trigger, optional($._guard)),
+        ),
+      ),
+    _guard: ($) => prec.right(seq("when", $._expression)),
+    _reason: ($) => seq("else", $._expression),
+
+    // ---- Activations and actions ----
+
+    activation: ($) => seq("activation", optional(field("name", $.path)), label($), $.clauses),
+    action: ($) =>
+      seq(
+        choice(seq(optional("host"), "action", optional("group")), "macro"),
+        ...[optional(named($)), optional($.parameters), optional($._result), label($), optional($.parent)],
+        optional($.clauses),
+      ),
+    clauses: ($) => lines($, $.clause),
+    clause: ($) =>
+      choice(
+        seq(choice("before", "on", "after"), $.trigger),
+        seq(optional("visible"), $._guard),
+        seq(choice("needs", "costs"), commas($.cost), optional($._reason)),
+        seq($._how_often, "per", $.identifier, maybe("for", "each", $._expression), optional($._reason)),
+        seq("offer", $._expression, maybe("to", $._expression)),
+        seq("ignores", choice("usage", "gates")),
+        seq(choice("requires", "reenters"), $._expression, optional($._reason)),
+        seq(choice("category", "permit"), $._names),
+        seq("do", $.block),
+        "default",
+        $._roles,
+      ),
+    _how_often: ($) => choice("once", seq("at", "most", $._expression)),
+    cost: ($) => seq(optional(choice($.number, $.dice, $.parenthesised)), $.path, maybe("[", $._expression, "]")),
+    trigger: ($) =>
+      prec.right(
+        seq(
+          ...[field("event", $.path), optional("changes"), maybe("at", $.identifier)],
+          ...[optional(choice($._roles, $._against)), maybe("using", $.identifier)],
+          optional($._filters),
+        ),
+      ),
+    _filters: ($) =>
+      prec.right(seq(choice(seq(",", field("filter", $.identifier)), seq(optional(","), "in", "combat")), optional($._filters))),
+    _roles: ($) => seq("by", $._role),
+    _role: ($) => prec.right(seq($.identifier, optional($._against), maybe("or", $._role))),
+
+    // ---- Statements ----
+
+    block: ($) => lines($, $._statement),
+    _statement: ($) => choice($.let, $.for, $.assignment, $.command, $._expression),
+    let: ($) => seq(choice("let", "var"), $._binding),
+    for: ($) => seq("for", named($), "in", $._expression, $.block),
+    assignment: ($) => seq($._expression, choice("=", "+=", "-=", "*=", "/="), $._expression),
+    command: ($) =>
+      prec.right(
+        choice(
+          prec(2, seq(choice("say", "expect"), $._expression)),
+          prec(2, seq("cancel", maybe("because", $._expression))),
+          seq("start", "combat", optional($._values)),
+          seq("start", "turn", $._expression),
+          seq("end", choice("turn", "combat", $._expression)),
+          seq("next", "rolls", $._values),
+          seq($._expression, choice("accepts", "declines", "answers"), $._expression),
+        ),
+      ),
+    _values: ($) => prec.right(seq($._expression, maybe(",", $._values))),
+
+    // ---- Expressions ----
+
+    _expression: ($) => choice($._term, $.unary, $.binary, $.is, $.return, $.ask, $.choose, $.apply, $.deadline),
+    unary: ($) => choice(prec(BINDING.not, seq("not", $._expression)), prec(BINDING.minus, seq("-", $._expression))),
+    binary: ($) =>
+      choice(
+        ...Object.entries(INFIX).map(([level, operator]) =>
+          prec.left(BINDING[level], seq($._expression, field("operator", operator), $._expression)),
+        ),
+      ),
+    is: ($) => prec(BINDING.comparison, seq($._expression, "is", optional("not"), $.identifier)),
+    return: ($) => prec.right(seq("return", optional($._expression))),
+    ask: ($) => prec.right(seq(choice("ask", "offer"), $._term, optional($._question))),
+    choose: ($) => prec.right(seq("choose", $._options, maybe("by", $._term), optional($._question))),
+    _question: ($) => prec.right(choice($.text, seq($.path, optional($.arguments)))),
+    apply: ($) =>
+      prec.right(seq("apply", $._term, "to", $._expression, optional($._terms_of_apply), optional($.members))),
+    _terms_of_apply: ($) =>
+      prec.right(seq(pause($), choice(seq("from", $._expression), $.lifetime), optional($._terms_of_apply))),
+    deadline: ($) => seq("until", $._edge, $._moment),
+    _edge: () => seq(choice("start", "end"), "of"),
+    _moment: ($) =>
+      choice(
+        seq($._term, choice("turn", "event", "action")),
+        seq(maybe($._term, $.possessive), choice("next", $.ordinal), "turn"),
+        "combat",
+      ),
+
+    _term: ($) =>
+      choice(
+        ...[$.identifier, $._keyword_as_name, $.number, $.dice, $.quantity, $.text, $.boolean, $.none, $.jump],
+        ...[$.parenthesised, $.list, $.if, $.match, $.field, $.call, $.index, $.percentage],
+      ),
+    _keyword_as_name: ($) => prec(1, alias(choice("start", "end", "next", "say", "expect", "cancel", "offer"), $.identifier)),
+    field: ($) => prec(BINDING.postfix, seq($._term, ".", named($))),
+    call: ($) => prec(BINDING.postfix, seq(field("function", $._term), $.arguments)),
+    index: ($) => prec(BINDING.postfix, seq($._term, "[", $._expression, "]")),
+    percentage: ($) => prec(BINDING.postfix, seq($._term, "%")),
+    arguments: ($) => within("(", choice($.named_argument, $.lambda, $._expression), ")"),
+    named_argument: ($) => seq(field("name", $._term), ":", choice($.lambda, $._expression)),
+    lambda: ($) => seq(named($), "=>", $._expression),
+    quantity: ($) => prec(1, seq($.number, field("unit", $.identifier))),
+    parenthesised: ($) => within("(", $._expression, ")"),
+    list: ($) => within("[", $._expression, "]"),
+    if: ($) => prec.right(seq("if", $._expression, $.block, maybe("else", choice($.if, $.block)))),
+    match: ($) => seq("match", $._expression, $.arms),
+    arms: ($) => listed($, $.arm),
+    arm: ($) => seq(choice("else", $._values), "=>", choice($.block, $._statement)),
+
+    // ---- Words and literals ----
+
+    _names: ($) => commas($.identifier),
+    _either: ($) => joined($.identifier, "or"),
+    path: ($) => prec.right(seq($.identifier, repeat(seq(".", $.identifier)))),
+    text: ($) => seq('"', repeat(choice(token.immediate(prec(2, /[^"\\{\r\n]+/)), $.escape, $.hole)), token.immediate('"')),
+    escape: () => token.immediate(/\\["\\{}n]/),
+    hole: ($) => seq(token.immediate("{"), $._expression, "}"),
+    boolean: () => choice("true", "false"),
+    none: () => "none",
+    jump: () => choice("break", "continue"),
+    possessive: () => /['’]s/,
+    ordinal: () => /\d+(st|nd|rd|th)/,
+    dice: () => /\d*d\d+(k[hl]\d+)?/,
+    number: () => /\d+/,
+    identifier: () => /[\p{XID_Start}_]\p{XID_Continue}*/,
+    doc_comment: () => /\/\/\/([^/\r\n][^\r\n]*)?/,
+    comment: () => /\/\/[^\r\n]*/,
+  },
+});

@@ -1,0 +1,75 @@
+// Runs `turnwright lsp` for `.rules` files.
+
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+import { Tests } from "./tests.js";
+
+const LANGUAGE = "turnwright";
+const PATH_SETTING = "turnwright.path";
+
+let client: LanguageClient | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const outputChannel = vscode.window.createOutputChannel("Turnwright", { log: true });
+  const tests = new Tests(() => client);
+  const watcher = vscode.workspace.createFileSystemWatcher("**/{*.rules,turnwright.toml}");
+  const changed = () => tests.refreshSoon();
+  const edited = (document: vscode.TextDocument) => document.languageId === LANGUAGE && changed();
+
+  // One at a time, so that no server is left behind.
+  let restarting = Promise.resolve();
+  const restart = () =>
+    (restarting = restarting.then(async () => {
+      await deactivate();
+      client = await start(outputChannel);
+      changed();
+    }));
+
+  context.subscriptions.push(
+    outputChannel,
+    tests,
+    watcher,
+    watcher.onDidCreate(changed),
+    watcher.onDidChange(changed),
+    watcher.onDidDelete(changed),
+    vscode.workspace.onDidChangeWorkspaceFolders(changed),
+    vscode.workspace.onDidOpenTextDocument(edited),
+    vscode.workspace.onDidCloseTextDocument(edited),
+    vscode.workspace.onDidChangeTextDocument((event) => edited(event.document)),
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(PATH_SETTING) && restart()),
+    vscode.commands.registerCommand("turnwright.restart", restart),
+  );
+  void restart();
+}
+
+export async function deactivate(): Promise<void> {
+  const old = client;
+  client = undefined;
+  // A server that does not answer is killed by the client, which has logged why.
+  await old?.dispose().catch(() => {});
+}
+
+async function start(outputChannel: vscode.LogOutputChannel): Promise<LanguageClient | undefined> {
+  const command = vscode.workspace.getConfiguration().get<string>(PATH_SETTING) || "turnwright";
+  try {
+    // The client would report a missing program in several notices, none of which says what to do.
+    await promisify(execFile)(command, ["--version"]);
+    const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE }));
+    const started = new LanguageClient(LANGUAGE, "Turnwright", { command, args: ["lsp"] }, { documentSelector, outputChannel });
+    await started.start();
+    return started;
+  } catch (error) {
+    outputChannel.error(String(error));
+    void offerSetting();
+    return undefined;
+  }
+}
+
+async function offerSetting(): Promise<void> {
+  const message = `Turnwright cannot be started. Put it on your PATH, or give its place in the setting ${PATH_SETTING}.`;
+  if (await vscode.window.showErrorMessage(message, "Open the Setting")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING);
+  }
+}

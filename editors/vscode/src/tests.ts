@@ -1,0 +1,97 @@
+// Shows the packs' tests in the Testing view, a file at a time, and runs them in the server.
+
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, type LanguageClient, type Location, type Range } from "vscode-languageclient/node";
+
+interface Test {
+  uri: string;
+  label: string;
+  range: Range;
+}
+
+interface Outcome extends Test {
+  failure: { message: string; location: Location | null } | null;
+  log: string[];
+}
+
+const TYPING_PAUSE_MS = 300;
+
+export class Tests implements vscode.Disposable {
+  private readonly controller = vscode.tests.createTestController("turnwright", "Turnwright");
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly client: () => LanguageClient | undefined) {
+    this.controller.refreshHandler = () => this.refresh();
+    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, (request, token) => this.run(request, token), true);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.controller.dispose();
+  }
+
+  refreshSoon(): void {
+    clearTimeout(this.timer);
+    this.controller.invalidateTestResults();
+    this.timer = setTimeout(() => {
+      this.refresh().catch((error) => this.client()?.error("The tests cannot be listed.", error, false));
+    }, TYPING_PAUSE_MS);
+  }
+
+  private async refresh(): Promise<void> {
+    const client = this.client();
+    if (!client) return this.controller.items.replace([]);
+    const files = new Map<string, vscode.TestItem>();
+    for (const test of await execute<Test>(client, "turnwright.listTests")) {
+      const uri = client.protocol2CodeConverter.asUri(test.uri);
+      const file = files.get(test.uri) ?? this.controller.createTestItem(test.uri, vscode.workspace.asRelativePath(uri), uri);
+      files.set(test.uri, file);
+      const item = this.controller.createTestItem(idOf(test), test.label, uri);
+      item.range = client.protocol2CodeConverter.asRange(test.range);
+      file.children.add(item);
+    }
+    this.controller.items.replace([...files.values()]);
+  }
+
+  private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
+    const run = this.controller.createTestRun(request);
+    const wanted = (item: vscode.TestItem) => !request.exclude?.includes(item);
+    const chosen = (request.include ?? itemsOf(this.controller.items)).filter(wanted);
+    const tests = chosen.flatMap((item) => (item.parent ? [item] : itemsOf(item.children).filter(wanted)));
+    tests.forEach((test) => run.enqueued(test));
+    // A request for each test lets the run be stopped, and lets typing be answered in between.
+    for (const test of tests) {
+      if (token.isCancellationRequested) break;
+      run.started(test);
+      await this.runOne(run, test).catch((error: Error) => run.errored(test, new vscode.TestMessage(error.message)));
+    }
+    run.end();
+  }
+
+  private async runOne(run: vscode.TestRun, test: vscode.TestItem): Promise<void> {
+    const client = this.client();
+    if (!client) throw new Error("The language server is not running.");
+    const outcomes = await execute<Outcome>(client, "turnwright.runTests", { uri: test.parent?.id, label: test.label });
+    if (outcomes.length === 0) return run.skipped(test);
+
+    for (const line of outcomes.flatMap(({ log }) => log)) {
+      run.appendOutput(`${line}\n`.replaceAll("\n", "\r\n"), undefined, test);
+    }
+    const messages = outcomes.flatMap(({ failure }) => {
+      if (!failure) return [];
+      const message = new vscode.TestMessage(failure.message);
+      if (failure.location) message.location = client.protocol2CodeConverter.asLocation(failure.location);
+      return [message];
+    });
+    if (messages.length === 0) run.passed(test);
+    else run.failed(test, messages);
+  }
+}
+
+/** An id may not be empty or hold a NUL, and a label may. */
+const idOf = (test: Test) => JSON.stringify(test.label);
+
+const itemsOf = (items: vscode.TestItemCollection) => [...items].map(([, item]) => item);
+
+const execute = <T>(client: LanguageClient, command: string, ...args: unknown[]) =>
+  client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }) as Promise<T[]>;
