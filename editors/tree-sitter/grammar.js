@@ -45,7 +45,8 @@ export default grammar({
         seq("renamed", $.path, "to", $.path),
       ),
     side: ($) =>
-      seq("side", named($), label($), repeat(seq(",", choice("neutral", seq("allied", "with", joined($.identifier, "and")))))),
+      seq("side", named($), label($), repeat(seq(",", choice("neutral", $._allies)))),
+    _allies: ($) => seq("allied", "with", joined($.identifier, "and")),
     enum: ($) => seq("enum", named($), $.variants),
     variants: ($) => listed($, $.identifier),
     record: ($) => seq("record", named($), $.parameters),
@@ -89,7 +90,8 @@ export default grammar({
 
     // ---- Members ----
 
-    members: ($) => lines($, choice($.variable, $.activation, $.action, $.override, $.handler, $.modifier, $.inside, $.member)),
+    members: ($) =>
+      lines($, choice($.variable, $.activation, $.action, $.override, $.handler, $.modifier, $.inside, $.member)),
     handler: ($) => seq("on", named($), $.block),
     inside: ($) => seq("inside", $._either, $.members),
     member: ($) =>
@@ -164,8 +166,8 @@ export default grammar({
           optional($._filters),
         ),
       ),
-    _filters: ($) =>
-      prec.right(seq(choice(seq(",", field("filter", $.identifier)), seq(optional(","), "in", "combat")), optional($._filters))),
+    _filters: ($) => prec.right(seq($._filter, optional($._filters))),
+    _filter: ($) => choice(seq(",", field("filter", $.identifier)), seq(optional(","), "in", "combat")),
     _roles: ($) => seq("by", $._role),
     _role: ($) => prec.right(seq($.identifier, optional($._against), maybe("or", $._role))),
 
@@ -223,7 +225,8 @@ export default grammar({
         ...[$.identifier, $._keyword_as_name, $.number, $.dice, $.quantity, $.text, $.boolean, $.none, $.jump],
         ...[$.parenthesised, $.list, $.if, $.match, $.field, $.call, $.index, $.percentage],
       ),
-    _keyword_as_name: ($) => prec(1, alias(choice("start", "end", "next", "say", "expect", "cancel", "offer"), $.identifier)),
+    _keyword_as_name: ($) =>
+      prec(1, alias(choice("start", "end", "next", "say", "expect", "cancel", "offer"), $.identifier)),
     field: ($) => prec(BINDING.postfix, seq($._term, ".", named($))),
     call: ($) => prec(BINDING.postfix, seq(field("function", $._term), $.arguments)),
     index: ($) => prec(BINDING.postfix, seq($._term, "[", $._expression, "]")),
@@ -244,7 +247,8 @@ export default grammar({
     _names: ($) => commas($.identifier),
     _either: ($) => joined($.identifier, "or"),
     path: ($) => prec.right(seq($.identifier, repeat(seq(".", $.identifier)))),
-    text: ($) => seq('"', repeat(choice(token.immediate(prec(2, /[^"\\{\r\n]+/)), $.escape, $.hole)), token.immediate('"')),
+    text: ($) => seq('"', repeat(choice($._characters, $.escape, $.hole)), token.immediate('"')),
+    _characters: () => token.immediate(prec(2, /[^"\\{\r\n]+/)),
     escape: () => token.immediate(/\\["\\{}n]/),
     hole: ($) => seq(token.immediate("{"), $._expression, "}"),
     boolean: () => choice("true", "false"),

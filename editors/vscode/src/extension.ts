@@ -14,9 +14,6 @@ let client: LanguageClient | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const outputChannel = vscode.window.createOutputChannel("Turnwright", { log: true });
   const tests = new Tests(() => client);
-  const watcher = vscode.workspace.createFileSystemWatcher("**/{*.rules,turnwright.toml}");
-  const changed = () => tests.refreshSoon();
-  const edited = (document: vscode.TextDocument) => document.languageId === LANGUAGE && changed();
 
   // One at a time, so that no server is left behind.
   let restarting = Promise.resolve();
@@ -24,20 +21,13 @@ export function activate(context: vscode.ExtensionContext): void {
     (restarting = restarting.then(async () => {
       await deactivate();
       client = await start(outputChannel);
-      changed();
+      tests.refreshSoon();
     }));
 
   context.subscriptions.push(
     outputChannel,
     tests,
-    watcher,
-    watcher.onDidCreate(changed),
-    watcher.onDidChange(changed),
-    watcher.onDidDelete(changed),
-    vscode.workspace.onDidChangeWorkspaceFolders(changed),
-    vscode.workspace.onDidOpenTextDocument(edited),
-    vscode.workspace.onDidCloseTextDocument(edited),
-    vscode.workspace.onDidChangeTextDocument((event) => edited(event.document)),
+    ...watchRules(tests),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(PATH_SETTING) && restart()),
     vscode.commands.registerCommand("turnwright.restart", restart),
   );
@@ -51,13 +41,32 @@ export async function deactivate(): Promise<void> {
   await old?.dispose().catch(() => {});
 }
 
+function watchRules(tests: Tests): vscode.Disposable[] {
+  const { workspace } = vscode;
+  const isRules = (document: vscode.TextDocument) => document.languageId === LANGUAGE;
+  const isOpen = (uri: vscode.Uri) => workspace.textDocuments.some((it) => isRules(it) && it.uri.path === uri.path);
+  const watcher = workspace.createFileSystemWatcher("**/{*.rules,turnwright.toml}");
+  return [
+    watcher,
+    watcher.onDidCreate(() => tests.rulesChanged()),
+    watcher.onDidDelete(() => tests.rulesChanged()),
+    // Saving changes nothing, and every run begins with a save.
+    watcher.onDidChange((uri) => isOpen(uri) || tests.rulesChanged()),
+    workspace.onDidChangeTextDocument((it) => isRules(it.document) && it.contentChanges.length && tests.rulesChanged()),
+    workspace.onDidOpenTextDocument((document) => isRules(document) && tests.refreshSoon()),
+    workspace.onDidCloseTextDocument((document) => isRules(document) && tests.refreshSoon()),
+    workspace.onDidChangeWorkspaceFolders(() => tests.refreshSoon()),
+  ];
+}
+
 async function start(outputChannel: vscode.LogOutputChannel): Promise<LanguageClient | undefined> {
   const command = vscode.workspace.getConfiguration().get<string>(PATH_SETTING) || "turnwright";
   try {
     // The client would report a missing program in several notices, none of which says what to do.
     await promisify(execFile)(command, ["--version"]);
     const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE }));
-    const started = new LanguageClient(LANGUAGE, "Turnwright", { command, args: ["lsp"] }, { documentSelector, outputChannel });
+    const server = { command, args: ["lsp"] };
+    const started = new LanguageClient(LANGUAGE, "Turnwright", server, { documentSelector, outputChannel });
     await started.start();
     return started;
   } catch (error) {

@@ -22,7 +22,7 @@ export class Tests implements vscode.Disposable {
 
   constructor(private readonly client: () => LanguageClient | undefined) {
     this.controller.refreshHandler = () => this.refresh();
-    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, (request, token) => this.run(request, token), true);
+    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, this.run.bind(this), true);
   }
 
   dispose(): void {
@@ -30,9 +30,14 @@ export class Tests implements vscode.Disposable {
     this.controller.dispose();
   }
 
+  /** Marks the results as out of date, too. */
+  rulesChanged(): void {
+    this.controller.invalidateTestResults();
+    this.refreshSoon();
+  }
+
   refreshSoon(): void {
     clearTimeout(this.timer);
-    this.controller.invalidateTestResults();
     this.timer = setTimeout(() => {
       this.refresh().catch((error) => this.client()?.error("The tests cannot be listed.", error, false));
     }, TYPING_PAUSE_MS);
@@ -44,7 +49,8 @@ export class Tests implements vscode.Disposable {
     const files = new Map<string, vscode.TestItem>();
     for (const test of await execute<Test>(client, "turnwright.listTests")) {
       const uri = client.protocol2CodeConverter.asUri(test.uri);
-      const file = files.get(test.uri) ?? this.controller.createTestItem(test.uri, vscode.workspace.asRelativePath(uri), uri);
+      const path = vscode.workspace.asRelativePath(uri);
+      const file = files.get(test.uri) ?? this.controller.createTestItem(test.uri, path, uri);
       files.set(test.uri, file);
       const item = this.controller.createTestItem(idOf(test), test.label, uri);
       item.range = client.protocol2CodeConverter.asRange(test.range);
@@ -57,41 +63,57 @@ export class Tests implements vscode.Disposable {
     const run = this.controller.createTestRun(request);
     const wanted = (item: vscode.TestItem) => !request.exclude?.includes(item);
     const chosen = (request.include ?? itemsOf(this.controller.items)).filter(wanted);
-    const tests = chosen.flatMap((item) => (item.parent ? [item] : itemsOf(item.children).filter(wanted)));
-    tests.forEach((test) => run.enqueued(test));
-    // A request for each test lets the run be stopped, and lets typing be answered in between.
-    for (const test of tests) {
+    // Each request links the pack again, so a whole file goes in one.
+    const batches = chosen.flatMap((item) => {
+      const tests = testsOf(item);
+      return tests.every(wanted) ? [item] : tests.filter(wanted);
+    });
+    batches.flatMap(testsOf).forEach((test) => run.enqueued(test));
+    for (const batch of batches) {
       if (token.isCancellationRequested) break;
-      run.started(test);
-      await this.runOne(run, test).catch((error: Error) => run.errored(test, new vscode.TestMessage(error.message)));
+      const tests = testsOf(batch);
+      tests.forEach((test) => run.started(test));
+      await this.runBatch(run, batch).catch((error: Error) => {
+        tests.forEach((test) => run.errored(test, new vscode.TestMessage(error.message)));
+      });
     }
     run.end();
   }
 
-  private async runOne(run: vscode.TestRun, test: vscode.TestItem): Promise<void> {
+  private async runBatch(run: vscode.TestRun, batch: vscode.TestItem): Promise<void> {
     const client = this.client();
     if (!client) throw new Error("The language server is not running.");
-    const outcomes = await execute<Outcome>(client, "turnwright.runTests", { uri: test.parent?.id, label: test.label });
-    if (outcomes.length === 0) return run.skipped(test);
-
-    for (const line of outcomes.flatMap(({ log }) => log)) {
-      run.appendOutput(`${line}\n`.replaceAll("\n", "\r\n"), undefined, test);
+    const which = batch.parent ? { uri: batch.parent.id, label: batch.label } : { uri: batch.id };
+    const outcomes = await execute<Outcome>(client, "turnwright.runTests", which);
+    for (const test of testsOf(batch)) {
+      const own = outcomes.filter((outcome) => idOf(outcome) === test.id);
+      report(client, run, test, own);
     }
-    const messages = outcomes.flatMap(({ failure }) => {
-      if (!failure) return [];
-      const message = new vscode.TestMessage(failure.message);
-      if (failure.location) message.location = client.protocol2CodeConverter.asLocation(failure.location);
-      return [message];
-    });
-    if (messages.length === 0) run.passed(test);
-    else run.failed(test, messages);
   }
+}
+
+/** Tests that share a label share an item. */
+function report(client: LanguageClient, run: vscode.TestRun, test: vscode.TestItem, outcomes: Outcome[]): void {
+  if (outcomes.length === 0) return run.skipped(test);
+  for (const line of outcomes.flatMap(({ log }) => log)) {
+    run.appendOutput(`${line}\n`.replaceAll("\n", "\r\n"), undefined, test);
+  }
+  const messages = outcomes.flatMap(({ failure }) => {
+    if (!failure) return [];
+    const message = new vscode.TestMessage(failure.message);
+    if (failure.location) message.location = client.protocol2CodeConverter.asLocation(failure.location);
+    return [message];
+  });
+  if (messages.length === 0) run.passed(test);
+  else run.failed(test, messages);
 }
 
 /** An id may not be empty or hold a NUL, and a label may. */
 const idOf = (test: Test) => JSON.stringify(test.label);
 
 const itemsOf = (items: vscode.TestItemCollection) => [...items].map(([, item]) => item);
+
+const testsOf = (item: vscode.TestItem) => (item.parent ? [item] : itemsOf(item.children));
 
 const execute = <T>(client: LanguageClient, command: string, ...args: unknown[]) =>
   client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }) as Promise<T[]>;

@@ -1,5 +1,5 @@
 // Installs the built extension in code-server, and uses it in Chromium. `code-server`, `chromium` and `turnwright` must
-// be on the path. With `SCREENSHOT=FILE`, this also takes the manual's picture.
+// be on the path, with Node 22 or later for code-server. With `SCREENSHOT=FILE`, this also takes the manual's picture.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -20,6 +20,7 @@ const SETTINGS = {
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
   "files.autoSave": "off",
+  "testing.saveBeforeTest": false,
   "testing.automaticallyOpenTestResults": "neverOpen",
   "testing.automaticallyOpenPeekView": "never",
 };
@@ -28,8 +29,9 @@ const SETTINGS = {
 async function serve(t, home) {
   mkdirSync(join(home, "User"));
   writeFileSync(join(home, "User/settings.json"), JSON.stringify(SETTINGS));
-  const own = ["--config", join(home, "config.yaml"), "--user-data-dir", home, "--extensions-dir", join(home, "extensions")];
-  execFileSync("code-server", [...own, "--install-extension", fileURLToPath(new URL("../dist/turnwright.vsix", import.meta.url))]);
+  const own = ["--config", `${home}/config.yaml`, "--user-data-dir", home, "--extensions-dir", `${home}/extensions`];
+  const vsix = fileURLToPath(new URL("../dist/turnwright.vsix", import.meta.url));
+  execFileSync("code-server", [...own, "--install-extension", vsix]);
 
   const offline = ["--disable-telemetry", "--disable-update-check"];
   const local = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-workspace-trust"];
@@ -51,6 +53,9 @@ test("an author checks and tests a new pack", async (t) => {
   const home = mkdtempSync(join(tmpdir(), "turnwright-"));
   const pack = join(home, "my game");
   execFileSync("turnwright", ["new", pack]);
+  mkdirSync(join(pack, ".vscode"));
+  const configure = (settings) => writeFileSync(join(pack, ".vscode/settings.json"), JSON.stringify(settings));
+  configure({});
   const address = await serve(t, home);
   const page = await (await launchBrowser(t)).newPage({ viewport: { width: 1100, height: 620 } });
   page.setDefaultTimeout(60_000);
@@ -70,7 +75,8 @@ test("an author checks and tests a new pack", async (t) => {
 
   await t.test("the Testing view lists and runs a test", async () => {
     await page.locator('.activitybar [aria-label^="Testing"]').first().click();
-    await page.locator(".test-explorer .monaco-list-row", { hasText: "tests/game.rules" }).locator(".monaco-tl-twistie").click();
+    const file = page.locator(".test-explorer .monaco-list-row", { hasText: "tests/game.rules" });
+    await file.locator(".monaco-tl-twistie").click();
     await pick(">Test: Run All Tests");
     await verdict("Passed");
   });
@@ -105,5 +111,23 @@ test("an author checks and tests a new pack", async (t) => {
     await pick(">Show or Focus Hover");
     await see(".monaco-hover", "hostile");
     if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+  });
+
+  await t.test("one test runs from its own line, and its failure shows in place", async () => {
+    await pick("tests/game.rules", "tests");
+    await goTo(":7:24");
+    await page.keyboard.insertText("7");
+    await pick(">Test: Run Test at Cursor");
+    await verdict("Failed");
+    await see(".test-error-content-widget");
+  });
+
+  await t.test("a wrong path is explained, and a right one takes effect at once", async () => {
+    configure({ "turnwright.path": join(home, "absent") });
+    await see(".notification-toast", "Turnwright cannot be started");
+    await page.locator(".codelens-decoration", { hasText: "Run test" }).waitFor({ state: "detached" });
+    configure({});
+    await page.locator(".codelens-decoration a", { hasText: "Run test" }).click();
+    await see(".notification-toast", "The test failed");
   });
 });
