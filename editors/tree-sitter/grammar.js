@@ -10,7 +10,6 @@ const lines = ($, rule) => seq("{", repeat(seq(rule, $._line_end)), "}");
 const listed = ($, rule) => seq("{", repeat(seq(rule, choice(",", $._line_end))), "}");
 const named = ($) => field("name", $.identifier);
 const label = ($) => optional(field("label", $.text));
-const pause = ($) => maybe($._before_pause, ",");
 
 const BINDING = { or: 2, and: 3, not: 4, comparison: 5, sum: 6, product: 7, against: 8, minus: 9, postfix: 10 };
 const INFIX = {
@@ -25,7 +24,7 @@ const INFIX = {
 export default grammar({
   name: "turnwright",
   word: ($) => $.identifier,
-  externals: ($) => [$._line_end, $._before_pause],
+  externals: ($) => [$._line_end, $._pause],
   extras: ($) => [/[\s\uFEFF]/, $.doc_comment, $.comment],
 
   rules: {
@@ -101,11 +100,12 @@ export default grammar({
         seq(choice("category", "grant", "suppress", seq("immune", "to")), $._names, optional($._guard)),
         seq(choice("link", "charges", "area", "terrain", seq("ends", "if")), $._expression, optional($._guard)),
         seq("stacks", $._stacking, maybe("per", "source")),
-        seq("lasts", choice($.lifetime, $._expression), repeat(choice(seq(pause($), $.lifetime), seq(",", $._term)))),
+        seq("lasts", choice($.lifetime, $._expression), repeat($._also_lasts)),
         seq("spent", "on", $.trigger, optional($._guard)),
         seq("at", $._edge, choice("each", seq($.identifier, $.possessive)), "turn"),
         seq("forbid", $._names, maybe("except", $._names), optional($._guard), "because", $._expression),
       ),
+    _also_lasts: ($) => choice(seq(optional($._pause), $.lifetime), seq(",", $._term)),
     _stacking: ($) =>
       choice("freely", "refresh", seq("strongest", maybe("by", $._expression)), seq("up", "to", $._expression)),
     // An `against` straight after an amount is read as the operator.
@@ -210,7 +210,7 @@ export default grammar({
     apply: ($) =>
       prec.right(seq("apply", $._term, "to", $._expression, optional($._terms_of_apply), optional($.members))),
     _terms_of_apply: ($) =>
-      prec.right(seq(pause($), choice(seq("from", $._expression), $.lifetime), optional($._terms_of_apply))),
+      prec.right(seq(optional($._pause), choice(seq("from", $._expression), $.lifetime), optional($._terms_of_apply))),
     deadline: ($) => seq("until", $._edge, $._moment),
     _edge: () => seq(choice("start", "end"), "of"),
     _moment: ($) =>

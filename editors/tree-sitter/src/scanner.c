@@ -1,11 +1,16 @@
-// The two choices that need a look ahead. Both tokens are empty.
+// The two choices that need a look ahead. A line's end is empty, unless it takes a trailing comma.
 
 #include <string.h>
 #include <wctype.h>
 
 #include "tree_sitter/parser.h"
 
-enum Token { LINE_END, BEFORE_PAUSE };
+enum Token { LINE_END, PAUSE };
+
+static const char LINE_KEYWORDS[] =
+    " action activation add after area at before cap category charges costs do ends floor forbid grant ignores immune"
+    " inside lasts link multiply needs negative offer on once override permit positive reenters requires set spent"
+    " stacks suppress terrain usable visible when works ";
 
 static bool eat(TSLexer *lexer, int32_t character) {
   if (lexer->lookahead != character) return false;
@@ -44,14 +49,21 @@ static Word eat_word(TSLexer *lexer) {
   return word;
 }
 
-static bool is(Word word, const char *keyword) { return strcmp(word.letters, keyword) == 0; }
+// Each of the keywords has a space on both sides.
+static bool is_among(Word word, const char *keywords) {
+  size_t length = strlen(word.letters);
+  for (const char *at = keywords; at[1]; at++) {
+    if (*at == ' ' && strncmp(at + 1, word.letters, length) == 0 && at[length + 1] == ' ') return true;
+  }
+  return false;
+}
 
 static bool carries_on(TSLexer *lexer) {
   if (lexer->lookahead == '.' || lexer->lookahead == '{') return true;
   Word word = eat_word(lexer);
   eat_spaces(lexer);
   // `else =>` begins an arm.
-  return is(word, "and") || is(word, "or") || is(word, "because") || (is(word, "else") && lexer->lookahead != '=');
+  return is_among(word, " and or because ") || (is_among(word, " else ") && lexer->lookahead != '=');
 }
 
 static bool line_ends(TSLexer *lexer) {
@@ -61,23 +73,28 @@ static bool line_ends(TSLexer *lexer) {
   return eat_gap(lexer) ? !carries_on(lexer) : !was_slash;
 }
 
-// Whether the comma just passed belongs to an `apply`, and not to the list around it.
-static bool pauses(TSLexer *lexer) {
+// A comma belongs to an `apply`, or ends a member or a clause, or else is an ordinary one.
+static bool scan_comma(TSLexer *lexer, const bool *valid) {
+  eat_spaces(lexer);
+  bool is_last = lexer->lookahead == '\n' || lexer->lookahead == '\r' || lexer->lookahead == '/';
   eat_gap(lexer);
   Word word = eat_word(lexer);
-  if (lexer->lookahead == ':') return false;
-  return is(word, "from") || is(word, "for") || is(word, "while") || is(word, "until") || is(word, "indefinitely");
+  if (valid[PAUSE] && is_among(word, " from for while until indefinitely ") && lexer->lookahead != ':') {
+    lexer->result_symbol = PAUSE;
+    return true;
+  }
+  bool closes = word.letters[0] == 0 && lexer->lookahead == '}';
+  bool begins_line = is_last && is_among(word, LINE_KEYWORDS) && lexer->lookahead == ' ';
+  return valid[LINE_END] && (closes || begins_line);
 }
 
 bool tree_sitter_turnwright_external_scanner_scan(void *state, TSLexer *lexer, const bool *valid) {
+  lexer->result_symbol = LINE_END;
   lexer->mark_end(lexer);
   eat_spaces(lexer);
-  if (eat(lexer, ',')) {
-    lexer->result_symbol = BEFORE_PAUSE;
-    return valid[BEFORE_PAUSE] && pauses(lexer);
-  }
-  lexer->result_symbol = LINE_END;
-  return valid[LINE_END] && line_ends(lexer);
+  if (!eat(lexer, ',')) return valid[LINE_END] && line_ends(lexer);
+  lexer->mark_end(lexer);
+  return scan_comma(lexer, valid);
 }
 
 void *tree_sitter_turnwright_external_scanner_create(void) { return NULL; }
