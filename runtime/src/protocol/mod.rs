@@ -73,8 +73,7 @@ use methods;
 #[serde(deny_unknown_fields)]
 struct Message {
     /// Anything. It comes back in the reply.
-    #[serde(rename = "id")]
-    _id: Option<Json>,
+    id: Option<Json>,
     /// One of `Methods`.
     method: String,
     params: Option<Json>,
@@ -151,15 +150,17 @@ impl Session {
             id: Option<Json>,
         }
         let message = message.trim_start_matches('\u{feff}');
-        // An id is echoed as it was written, and JSON has line breaks only between its tokens.
-        let id = serde_json::from_str::<Id>(message).ok().and_then(|it| it.id);
-        let id = id.and_then(|id| RawValue::from_string(id.get().replace(['\n', '\r'], "")).ok());
-        let result = match serde_json::from_str(message) {
-            Ok(parsed) if message.trim_start().starts_with('{') => self.answer(parsed),
-            Ok(_) => Err(Error::new(ErrorKind::Malformed, "a message must be an object")),
-            Err(error) => Err(Error::new(ErrorKind::Malformed, error)),
+        let (id, result) = match serde_json::from_str::<Message>(message) {
+            Ok(mut parsed) if message.trim_start().starts_with('{') => (parsed.id.take(), self.answer(parsed)),
+            other => {
+                let flaw = other.err().map_or("a message must be an object".into(), |error| error.to_string());
+                let id = serde_json::from_str::<Id>(message).ok().and_then(|it| it.id);
+                (id, Err(Error::new(ErrorKind::Malformed, flaw)))
+            }
         };
-        wire::to_json(&Reply::new(id, result)).to_string()
+        // An id is echoed as it was written, and JSON has line breaks only between its tokens.
+        let id = id.and_then(|id| RawValue::from_string(id.get().replace(['\n', '\r'], "")).ok());
+        Box::<str>::from(wire::to_json(&Reply::new(id, result))).into()
     }
 
     fn answer(&mut self, message: Message) -> Result<Json, Error> {
