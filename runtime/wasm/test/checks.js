@@ -147,6 +147,12 @@ export const checks = {
     refused("refused", "no file", () => compiler.call("hints", { file: "other.rules" }));
   },
 
+  async "a file is formatted only once it parses"() {
+    const compiler = await Compiler.start();
+    compiler.update({ "sound.rules": "stat   pace=25", "broken.rules": "stat = (" });
+    equal(["sound.rules", "broken.rules"].map((file) => compiler.call("format", { file })), ["stat pace = 25\n", null]);
+  },
+
   async "a trap ends its own runtime, clearly"() {
     // A module whose `handle` is one `unreachable`, and whose other exports do nothing.
     const section = (id, ...bytes) => [id, bytes.length, ...bytes];
