@@ -18,14 +18,15 @@ def output(command: Command) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def compare(peers: dict[str, Command], ours: dict[str, Command]) -> list[str]:
+def compare(peers: dict[str, Command], ours: dict[str, Command], rounds: int) -> list[str]:
     """A cell for each contender: its time, and for ours, how many times as fast as the fastest peer."""
-    results = {name: json.loads(output(command)) for name, command in (peers | ours).items()}
-    if len({(result["matches"], result["checksum"]) for result in results.values()}) > 1:
-        sys.exit(f"the contenders disagree: {results}")
-    times = {name: result["ns_per_event"] for name, result in results.items()}
+    contenders = peers | ours
+    runs = [{name: json.loads(output(command)) for name, command in contenders.items()} for _ in range(rounds)]
+    if len({(result["matches"], result["checksum"]) for run in runs for result in run.values()}) > 1:
+        sys.exit(f"the contenders disagree: {runs}")
+    times = {name: min(run[name]["ns_per_event"] for run in runs) for name in contenders}
     best = min(times[name] for name in peers)
-    return [f"{time:,.0f}" + (f" ({best / time:.1f}x)" if name in ours else "") for name, time in times.items()]
+    return [f"{time:,.0f}" + (f" ({best / time:.2f}x)" if name in ours else "") for name, time in times.items()]
 
 
 def main() -> None:
@@ -35,6 +36,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--ranged", type=float, default=0.75, help="the share of bystanders' rules with a range")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--rounds", type=int, default=2, help="how many turns each contender has; its best counts")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
@@ -54,7 +56,7 @@ def main() -> None:
             settings = dict(zip(("tokens", "rules", "events"), SIZES[size]), seed=options.seed, ranged=options.ranged)
             flags = [f"--{name}={value}" for name, value in settings.items()]
             output([sys.executable, options.peers / "gen.py", *flags, "--out", workload])
-            print(f"| {size} |", " | ".join(compare(peers, ours)), "|", flush=True)
+            print(f"| {size} |", " | ".join(compare(peers, ours, options.rounds)), "|", flush=True)
 
 
 if __name__ == "__main__":

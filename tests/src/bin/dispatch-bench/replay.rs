@@ -10,7 +10,8 @@ use crate::{Failure, Instant};
 pub struct Replay<'a> {
     rules: &'a Rules,
     tokens: Vec<NewToken>,
-    steps: Vec<(Command, Event)>,
+    commands: Vec<Command>,
+    events: Vec<Event>,
     /// For each activation, its rule's position in the workload.
     rule_ids: Vec<u32>,
 }
@@ -35,24 +36,29 @@ fn cell(q: i32, r: i32) -> Result<Value, Failure> {
 
 impl<'a> Replay<'a> {
     pub fn new(workload: &Workload, rules: &'a Rules) -> Result<Replay<'a>, Failure> {
-        let rule_id = |activation: &pack::Activation| activation.name.rsplit('_').next().unwrap_or_default().parse();
+        let rule_id = |activation: &pack::Activation| match activation.purpose {
+            pack::Purpose::Rule => activation.name.rsplit('_').next().unwrap_or_default().parse(),
+            // The prelude's own, which answer none of these events.
+            _ => Ok(u32::MAX),
+        };
         let rule_ids = rules.pack().activations.iter().map(rule_id).collect::<Result<_, _>>()?;
-        let mut replay = Replay { rules, tokens: Vec::new(), steps: Vec::new(), rule_ids };
+        let mut replay = Replay { rules, tokens: Vec::new(), commands: Vec::new(), events: Vec::new(), rule_ids };
         replay.tokens = workload.tokens.iter().map(|token| replay.token(token)).collect::<Result<_, _>>()?;
         let mut world = replay.world()?;
         for event in &workload.events {
             let command = replay.command(&mut world, &event.mutation)?;
             world.send(command.clone())?;
-            replay.steps.push((command, replay.event(&mut world, event)?));
+            replay.commands.push(command);
+            replay.events.push(replay.event(&mut world, event)?);
         }
         Ok(replay)
     }
 
     /// Plays every event on a new world.
     pub fn pass(&self) -> Result<Pass, Failure> {
-        let (mut world, commands) = (self.world()?, Vec::from_iter(self.steps.iter().map(|step| step.0.clone())));
+        let (mut world, commands) = (self.world()?, self.commands.clone());
         let (mut matches, mut checksum, start) = (0, 0, Instant::now());
-        for ((command, (_, event)), id) in commands.into_iter().zip(&self.steps).zip(0..) {
+        for ((command, event), id) in commands.into_iter().zip(&self.events).zip(0..) {
             world.send(command)?;
             let reactions = world.reactions(event, Phase::On)?;
             matches += reactions.len();
@@ -62,7 +68,11 @@ impl<'a> Replay<'a> {
             });
         }
         let checksum = black_box(checksum);
-        Ok(Pass { matches, checksum, ns_per_event: start.elapsed().as_nanos() as f64 / self.steps.len().max(1) as f64 })
+        Ok(Pass {
+            matches,
+            checksum,
+            ns_per_event: start.elapsed().as_nanos() as f64 / self.events.len().max(1) as f64,
+        })
     }
 
     fn world(&self) -> Result<World, Failure> {
