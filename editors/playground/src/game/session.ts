@@ -1,0 +1,129 @@
+// The running game: its rules, its world, and who is looking. Every command goes through `send`.
+
+import { batch, computed, signal } from "@preact/signals";
+import { Runtime, type protocol, type Rules, type View, type World } from "turnwright";
+import { complain, messageOf, notice } from "../notice";
+import { extended, type Line } from "./log";
+
+/** The same dice on every restart, so that two versions of a rule can be compared. */
+const SEED = 1;
+/** The viewer who is no player. Each side is a player, by its name. */
+export const GM = "";
+
+export type Logs = Record<string, Line[]>;
+
+export interface Game {
+  source: string;
+  rules: Rules;
+  world: World;
+  declarations: protocol.Declared[];
+}
+
+export const running = signal<Game>();
+export const viewer = signal(GM);
+export const logs = signal<Logs>({});
+/** Why the newest good rules could not take over the world. */
+export const misfit = signal<string>();
+
+const runtime = Runtime.start();
+
+function viewFor(world: World, reader: string): View {
+  return reader === GM ? world : world.as(reader);
+}
+
+/** The world as the viewer has it. Whatever reads this is run again after each command. */
+export const table = computed(() => running.value && { view: viewFor(running.value.world, viewer.value) });
+
+export function variantsOf(name: string): protocol.Declared[] {
+  return running.value?.declarations.find((it) => it.kind === "enum" && it.name === name)?.members ?? [];
+}
+
+async function loaded(source: string, pack: Uint8Array) {
+  const rules = (await runtime).load(pack);
+  return { source, rules, declarations: rules.describe().declarations };
+}
+
+function replace(game: Game | undefined): void {
+  const old = running.value;
+  batch(() => {
+    running.value = game;
+    misfit.value = undefined;
+    if (!variantsOf("Side").some((side) => side.name === viewer.value)) viewer.value = GM;
+  });
+  if (old?.world !== game?.world) old?.world.drop();
+  old?.rules.drop();
+}
+
+export function stop(): void {
+  replace(undefined);
+}
+
+/** Plays the pack's first scene, in a new world. */
+export async function start(source: string, pack: Uint8Array): Promise<void> {
+  const game = await loaded(source, pack);
+  const scene = game.declarations.find((it) => it.kind === "scene");
+  const stage = game.rules.newWorld(SEED);
+  try {
+    const opening = extended([], scene ? stage.call("play", scene.name).outputs : []);
+    const world = game.rules.load(withPlayers(stage));
+    batch(() => {
+      logs.value = { [GM]: opening };
+      replace({ ...game, world });
+    });
+  } finally {
+    stage.drop();
+  }
+}
+
+/** A save in which each token belongs to the player of its side. Rules cannot name an owner, but a save does. */
+function withPlayers(world: World): string {
+  const save = JSON.parse(world.call("save")) as { state: { tokens: { owner: unknown }[] } };
+  for (const { id } of world.call("tokens")) {
+    const token = save.state.tokens[id];
+    if (token) token.owner = world.call("get", { token: id, stat: "side" });
+  }
+  return JSON.stringify(save);
+}
+
+export async function resume(source: string, pack: Uint8Array, save: string, history: Logs): Promise<void> {
+  const game = await loaded(source, pack);
+  const world = game.rules.load(save);
+  batch(() => {
+    logs.value = history;
+    replace({ ...game, world });
+  });
+}
+
+/** Moves the running world to other rules. */
+export async function reload(source: string, pack: Uint8Array, world: World): Promise<void> {
+  const game = await loaded(source, pack);
+  try {
+    world.call("reload", { pack: game.rules.id });
+    replace({ ...game, world });
+  } catch (thrown) {
+    game.rules.drop();
+    misfit.value = messageOf(thrown);
+  }
+}
+
+/** Sends a command as the viewer, and tells each reader their part. A refusal becomes a notice. */
+export function send(command: (view: View) => protocol.Sent): boolean {
+  const game = running.value;
+  if (!game) return false;
+  return batch(() => {
+    running.value = { ...game };
+    notice.value = undefined;
+    try {
+      // Tracing tells why a rule did not fire. It cannot be switched while a command waits.
+      if (game.world.call("prompts").length === 0) game.world.call("set_tracing", { on: true });
+      command(viewFor(game.world, viewer.value));
+    } catch (thrown) {
+      complain(thrown);
+      return false;
+    }
+    const told = (reader: string) => extended(logs.value[reader] ?? [], viewFor(game.world, reader).call("outputs"));
+    const readers = [GM, ...variantsOf("Side").map((side) => side.name)];
+    logs.value = Object.fromEntries(readers.map((reader) => [reader, told(reader)]));
+    return true;
+  });
+}
