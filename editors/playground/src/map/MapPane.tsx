@@ -65,6 +65,11 @@ function release(finish: () => void): void {
   pointer.value = undefined;
 }
 
+/** A finger that drags a token must not scroll the page. */
+function holdStill(event: TouchEvent): void {
+  if (pointer.value) event.preventDefault();
+}
+
 function mark(event: Event): void {
   if (!pointer.value) return;
   event.preventDefault();
@@ -88,6 +93,7 @@ export function MapPane() {
             onPointerMove={drag}
             onPointerUp={() => release(ruler.commit)}
             onPointerCancel={() => release(ruler.cancel)}
+            onTouchStart={holdStill}
             onContextMenu={mark}
           >
             <Ground />
