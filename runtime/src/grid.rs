@@ -8,6 +8,8 @@ use crate::limits;
 use crate::pack::Word;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Grid {
     /// Eight neighbours; a diagonal counts as one.
     #[default]

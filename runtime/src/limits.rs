@@ -26,6 +26,10 @@ pub const LINEAGE: usize = 32;
 pub const DICE: i32 = 1_000;
 /// Questions in one command.
 pub const PROMPTS: usize = 10_000;
+/// Items and effects on one token.
+pub const BORNE: usize = 1_000;
+/// The last lines of a failed test's story that are kept.
+pub const TEST_LOG: usize = 300;
 /// Tokens in one world, removed ones included.
 pub const TOKENS: usize = 100_000;
 /// The largest coordinate of a cell, either side of zero.

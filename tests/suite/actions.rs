@@ -153,6 +153,18 @@ fn each_kind_of_denial_is_told_apart() {
 }
 
 #[test]
+fn a_token_can_be_handed_to_another_player() {
+    let mut table = Table::new(RULES);
+    let ash = table.token("ash", None);
+    let hand = Command::SetOwner { token: ash, owner: Some("ann".into()) };
+    assert!(matches!(table.world.send_as(&player("ann"), hand.clone()), Err(Refusal::NotPermitted(_))));
+    table.send(hand);
+    assert_eq!(table.world.denial(&player("ann"), &act(ash, "secret", &[])), Ok(None));
+    table.send(Command::Undo);
+    assert_eq!(denial(&mut table, &player("ann"), act(ash, "secret", &[])).0, DenialKind::NotPermitted);
+}
+
+#[test]
 fn the_gm_can_force_a_gate_and_the_log_says_so() {
     let mut table = Table::new(RULES);
     let [ash, birch] = ["ash", "birch"].map(|name| armed(&mut table, name, "red"));

@@ -153,7 +153,7 @@ impl Checker<'_> {
                 ),
                 _ => (
                     Code::Cycle,
-                    format!("`{}` leads back here, or has over {} groups above it", name.text, limits::LINEAGE),
+                    format!("`{}` leads back here, or makes a line of over {} groups", name.text, limits::LINEAGE - 2),
                 ),
             };
             self.report(code, name.span, message);

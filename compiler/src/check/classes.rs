@@ -95,7 +95,7 @@ impl Checker<'_> {
                 }
                 (a, b) if a == b => (
                     Code::Cycle,
-                    format!("`{}` leads back here, or has over {} kinds above it", name.text, limits::LINEAGE),
+                    format!("`{}` leads back here, or makes a line of over {} kinds", name.text, limits::LINEAGE - 2),
                 ),
                 _ if self.class(parent).is_kind => {
                     (Code::WrongSort, format!("`{}` is a kind of something other than {own}", name.text))
@@ -106,9 +106,8 @@ impl Checker<'_> {
             return;
         }
         let (signature, variables) = self.settable(parent);
-        for (index, argument) in
-            self.match_arguments(&signature, self.class(parent).signature.parameters.len(), 0, arguments)
-        {
+        let own = self.lineage(parent).map(|kind| self.class(kind).signature.parameters.len()).find(|&count| count > 0);
+        for (index, argument) in self.match_arguments(&signature, own.unwrap_or(0), 0, arguments) {
             let ty = index.map_or(&Type::Unknown, |index| &signature.parameters[index].ty);
             let function = self.member_value(home, argument, ty);
             class.arguments.extend(index.map(|index| (variables[index], function)));

@@ -57,6 +57,9 @@ impl Checker<'_> {
         let unrolled =
             columns().find(|column| column.sort != ColumnSort::Stat { rolled: true } && column.ty != Type::Unknown);
         let operation = match written.operation {
+            ast::Operation::Set if unrolled.is_none() && ty == Type::Int => {
+                return (Operation::Set, self.typed(expr, &Type::Dice));
+            }
             ast::Operation::Set => return (Operation::Set, self.typed(expr, &ty)),
             ast::Operation::Floor => return (Operation::Floor, self.typed(expr, &ty)),
             ast::Operation::Cap => return (Operation::Cap, self.typed(expr, &ty)),

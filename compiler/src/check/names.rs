@@ -81,7 +81,10 @@ impl Checker<'_> {
             Some(&Type::Enum(family)) => self.meanings(name).find(|it| self.family_of(it) == Some(family)),
             _ => None,
         };
-        if let Some(register) = self.body.setting.subject.filter(|_| wanted_variant.is_none())
+        // A bare condition is whether the subject has it only where nothing else would do.
+        let is_condition = self.meanings(name).any(|it| self.family_of(it) == Some(builtin::CONDITIONS));
+        let is_variant = wanted_variant.is_some() || is_condition && wanted != Some(&Type::Bool);
+        if let Some(register) = self.body.setting.subject.filter(|_| !is_variant)
             && let Some(place) = self.stored_member(&Value { register, ty: Type::Token }, name)
         {
             return place;

@@ -228,7 +228,7 @@ impl Linker<'_> {
             };
             activation.name = self.unique(name, activation.name.is_empty());
             if activation.label.is_empty() {
-                activation.label = format!("the activation at line {}", activation.place.line).into();
+                activation.label = format!("activation at line {}", activation.place.line).into();
             }
             self.pack.activations.push(activation);
         }

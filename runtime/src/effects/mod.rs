@@ -185,6 +185,10 @@ impl Machine<'_> {
     }
 
     pub(crate) fn set_running(&mut self, id: InstanceId) -> Outcome {
+        // Each stat that it modifies is worked out again from all that the bearer has.
+        let borne = self.instance(id)?.bearer.map_or(0, |bearer| self.state.token(bearer).borne.len());
+        crate::fault::within(borne + 1, crate::limits::BORNE, "items and effects on one token")?;
+        self.burn(borne * 8)?;
         let inherited = if self.sort_of(id) == Some(Sort::Effect) { self.inheritance(id)? } else { Sleep::Awake };
         self.edit(id, |instance| (instance.life, instance.inherited) = (Life::Running, inherited))
     }

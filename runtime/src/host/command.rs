@@ -41,6 +41,11 @@ pub enum Command {
     /// Gives the token.
     AddToken(Box<NewToken>),
     RemoveToken(TokenId),
+    /// Hands a token to a player, or with none, to the GM.
+    SetOwner {
+        token: TokenId,
+        owner: Option<Player>,
+    },
     /// Sets a pool or a property, or the base of a stat or a condition.
     Set {
         token: TokenId,
@@ -269,6 +274,9 @@ impl Machine<'_> {
             Command::Place { token, at } => self.place(*token, *at),
             Command::Paint(tiles) => tiles.iter().try_for_each(|(cell, tile)| self.paint(*cell, tile.clone())),
             Command::SetMap(settings) => self.set_map(*settings),
+            Command::SetOwner { token, owner } => {
+                self.change(crate::state::Change::Owner(self.present(*token)?, owner.clone()))
+            }
             Command::RemoveToken(token) => self.remove_token(self.present(*token)?),
             Command::SetVariable { token, name, value } => {
                 let (variable, owner) = self.named_variable(*token, name)?;

@@ -313,9 +313,12 @@ impl World {
         machine.run.tracing = true;
         let _ = machine.play(test);
         let nearly = |output: &&Output| !matches!(&output.happening, Happening::Skipped(skip) if skip.filter == crate::Filter::Role);
-        TestReport {
-            fault,
-            log: self.run.outputs.iter().filter(nearly).filter_map(|output| self.narrate(output)).collect(),
-        }
+        let story = self.run.outputs.iter().filter(nearly).filter_map(|output| self.narrate(output));
+        let mut log: Vec<_> = story.rev().take(crate::limits::TEST_LOG + 1).collect();
+        log.get_mut(crate::limits::TEST_LOG)
+            .into_iter()
+            .for_each(|line| *line = "(Earlier lines are left out.)".into());
+        log.reverse();
+        TestReport { fault, log }
     }
 }

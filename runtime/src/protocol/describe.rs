@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::pack::{ColumnKind, Field, Pack, Sort, Type};
+use crate::pack::{ColumnKind, Field, Purpose, Sort, Type};
+use crate::{Grid, Location, Rules};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct Description {
+    grid: Grid,
     declarations: Vec<Declared>,
 }
 
@@ -24,10 +26,14 @@ struct Declared {
     ty: Option<String>,
     /// Its fields, parameters or variants.
     members: Vec<Declared>,
+    /// Of an activation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<Location>,
 }
 
 impl Description {
-    pub fn of(pack: &Pack) -> Description {
+    pub fn of(rules: &Rules) -> Description {
+        let pack = rules.pack();
         let named = |kind, name: &Arc<str>| Declared { kind, name: name.clone(), ..Declared::default() };
         let typed = |kind, name: &Arc<str>, ty: &Type| Declared { ty: Some(pack.type_name(ty)), ..named(kind, name) };
         let labelled =
@@ -71,6 +77,12 @@ impl Description {
         all.extend(
             pack.scripts.iter().map(|it| labelled(if it.is_test { "test" } else { "scene" }, &it.name, &it.label)),
         );
-        Description { declarations: all }
+        for it in pack.activations.iter().filter(|activation| activation.purpose == Purpose::Rule) {
+            all.push(Declared {
+                location: Some(rules.locate(it.place)),
+                ..labelled("activation", &it.name, &it.label)
+            });
+        }
+        Description { grid: pack.grid, declarations: all }
     }
 }

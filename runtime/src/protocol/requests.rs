@@ -21,7 +21,7 @@ methods! {
     /// Compiles a pack from the text of each of its files, by path, in a shell that has the compiler.
     Compile { #[serde(with = "Fields")] files: Vec<(String, String)> } -> NewPack = session.compile(&files)?;
     /// What a pack declares.
-    Describe { pack: Option<u32> } -> Description = Description::of(session.packs.get(pack)?.pack());
+    Describe { pack: Option<u32> } -> Description = Description::of(session.packs.get(pack)?);
     /// Forgets a pack. The worlds that use it play on.
     DropPack { pack: Option<u32> } -> () = session.packs.remove(pack)?;
 

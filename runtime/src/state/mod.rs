@@ -104,6 +104,7 @@ pub(crate) enum Change {
     Instance(InstanceId, Option<Box<Instance>>),
     /// Adds a token after the others, or takes the last away.
     Token(Option<Box<Token>>),
+    Owner(TokenId, Option<Player>),
     Clock(Box<Clock>),
     Counters(Counters),
     Uses(Box<Use>, u32),
@@ -201,6 +202,7 @@ impl State {
                     None => given.remove(column),
                 };
             }
+            Change::Owner(token, owner) => swap(&mut self.tokens[token.index()].owner, owner),
             Change::Variable { token: None, index, value } => swap(&mut self.scene[*index as usize], value),
             Change::Variable { token: Some(token), index, value } => {
                 swap(&mut self.tokens[token.index()].variables[*index as usize], value);

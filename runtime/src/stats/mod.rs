@@ -224,7 +224,11 @@ impl Machine<'_> {
 
     pub(crate) fn amount(&mut self, modifier: &Modifier, arguments: &[Word]) -> Outcome<Dice> {
         let word = self.call(modifier.value, arguments)?;
-        Ok(if modifier.operation == Operation::AddDice { self.dice(word) } else { word.into() })
+        Ok(if self.pack.functions[modifier.value].returns == crate::pack::Type::Dice {
+            self.dice(word)
+        } else {
+            word.into()
+        })
     }
 
     fn gather_improvised(&mut self, reading: Reading, from: Bearing, parts: &mut Vec<Part>) -> Outcome {

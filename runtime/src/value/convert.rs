@@ -132,8 +132,15 @@ impl Machine<'_> {
         Ok(Stored::Tree(Arc::new(value)))
     }
 
-    pub(crate) fn add_dice(&mut self, dice: Dice) -> Outcome<Word> {
+    pub(crate) fn add_dice(&mut self, mut dice: Dice) -> Outcome<Word> {
         self.burn(dice.terms.len())?;
+        // Only neighbours are joined, so that dice are still rolled in the order written.
+        dice.terms.dedup_by(|next, last| {
+            let is_alike =
+                (next.sides, next.keep, last.keep, next.count.signum()) == (last.sides, 0, 0, last.count.signum());
+            last.count = if is_alike { last.count.saturating_add(next.count).max(-Word::MAX) } else { last.count };
+            is_alike
+        });
         match dice.flaw() {
             Some(flaw) => Err(Stop::invalid(flaw)),
             None => self.run.heap.add_boxed(Value::Dice(dice)),

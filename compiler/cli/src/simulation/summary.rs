@@ -94,7 +94,7 @@ fn histogram(title: &str, counts: &Histogram, fights: u64) -> Chart {
     let width = (most - least) / MOST_BARS + 1;
     let bins = (least..=most).step_by(width as usize).map(|first| first..=first.saturating_add(width - 1));
     let bins: Vec<_> =
-        bins.map(|bin| (counts.range(bin.clone()).map(|(_, count)| *count as f64).sum::<f64>(), bin)).collect();
+        bins.map(|bin| (counts.range(bin.clone()).fold(0.0, |sum, (_, &count)| sum + count as f64), bin)).collect();
     let tallest = bins.iter().map(|&(count, _)| count).fold(1.0, f64::max);
     let bar = |(count, bin): (f64, std::ops::RangeInclusive<u64>)| Bar {
         label: if width == 1 { bin.start().to_string() } else { format!("{}-{}", bin.start(), bin.end()) },

@@ -43,6 +43,13 @@ fn a_reference_links_names_and_escapes_text() {
 }
 
 #[test]
+fn a_standard_pack_is_documented_by_name() {
+    let folder = folder(&[]);
+    folder.run("doc lancer").exits(0);
+    has(&folder.read("reference.html"), "<section id=\"skirmish\">");
+}
+
+#[test]
 fn codes_are_explained() {
     let folder = folder(&[]);
     has(&folder.run("explain").exits(0), "W0001: a name is never used\n");
