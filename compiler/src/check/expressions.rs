@@ -27,7 +27,7 @@ impl Checker<'_> {
             }
             ExprKind::Unit(amount, unit) => it.unit(amount, unit),
             ExprKind::Percent(_) => {
-                let help = "multiply by it, as in `hp * 50%`, or use it in a modifier";
+                let help = "multiply by it, as in `total * 50%`, or use it in a modifier";
                 it.report(Code::Mismatch, expr.span, "a percentage needs something to be a percentage of").help(help);
                 it.unknown()
             }

@@ -25,7 +25,7 @@ impl Checker<'_> {
         };
         let fragments: Vec<_> = pieces.iter().map(fragment).collect();
         if pieces.iter().any(|piece| matches!(piece, Piece::Literal(words) if words.contains(char::is_alphabetic))) {
-            self.unit.phrases.push((spell(&fragments).0, self.body.span));
+            self.unit.phrases.push((template_of(&fragments).0, self.body.span));
         }
         self.template(fragments)
     }
@@ -35,7 +35,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn template(&mut self, fragments: Vec<Fragment>) -> Value {
-        let (text, names) = spell(&fragments);
+        let (text, names) = template_of(&fragments);
         let values: Vec<_> = fragments
             .into_iter()
             .filter_map(|it| if let Fragment::Hole(_, value) = it { Some(value) } else { None })
@@ -50,7 +50,7 @@ impl Checker<'_> {
 }
 
 /// The template, and the name of each hole.
-pub(super) fn spell(fragments: &[Fragment]) -> (String, Vec<String>) {
+pub(super) fn template_of(fragments: &[Fragment]) -> (String, Vec<String>) {
     let has_holes = fragments.iter().any(|fragment| matches!(fragment, Fragment::Hole(..)));
     let (mut text, mut names, mut seen) = (String::new(), Vec::new(), rustc_hash::FxHashSet::default());
     for fragment in fragments {

@@ -3,7 +3,7 @@
 use turnwright_grammar::ast::{Expr, ExprKind, Name, Piece, Span};
 use turnwright_runtime::pack::Type;
 
-use super::text::{Fragment, spell};
+use super::text::{Fragment, template_of};
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -26,7 +26,7 @@ impl Checker<'_> {
                 Piece::Literal(words) => Fragment::Words(words.clone()),
                 Piece::Hole(hole) => Fragment::Hole(self.quote(hole.span), Value { register: 0, ty: Type::Unknown }),
             };
-            let (key, holes) = spell(&original.iter().map(fragment).collect::<Vec<_>>());
+            let (key, holes) = template_of(&original.iter().map(fragment).collect::<Vec<_>>());
             let template = translated.iter().map(|piece| self.translated(piece, &holes)).collect();
             phrases.push((Name { text: key, span: from.span }, template));
         }

@@ -174,7 +174,7 @@ impl Checker<'_> {
                 it.compare(&stat, Comparison::Equal, &wanted)
             });
         } else if event == builtin::STAT_CHANGE {
-            self.report(Code::Incomplete, name.span, "say which stat").help("write its name, as in `on hp changes`");
+            self.report(Code::Incomplete, name.span, "say which stat").help("write its name, as in `on NAME changes`");
         }
         if let Some(stage) = &written.stage {
             self.note(stage, Target::Part(Symbol::Event(event)));

@@ -1,0 +1,165 @@
+//! Random play on the real packs meets no fault in their rules, and keeps the engine's invariants.
+//!
+//! `COMMANDS=100000` in the environment plays that many on each pack.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+use turnwright_compiler::{compile, load};
+use turnwright_runtime::pack::{ColumnKind, Sort};
+use turnwright_runtime::*;
+use turnwright_tests::repository;
+
+struct Game {
+    world: World,
+    dice: TestRunner,
+    /// What each new token is made from, and given.
+    template: Option<&'static str>,
+    sides: [&'static str; 2],
+    values: &'static [(&'static str, i32)],
+    faults: BTreeSet<String>,
+    taken: BTreeSet<String>,
+}
+
+impl Game {
+    fn below(&mut self, count: usize) -> usize {
+        self.dice.rng().random_range(0..count)
+    }
+
+    fn one_of<T: Clone>(&mut self, options: &[T]) -> Option<T> {
+        (!options.is_empty()).then(|| options[self.below(options.len())].clone())
+    }
+
+    fn cell(&mut self) -> Value {
+        Cell::new(self.below(8) as i32, self.below(8) as i32).unwrap().into()
+    }
+
+    fn newcomer(&mut self) -> Command {
+        let rules = self.world.rules().clone();
+        let items = rules.pack().classes.entries().filter(|(_, class)| class.sort == Sort::Item && !class.is_kind);
+        let (items, side): (Vec<_>, _) = (items.map(|(id, _)| id).collect(), self.sides[self.below(2)]);
+        let numbers = self.values.iter().map(|&(name, number)| (name, number.into()));
+        let values = [("side", Value::name(side)), ("at", self.cell())].into_iter().chain(numbers);
+        Command::AddToken(Box::new(NewToken {
+            name: "someone".into(),
+            template: self.template.map(|name| rules.class(name).unwrap()),
+            items: (0..8).flat_map(|_| self.one_of(&items)).collect(),
+            values: values.map(|(name, value)| (rules.column(name).unwrap(), value)).collect(),
+            ..NewToken::default()
+        }))
+    }
+
+    fn action(&mut self, actor: TokenId) -> Option<Command> {
+        let mut menu = self.world.actions(&Sender::Gm, Some(actor)).unwrap();
+        let faulty = menu.iter().filter_map(|view| Some(view.denial.as_ref()?.to_string()));
+        self.faults.extend(faulty.filter(|reason| reason.contains(".rules:")));
+        menu.retain(|view| view.denial.is_none());
+        let view = self.one_of(&menu)?;
+        let mut act = Act { actor: Some(actor), action: view.name, holder: view.holder, ..Act::default() };
+        for parameter in view.parameters.iter().filter(|parameter| parameter.is_required) {
+            let value = match &*parameter.ty {
+                "Cell" => self.cell(),
+                "[Cell]" => vec![self.cell()].into(),
+                "Token" => self.one_of(&Vec::from_iter(self.world.tokens())).into(),
+                _ => return None,
+            };
+            act.arguments.push((parameter.name.clone(), value));
+        }
+        self.taken.insert(act.action.to_string());
+        Some(Command::Act(Box::new(act)))
+    }
+
+    fn answer(&mut self, prompt: Prompt) -> Command {
+        let value = match prompt.question.kind {
+            QuestionKind::Choose { options, up_to } => {
+                let choice = Value::Int(self.below(options.len()) as i32);
+                if up_to.is_some() { vec![choice].into() } else { choice }
+            }
+            QuestionKind::Number { least, most } => self.one_of(&[least, most]).into(),
+            _ => (self.below(3) > 0).into(),
+        };
+        Command::Answer { prompt: prompt.id, value }
+    }
+
+    fn command(&mut self) -> Command {
+        let (tokens, prompt) = (Vec::from_iter(self.world.tokens()), self.world.prompts().next().cloned());
+        match (prompt, self.world.turns().map(|turns| turns.acting), self.below(40)) {
+            (Some(prompt), ..) => self.answer(prompt),
+            _ if tokens.len() < 5 => self.newcomer(),
+            (_, None, _) => {
+                let seats = tokens.iter().map(|&token| Seat { token, initiative: 0 }).collect();
+                Command::StartCombat { order: Order::Fixed, seats }
+            }
+            (_, Some(None), _) | (.., 0) => Command::EndCombat,
+            (.., 1..4) => Command::RemoveToken(self.one_of(&tokens).unwrap()),
+            (.., 4..14) => Command::EndTurn,
+            (_, Some(Some(actor)), _) => self.action(actor).unwrap_or(Command::EndTurn),
+        }
+    }
+
+    fn step(&mut self) {
+        let (command, was_waiting) = (self.command(), self.world.prompts().next().is_some());
+        let before = (!was_waiting && self.below(8) == 0).then(|| self.world.state_hash());
+        match self.world.send(command) {
+            Err(Refusal::Fault(fault)) => _ = self.faults.insert(format!("{} at {:?}", fault.kind, fault.location.map(|it| it.to_string()))),
+            Ok(Status::Done(_)) if before.is_some() => {
+                if Some(self.world.state_hash()) != before {
+                    self.world.send(Command::Undo).unwrap();
+                }
+            }
+            Err(_) => {}
+            Ok(_) => return self.note_problems(),
+        }
+        assert!(before.is_none_or(|hash| hash == self.world.state_hash()), "an undone or refused command left a mark");
+    }
+
+    fn note_problems(&mut self) {
+        for output in self.world.outputs() {
+            if let Happening::Problem { fault, .. } = &output.happening {
+                self.faults.insert(fault.to_string());
+            }
+        }
+    }
+
+    fn check_and_reload(&mut self) {
+        let rules = self.world.rules().clone();
+        for token in Vec::from_iter(self.world.tokens()) {
+            for (id, column) in rules.pack().columns.entries() {
+                if let ColumnKind::Stat { .. } | ColumnKind::Condition(_) = column.kind {
+                    let fresh = self.world.breakdown(token, id, None).unwrap().value;
+                    let kept = self.world.get(token, id).unwrap();
+                    assert_eq!(self.world.render(&kept), self.world.render(&fresh), "`{}` is stale", column.name);
+                }
+            }
+        }
+        let (loaded, _) = World::load(&rules, &self.world.save()).unwrap();
+        assert_eq!(loaded.state_hash(), self.world.state_hash());
+        self.world = loaded;
+    }
+}
+
+fn play(folder: &str, template: Option<&'static str>, sides: [&'static str; 2], values: &'static [(&'static str, i32)]) {
+    let home = load::find(&repository(folder)).unwrap().remove(0);
+    let pack = compile(&home.load(&load::resolve(&repository("")).unwrap()).unwrap().sources).pack.unwrap();
+    let (world, dice) = (World::new(&Rules::load(pack).unwrap(), 0).unwrap(), TestRunner::deterministic());
+    let mut game = Game { world, dice, template, sides, values, faults: BTreeSet::new(), taken: BTreeSet::new() };
+    for count in 1..=std::env::var("COMMANDS").map_or(1000, |count| count.parse().unwrap()) {
+        game.step();
+        if count % 50 == 0 && game.world.prompts().next().is_none() {
+            game.check_and_reload();
+        }
+    }
+    println!("{folder}: {} different actions, and a save of {} bytes", game.taken.len(), game.world.save().len());
+    assert!(game.faults.is_empty() && game.taken.len() > 20, "{:#?}", game.faults);
+}
+
+#[test]
+fn lancer() {
+    play("tests/packs/lancer-npcs", Some("npc"), ["lancers", "raiders"], &[]);
+}
+
+#[test]
+fn srd5e() {
+    play("stdlib/srd5e", None, ["party", "enemies"], &[("caster_level", 20), ("max_hp", 200)]);
+}
