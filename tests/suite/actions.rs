@@ -258,7 +258,7 @@ fn finish(table: &mut Table, choices: &mut impl Iterator<Item = usize>) -> Resul
             QuestionKind::Offer(offer) => {
                 prop_assert!(!offers.contains(&offer), "{offer:?} was offered twice");
                 offers.push(offer);
-                Value::Bool(choice % 2 == 0)
+                Value::Bool(choice.is_multiple_of(2))
             }
             other => panic!("these rules never ask {other:?}"),
         };

@@ -23,11 +23,12 @@ struct Scope {
 }
 
 type Meaning<T> = Result<T, FaultKind>;
+type Model<T> = Rc<dyn Fn(&Scope) -> Meaning<T>>;
 
 #[derive(Clone)]
 struct Term<T> {
     text: String,
-    meaning: Rc<dyn Fn(&Scope) -> Meaning<T>>,
+    meaning: Model<T>,
 }
 
 impl<T> Term<T> {

@@ -134,6 +134,10 @@ impl Checker<'_> {
     }
 
     fn unknown_value(&mut self, name: &Name, wanted: Option<&Type>) -> Value {
+        // It may be a field that an action would have had from its group.
+        if self.body.setting.event.as_ref().is_some_and(|(event, _)| self.is_doubtful(&event.ty)) {
+            return self.unknown();
+        }
         let text = &name.text;
         let help = match (text.as_str(), self.meanings(name).next().map(|it| it.symbol)) {
             (_, Some(symbol @ (Symbol::Column(_) | Symbol::Family(_) | Symbol::Variable(_)))) => {
