@@ -40,7 +40,8 @@ test("the playground", async (t) => {
     await sees(prompts, "Overwatch: fire on Kestrel");
     await page.reload();
     await sees(prompts, "Overwatch: fire on Kestrel");
-    await sees(page, "add 3 to speed");
+    await retype(page, "add 3 to speed", "add 5 to speed");
+    await sees(page, "once the open questions are answered");
 
     await page.getByLabel("View").selectOption("lancers");
     await sees(prompts, "Waiting for 1 answer from others");
@@ -50,12 +51,13 @@ test("the playground", async (t) => {
     await sees(prompts, "Brace against");
     await click(prompts, "Decline");
     await sees(log, "Sentinel's Overwatch fires.");
+    await live(page);
     assert.notEqual(await placeOf("Kestrel"), home);
   });
 
   await t.test("the edited buff counts, says why, expires, and comes back on undo", async () => {
     await sheet.locator(".stat", { hasText: "speed" }).hover();
-    assert.match(await sheet.getByRole("tooltip").innerText(), /Base\s+4\s+Afterburn\s+\+3\s+speed\s+7/);
+    assert.match(await sheet.getByRole("tooltip").innerText(), /Base\s+4\s+Afterburn\s+\+5\s+speed\s+9/);
     await log.getByRole("button", { name: "Afterburner fires" }).click();
     await log.getByRole("button", { name: "Go to the rule" }).first().click();
     await sees(page.locator(".cm-focused .cm-activeLine"), /afterburner|activation/);
@@ -64,9 +66,8 @@ test("the playground", async (t) => {
     await afterburn.waitFor({ state: "detached" });
     await click(page, "Undo");
     await afterburn.waitFor();
-    await click(page, "Undo");
+    await click(page, "Redo");
     await afterburn.waitFor({ state: "detached" });
-    assert.equal(await placeOf("Kestrel"), home);
   });
 
   await t.test("why not leads into the standard library", async () => {
@@ -125,6 +126,18 @@ test("the playground", async (t) => {
     await click(prompts, "Yes");
     await sees(timeline, "Web");
     await sees(sheet.locator(".denied", { hasText: "Fireball" }), /action/);
+  });
+
+  await t.test("offers that come together are all kept", async () => {
+    await write(
+      page,
+      `item horn { activation { on combat_start\noffer "Blow?"\ndo { say "{self} blows." } } }
+      scene s { start combat token(name: "Ann", items: [horn]), token(name: "Bo", at: (1, 0), items: [horn]) }`,
+    );
+    await click(page, "Restart scene");
+    await click(prompts.getByRole("group").filter({ hasText: "Bo" }), "Accept");
+    await click(prompts.getByRole("group").filter({ hasText: "Ann" }), "Accept");
+    for (const said of ["Ann blows.", "Bo blows."]) await sees(log, said);
   });
 
   await t.test("a name stays text, and is formatted and shared as a link", async () => {

@@ -7,7 +7,7 @@ import { complain } from "../notice";
 import { counted } from "../words";
 import { draft, format, libraryFile, libraryView, packView, problems, reveal, runTests, testRuns } from "./view";
 import { FILE } from "./compiler";
-import { misfit, running } from "../game/session";
+import { holdup, running } from "../game/session";
 
 export function EditorPane() {
   const file = libraryFile.value;
@@ -89,8 +89,8 @@ function Status() {
   const [tone, text] =
     errors > 0
       ? ["bad", `${counted(errors, "error")}. The scene plays on with the last good rules.`]
-      : misfit.value
-        ? ["bad", `Restart the scene to use these rules: ${misfit.value}`]
+      : holdup.value
+        ? ["bad", holdup.value]
         : draft.value === running.value?.source
           ? ["good", "Live: the scene is playing these rules."]
           : ["busy", "Checking…"];

@@ -1,7 +1,7 @@
 // The running game: its rules, its world, and who is looking. Every command goes through `send`.
 
 import { batch, computed, signal } from "@preact/signals";
-import { Runtime, type protocol, type Rules, type View, type World } from "turnwright";
+import { Runtime, TurnwrightError, type protocol, type Rules, type View, type World } from "turnwright";
 import { complain, messageOf, notice } from "../notice";
 import { extended, type Line } from "./log";
 
@@ -22,8 +22,8 @@ export interface Game {
 export const running = signal<Game>();
 export const viewer = signal(GM);
 export const logs = signal<Logs>({});
-/** Why the newest good rules could not take over the world. */
-export const misfit = signal<string>();
+/** Why the newest good rules have not taken over the world. */
+export const holdup = signal<string>();
 
 const runtime = Runtime.start();
 
@@ -34,8 +34,17 @@ function viewFor(world: World, reader: string): View {
 /** The world as the viewer has it. Whatever reads this is run again after each command. */
 export const table = computed(() => running.value && { view: viewFor(running.value.world, viewer.value) });
 
+export const isWaiting = computed(() => Boolean(running.value?.world.call("prompts").length));
+
 export function variantsOf(name: string): protocol.Declared[] {
   return running.value?.declarations.find((it) => it.kind === "enum" && it.name === name)?.members ?? [];
+}
+
+/** Each reader's log, with their part of what the last command made happen. */
+function told(world: World, before: Logs): Logs {
+  const readers = [GM, ...variantsOf("Side").map((side) => side.name)];
+  const logOf = (reader: string) => extended(before[reader] ?? [], viewFor(world, reader).call("outputs"));
+  return Object.fromEntries(readers.map((reader) => [reader, logOf(reader)]));
 }
 
 async function loaded(source: string, pack: Uint8Array) {
@@ -47,7 +56,7 @@ function replace(game: Game | undefined): void {
   const old = running.value;
   batch(() => {
     running.value = game;
-    misfit.value = undefined;
+    holdup.value = undefined;
     if (!variantsOf("Side").some((side) => side.name === viewer.value)) viewer.value = GM;
   });
   if (old?.world !== game?.world) old?.world.drop();
@@ -64,11 +73,11 @@ export async function start(source: string, pack: Uint8Array): Promise<void> {
   const scene = game.declarations.find((it) => it.kind === "scene");
   const stage = game.rules.newWorld(SEED);
   try {
-    const opening = extended([], scene ? stage.call("play", scene.name).outputs : []);
+    if (scene) stage.call("play", scene.name);
     const world = game.rules.load(withPlayers(stage));
     batch(() => {
-      logs.value = { [GM]: opening };
       replace({ ...game, world });
+      logs.value = told(stage, {});
     });
   } finally {
     stage.drop();
@@ -102,28 +111,26 @@ export async function reload(source: string, pack: Uint8Array, world: World): Pr
     replace({ ...game, world });
   } catch (thrown) {
     game.rules.drop();
-    misfit.value = messageOf(thrown);
+    holdup.value = `Restart the scene to use these rules: ${messageOf(thrown)}`;
   }
 }
 
 /** Sends a command as the viewer, and tells each reader their part. A refusal becomes a notice. */
-export function send(command: (view: View) => protocol.Sent): boolean {
+export function send(command: (view: View) => protocol.Sent): void {
   const game = running.value;
-  if (!game) return false;
-  return batch(() => {
-    running.value = { ...game };
+  if (!game) return;
+  // Tracing tells why a rule did not fire. It cannot be switched while a command waits.
+  if (!isWaiting.value) game.world.call("set_tracing", { on: true });
+  batch(() => {
     notice.value = undefined;
     try {
-      // Tracing tells why a rule did not fire. It cannot be switched while a command waits.
-      if (game.world.call("prompts").length === 0) game.world.call("set_tracing", { on: true });
       command(viewFor(game.world, viewer.value));
     } catch (thrown) {
       complain(thrown);
-      return false;
+      // Nothing has changed, unless an answer led to a fault, which retracts the waiting command.
+      if (!(thrown instanceof TurnwrightError && thrown.outputs.length > 0)) return;
     }
-    const told = (reader: string) => extended(logs.value[reader] ?? [], viewFor(game.world, reader).call("outputs"));
-    const readers = [GM, ...variantsOf("Side").map((side) => side.name)];
-    logs.value = Object.fromEntries(readers.map((reader) => [reader, told(reader)]));
-    return true;
+    running.value = { ...game };
+    logs.value = told(game.world, logs.value);
   });
 }

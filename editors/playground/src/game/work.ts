@@ -8,7 +8,7 @@ import { build } from "../editor/compiler";
 import { draft, edit, rewrite } from "../editor/view";
 import { complain, messageOf, tell } from "../notice";
 import { picked } from "./board";
-import { logs, misfit, reload, resume, running, start, stop, type Logs } from "./session";
+import { isWaiting, logs, holdup, reload, resume, running, start, stop, type Logs } from "./session";
 
 interface Work {
   draft: string;
@@ -49,11 +49,16 @@ async function begin(source: string): Promise<void> {
   begun();
 }
 
+let lastGood: string | undefined;
+
 function adopt(source: string): void {
+  lastGood = source;
   inTurn(async () => {
     if (source !== draft.value) return;
     const game = running.value;
-    if (source === game?.source) misfit.value = undefined;
+    if (source === game?.source) holdup.value = undefined;
+    // A reload that waited for the answer would wipe the outputs before each player had been told theirs.
+    else if (isWaiting.value) holdup.value = "These rules will apply once the open questions are answered.";
     // A world with nobody in it has nothing to lose, and its scene may just have been written.
     else if (!game?.world.call("tokens").length) await begin(source);
     else await reload(source, await build(source), game.world);
@@ -120,6 +125,7 @@ export function boot(): void {
   if (!followLink()) open(Object.hasOwn(SLOTS, last) ? (last as Slot) : "lancer");
   addEventListener("hashchange", followLink);
   effect(keep);
+  isWaiting.subscribe((waits) => !waits && lastGood !== undefined && adopt(lastGood));
 }
 
 export function switchTo(name: Slot): void {

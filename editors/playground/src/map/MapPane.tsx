@@ -18,6 +18,8 @@ const zoom = signal(1);
 /** Where the pointer is, while it drags. */
 const pointer = signal<Point>();
 
+opening.subscribe(ruler.cancel);
+
 let seen = { opening: -1, points: [] as Point[] };
 
 /** It grows to hold every token and tile, and within a scene never shrinks, so that the map keeps still. */

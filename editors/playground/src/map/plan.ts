@@ -87,11 +87,13 @@ export function cancel(): void {
 }
 
 export function commit(): void {
-  const [piece, { wanted, refusal } = {}] = [mover.value, preview.value];
+  const [piece, planned, { wanted, refusal } = {}] = [mover.value, plan.value, preview.value];
   cancel();
-  if (!piece || isMeasuring.value) return;
-  if (!wanted) return complain(refusal);
-  if (wanted.offset || wanted.path.some((cell) => !isSame(cell, piece.at))) send((view) => view.call("move", wanted));
+  if (!piece || !planned || isMeasuring.value) return;
+  // A click only selects.
+  if (offset.value === 0 && [...planned.marks, planned.cursor].every((cell) => isSame(cell, piece.at))) return;
+  if (wanted) send((view) => view.call("move", wanted));
+  else complain(refusal);
 }
 
 export function cycleMovement(): void {
