@@ -76,10 +76,16 @@ impl Map {
         self.ground.get(cell)
     }
 
+    #[inline(always)]
+    pub(super) fn ground_around(&self, cell: Cell, grounds: &mut [Ground; 8]) {
+        self.ground.around(cell, grounds);
+    }
+
     pub(super) fn overhangs(&self, cell: Cell) -> &[Overhang] {
         self.overhangs.get(&cell).map_or(&[], |overhangs| overhangs)
     }
 
+    #[inline]
     pub(super) fn has_overhangs(&self) -> bool {
         !self.overhangs.is_empty()
     }

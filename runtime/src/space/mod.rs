@@ -3,10 +3,12 @@
 mod areas;
 mod body;
 mod footing;
+mod frontier;
 mod history;
 mod index;
 mod map;
 mod mover;
+mod precedents;
 mod region;
 mod ruler;
 mod search;
@@ -18,13 +20,13 @@ mod travel;
 pub(crate) use areas::Area;
 pub(crate) use body::{Body, Bulk};
 pub use footing::Footing;
+pub(crate) use frontier::Frontier;
 pub(crate) use index::AreaIndex;
 pub(crate) use map::Map;
 pub use map::{MapSettings, Overhang, Tile};
 pub use mover::{Move, Obstacle, Tier};
 pub(crate) use region::Region;
 pub use ruler::{Leg, Quote, Splits};
-pub(crate) use search::Frontier;
 pub use search::{Reached, Route};
 
 use crate::machine::Machine;

@@ -85,7 +85,7 @@ pub(crate) struct Plan {
 }
 
 /// Where a move has got to.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Stance {
     pub cell: Cell,
     pub elevation: i32,
@@ -104,6 +104,8 @@ pub(super) struct Stride {
 
 /// The arguments of a step's functions: the mover, then [`STEP_INPUTS`].
 pub(super) type Inputs = [Word; STEP_INPUTS.len() + 1];
+pub(super) const DIAGONAL: usize = 2;
+pub(super) const RISE: usize = 3;
 pub(super) const PENALTY: usize = 5;
 pub(super) const SINGLE: usize = 7;
 const ORIGIN: usize = 8;
@@ -123,7 +125,7 @@ struct Verdict {
 }
 
 /// How many verdicts a search keeps, as a power of two.
-const VERDICTS: u32 = 9;
+const VERDICTS: u32 = 8;
 
 /// It is good only until the world changes.
 pub(super) struct Mover<'w> {
@@ -274,10 +276,15 @@ impl Mover<'_> {
         machine.burn(strides.len()).map(|()| strides)
     }
 
+    /// Whether the rules say the same of like steps, wherever they are taken.
+    pub fn ignores_place(&self) -> bool {
+        self.reads[ORIGIN..] == [0, 0]
+    }
+
     /// Makes ready for many steps of one cell, with no change to the world between them.
     pub fn prepare_to_search(&mut self) {
         self.calm.resize(CALM_BLOCKS * CALM_BLOCKS, None);
-        if self.reads[ORIGIN..] == [0, 0] {
+        if self.ignores_place() {
             self.verdicts.resize(1 << VERDICTS, Default::default());
         }
     }
@@ -325,7 +332,8 @@ impl Mover<'_> {
     #[inline(always)]
     fn verdict(&mut self, machine: &mut Machine, inputs: &Inputs) -> Outcome<Verdict> {
         let read = |index: usize| u64::from((inputs[index] & self.reads[index]) as u16);
-        let terrain = 1 | read(2) << 1 | read(SINGLE) << 2 | read(3) << 16 | read(4) << 32 | read(PENALTY) << 48;
+        let terrain =
+            1 | read(DIAGONAL) << 1 | read(SINGLE) << 2 | read(RISE) << 16 | read(4) << 32 | read(PENALTY) << 48;
         let rest = u64::from(inputs[1] as u32) << 32 | u64::from(inputs[6] as u32);
         let key = u128::from(terrain) << 64 | u128::from(rest);
         let slot = ((terrain ^ rest << 5).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - VERDICTS)) as usize;

@@ -1,13 +1,14 @@
 //! Reach and pathfinding: one search over cell, elevation and the movement type's memory.
 //!
-//! Costs are small whole numbers, so the queue is a row of buckets. A step costs at least its length,
-//! so the steps left to a goal never overestimate the cost.
+//! A step costs at least its length, so the steps left to a goal never overestimate the cost.
 
 use serde::{Deserialize, Serialize};
 
+use super::frontier::{Frontier, Link, Node, Role};
+use super::map::Ground;
 use super::mover::{Mover, Plan, SINGLE, Stance, Stride};
+use super::precedents::{Arrival, DIAGONALS, Outset, Precedents};
 use super::ruler::tier_of;
-use super::sheet::Sheet;
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::Setting;
@@ -36,35 +37,9 @@ pub struct Route {
 /// The fuel for going on from one cell.
 const FUEL: usize = 16;
 
-/// A position in `nodes`. The start is the first, and nothing links to it but as a parent.
-type Link = u32;
-
-#[derive(Clone, Copy)]
-struct Node {
-    stance: Stance,
-    cost: i32,
-    parent: Link,
-    /// The next at the same cell, and the next in the same bucket.
-    sibling: Link,
-    queued: Link,
-    /// Where the rules price a move of one step in its own way, a first step has only one of these.
-    may_stop: bool,
-    may_go_on: bool,
-    /// Whether the cell has been reported, by way of this node.
-    is_reported: bool,
-}
-
-/// Working memory, kept to save allocating it for each search.
-#[derive(Default)]
-pub(crate) struct Frontier {
-    nodes: Vec<Node>,
-    cells: Sheet<Link>,
-    /// By estimated cost, the node that was added last.
-    buckets: Vec<Link>,
-}
-
-struct Search<'s, 'w> {
-    frontier: &'s mut Frontier,
+struct Search<'w> {
+    frontier: Frontier,
+    precedents: Precedents,
     mover: Mover<'w>,
     grid: Grid,
     goal: Option<Cell>,
@@ -75,143 +50,141 @@ struct Search<'s, 'w> {
     is_memoryless: bool,
 }
 
-impl Frontier {
-    fn siblings(&self, cell: Cell) -> impl Iterator<Item = Link> {
-        let linked = |link: Link| (link != 0).then_some(link);
-        std::iter::successors(linked(self.cells.get(cell)), move |&link| linked(self.nodes[link as usize].sibling))
-    }
-
-    fn path(&self, end: Link) -> Vec<Cell> {
-        let links = std::iter::successors(Some(end), |&link| Some(self.nodes[link as usize].parent));
-        let mut path: Vec<_> =
-            links.take_while(|&link| link != 0).map(|link| self.nodes[link as usize].stance.cell).collect();
-        path.reverse();
-        path
-    }
-}
-
-impl Search<'_, '_> {
+impl Search<'_> {
     /// Calls `arrive` with each cell that can be stopped on, cheapest first, until it returns true.
-    fn run(&mut self, machine: &mut Machine, mut arrive: impl FnMut(&Frontier, Link) -> bool) -> Outcome {
-        let start = self.mover.start(machine)?;
-        let Frontier { nodes, cells, buckets } = &mut *self.frontier;
-        nodes.clear();
-        cells.clear();
-        buckets.clear();
-        let first = Node {
-            stance: start,
-            cost: 0,
-            parent: 0,
-            sibling: 0,
-            queued: 0,
-            may_stop: true,
-            may_go_on: true,
-            is_reported: false,
-        };
-        nodes.push(first);
-        self.leave_start(machine, first)?;
-
-        let mut bucket = 0;
-        while let Some(&link) = self.frontier.buckets.get(bucket) {
-            if link == 0 {
-                bucket += 1;
-                continue;
-            }
-            let node = self.frontier.nodes[link as usize];
-            self.frontier.buckets[bucket] = node.queued;
-            let (cell, nodes) = (node.stance.cell, &self.frontier.nodes);
-            if node.may_stop
-                && self.goal.map_or(cell != start.cell, |goal| cell == goal)
-                && (self.is_memoryless || !self.frontier.siblings(cell).any(|it| nodes[it as usize].is_reported))
-                && self.mover.crowding(machine, node.stance)?.is_none()
+    fn run(&mut self, machine: &mut Machine, mut arrive: impl FnMut(&Frontier, Link, Node) -> bool) -> Outcome {
+        let start = Node { stance: self.mover.start(machine)?, ..Node::default() };
+        self.frontier.restart(start, self.budget);
+        self.leave_start(machine, start.stance.cell)?;
+        let has_precedents = self.mover.span == 1 && self.mover.ignores_place();
+        while let Some((link, node)) = self.frontier.take() {
+            let cell = node.stance.cell;
+            let is_calm = self.mover.is_calm(machine, cell)?;
+            if node.role != Role::GoesOn
+                && self.goal.map_or(cell != start.stance.cell, |goal| cell == goal)
+                && !*self.frontier.is_reported(node.site)
+                && (is_calm || self.mover.crowding(machine, self.frontier.node(link).stance)?.is_none())
             {
-                self.frontier.nodes[link as usize].is_reported = true;
-                if arrive(self.frontier, link) {
+                *self.frontier.is_reported(node.site) = true;
+                if arrive(&self.frontier, link, node) {
                     break;
                 }
             }
-            if node.may_go_on {
+            if node.role != Role::Stops && node.cost < self.budget {
                 machine.burn(FUEL)?;
-                for &(dx, dy) in self.grid.directions() {
-                    let to = Cell { x: cell.x + dx, y: cell.y + dy };
-                    self.try_step(machine, link, &node, to, 1, (true, true))?;
+                match Outset::of(&node, &self.mover, self.grid) {
+                    Some(outset) if is_calm && has_precedents => {
+                        self.go_on_in_the_open(machine, link, &node, outset)?
+                    }
+                    _ => self.go_on(machine, link, &[Role::Either])?,
                 }
             }
         }
         Ok(())
     }
 
-    fn leave_start(&mut self, machine: &mut Machine, start: Node) -> Outcome {
-        let from = start.stance.cell;
+    fn leave_start(&mut self, machine: &mut Machine, from: Cell) -> Outcome {
         if self.mover.leaps {
             let reach = self.budget.min(limits::SHAPE);
             machine.burn(FUEL * (reach.max(0) as usize).pow(2))?;
             let mut cells = super::Body::of(from).box_around(reach).filter(|&to| to != from);
-            return cells
-                .try_for_each(|to| self.try_step(machine, 0, &start, to, self.grid.distance(from, to), (true, false)));
+            return cells.try_for_each(|to| self.try_step(machine, 0, to, self.grid.distance(from, to), Role::Stops));
         }
-        let roles: &[_] = if self.mover.reads[SINGLE] == 0 { &[(true, true)] } else { &[(false, true), (true, false)] };
-        for &(dx, dy) in self.grid.directions() {
-            let to = Cell { x: from.x + dx, y: from.y + dy };
-            roles.iter().try_for_each(|&role| self.try_step(machine, 0, &start, to, 1, role))?;
+        let roles: &[_] = if self.mover.reads[SINGLE] == 0 { &[Role::Either] } else { &[Role::GoesOn, Role::Stops] };
+        self.go_on(machine, 0, roles)
+    }
+
+    #[inline(never)]
+    fn go_on(&mut self, machine: &mut Machine, link: Link, roles: &[Role]) -> Outcome {
+        for &offset in self.grid.directions() {
+            let to = self.frontier.node(link).stance.cell.beside(offset);
+            roles.iter().try_for_each(|&role| self.try_step(machine, link, to, 1, role))?;
         }
         Ok(())
     }
 
+    /// As [`Search::go_on`], with no token or area near. Most steps lead to a cell that has a way as cheap,
+    /// in no order that a processor can foresee, so precedents first sift those out without a branch.
     #[inline(always)]
-    fn try_step(
+    fn go_on_in_the_open(&mut self, machine: &mut Machine, link: Link, from: &Node, outset: Outset) -> Outcome {
+        let (map, cell) = (machine.state.map(), from.stance.cell);
+        let (mut grounds, mut sites) = ([Ground::default(); 8], [0; 8]);
+        map.ground_around(cell, &mut grounds);
+        self.frontier.cells.around(cell, &mut sites);
+        if map.has_overhangs() && grounds.iter().any(|ground| ground.overhung) {
+            return self.go_on(machine, link, &[Role::Either]);
+        }
+        // A bit for each direction.
+        let (mut hopeful, mut walls) = (0_u8, 0_u8);
+        for (direction, ground) in grounds.iter().enumerate() {
+            let (arrival, is_known) = self.precedents.get(outset.onto(ground, direction));
+            let may_improve = self.frontier.may_improve(sites[direction], arrival.layer, from.cost + arrival.cost);
+            hopeful |= u8::from(!is_known | may_improve) << direction;
+            walls |= u8::from(ground.wall) << direction;
+        }
+        // A hex has only the last of a square's directions.
+        hopeful &= !walls & (u8::MAX << (grounds.len() - self.grid.directions().len()));
+        let sides = walls >> DIAGONALS;
+        let may_be_pinched = sides & sides.wrapping_sub(1) != 0;
+        while hopeful != 0 {
+            let direction = hopeful.trailing_zeros() as usize;
+            hopeful &= hopeful - 1;
+            let to = cell.beside(Grid::Square.directions()[direction]);
+            let sort = outset.onto(&grounds[direction], direction);
+            if may_be_pinched || !self.precedents.get(sort).1 {
+                let Some(priced) = self.price(machine, link, to, 1, Role::Either)? else { continue };
+                self.precedents.set(sort, priced);
+            }
+            let arrival = *self.precedents.get(sort).0;
+            self.offer(link, from, (to, sites[direction]), arrival, Role::Either);
+        }
+        Ok(())
+    }
+
+    fn try_step(&mut self, machine: &mut Machine, link: Link, to: Cell, length: i32, role: Role) -> Outcome {
+        let (from, site) = (*self.frontier.node(link), self.frontier.cells.get(to));
+        let least = from.cost + length;
+        if (!self.is_memoryless || self.frontier.may_improve(site, 0, least))
+            && self.ahead(to, least).is_some()
+            && let Some(arrival) = self.price(machine, link, to, length, role)?
+        {
+            self.offer(link, &from, (to, site), arrival, role);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn price(
         &mut self,
         machine: &mut Machine,
-        parent: Link,
-        from: &Node,
+        link: Link,
         to: Cell,
         length: i32,
-        (may_stop, may_go_on): (bool, bool),
-    ) -> Outcome {
-        let Frontier { nodes, cells, buckets } = &mut *self.frontier;
-        let first = cells.get(to);
-        if self.is_memoryless && first != 0 && nodes[first as usize].cost <= from.cost + length {
-            return Ok(());
+        role: Role,
+    ) -> Outcome<Option<Arrival>> {
+        let stride = Stride { to, length, is_single: role == Role::Stops, is_last: false, is_waypoint: false };
+        let Ok(step) = self.mover.step(machine, self.frontier.node(link).stance, stride)? else { return Ok(None) };
+        let Stance { elevation, memory, .. } = step.stance;
+        // With no overhangs, a cell has only one elevation.
+        let level = if machine.state.map().has_overhangs() { elevation } else { 0 };
+        let layer = if self.is_memoryless { 0 } else { self.frontier.layer(memory, level) };
+        Ok(Some(Arrival { cost: step.cost, elevation, memory, layer }))
+    }
+
+    /// The least that is left to pay from a cell, if it is in the window and the budget allows that much more.
+    #[inline(always)]
+    fn ahead(&self, cell: Cell, cost: i32) -> Option<i32> {
+        let ahead = self.goal.map_or(0, |goal| i32::from(self.grid.steps(cell, goal)));
+        (cost + ahead <= self.budget && cell.lies_between(self.window.0, self.window.1)).then_some(ahead)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, parent: Link, from: &Node, (cell, site): (Cell, Link), arrival: Arrival, role: Role) {
+        let (Arrival { elevation, memory, layer, .. }, cost) = (arrival, from.cost + arrival.cost);
+        if let Some(ahead) = self.ahead(cell, cost) {
+            let stance = Stance { cell, elevation, memory };
+            self.frontier.offer(Node { stance, layer, cost, role, parent, site }, ahead);
         }
-        let ahead = self.goal.map_or(0, |goal| i32::from(self.grid.steps(to, goal)));
-        if from.cost + length + ahead > self.budget || !to.lies_between(self.window.0, self.window.1) {
-            return Ok(());
-        }
-        let stride = Stride { to, length, is_single: !may_go_on, is_last: false, is_waypoint: false };
-        let Ok(step) = self.mover.step(machine, from.stance, stride)? else { return Ok(()) };
-        let cost = from.cost.saturating_add(step.cost);
-        if cost > self.budget - ahead {
-            return Ok(());
-        }
-        let mut link = first;
-        while link != 0 {
-            let rival = &mut nodes[link as usize];
-            if (rival.stance, rival.may_stop, rival.may_go_on) == (step.stance, may_stop, may_go_on) {
-                if rival.cost <= cost {
-                    return Ok(());
-                }
-                (rival.may_stop, rival.may_go_on) = (false, false);
-                break;
-            }
-            link = rival.sibling;
-        }
-        let (link, bucket) = (nodes.len() as Link, (cost + ahead) as usize);
-        if buckets.len() <= bucket {
-            buckets.resize(bucket + 1, 0);
-        }
-        let queued = std::mem::replace(&mut buckets[bucket], link);
-        nodes.push(Node {
-            stance: step.stance,
-            cost,
-            parent,
-            sibling: first,
-            queued,
-            may_stop,
-            may_go_on,
-            is_reported: false,
-        });
-        cells.set(to, link);
-        Ok(())
     }
 }
 
@@ -221,7 +194,7 @@ impl<'w> Machine<'w> {
         mut mover: Mover<'w>,
         goal: Option<Cell>,
         budget: i32,
-        arrive: impl FnMut(&Frontier, Link) -> bool,
+        arrive: impl FnMut(&Frontier, Link, Node) -> bool,
     ) -> Outcome {
         let (grid, map, start) = (self.pack.grid, self.state.map(), self.state.at(mover.plan.token));
         if grid == Grid::Gridless && !mover.leaps {
@@ -234,16 +207,21 @@ impl<'w> Machine<'w> {
             let widened = |a, b| (i32::from(pick(a, b)) + margin).clamp(-edge, edge) as i16;
             Cell { x: widened(start.x, end.x), y: widened(start.y, end.y) }
         };
-        let window = (corner(i16::min, -margin), corner(i16::max, margin));
-        let is_memoryless =
-            mover.movement.setting(Setting::Remembers).is_none() && mover.reads[SINGLE] == 0 && !map.has_overhangs();
+        let mut window = (corner(i16::min, -margin), corner(i16::max, margin));
+        // Precedents know nothing of the edge. A wider token has none, and may begin astride it.
+        if let (Some((least, greatest)), 1) = (map.settings.bounds, mover.span) {
+            window.0 = Cell { x: window.0.x.max(least.x), y: window.0.y.max(least.y) };
+            window.1 = Cell { x: window.1.x.min(greatest.x), y: window.1.y.min(greatest.y) };
+        }
+        let is_memoryless = mover.movement.setting(Setting::Remembers).is_none() && !map.has_overhangs();
         mover.prepare_to_search();
         // Taken out, as a price may search in its turn.
-        let mut frontier = std::mem::take(&mut self.run.frontier);
+        let frontier = std::mem::take(&mut self.run.frontier);
         let budget = budget.min(limits::ROUTE_COST);
-        let result =
-            Search { frontier: &mut frontier, mover, grid, goal, window, budget, is_memoryless }.run(self, arrive);
-        self.run.frontier = frontier;
+        let precedents = Precedents::new();
+        let mut search = Search { frontier, precedents, mover, grid, goal, window, budget, is_memoryless };
+        let result = search.run(self, arrive);
+        self.run.frontier = search.frontier;
         result
     }
 
@@ -261,8 +239,8 @@ impl<'w> Machine<'w> {
                 Stop::invalid(format!("`{}` has no tier or limit here, so give a budget", mover.movement.name))
             })?,
         };
-        self.search(mover, None, budget, |frontier, link| {
-            let Node { stance: Stance { cell, elevation, .. }, cost, .. } = frontier.nodes[link as usize];
+        self.search(mover, None, budget, |_, _, node| {
+            let Node { stance: Stance { cell, elevation, .. }, cost, .. } = node;
             let tier = tier_of(&tiers, travelled.saturating_add(cost)).and_then(|tier| u8::try_from(tier).ok());
             reached.push(Reached { cell, elevation, cost, tier });
             false
@@ -283,8 +261,8 @@ impl<'w> Machine<'w> {
         let mut best = self.straight(&mut mover, goal)?;
         if !mover.leaps && self.state.map().holds(goal) && !self.state.map().ground(goal).wall {
             let budget = best.as_ref().map_or(i32::MAX, |straight| straight.cost - 1);
-            self.search(mover, Some(goal), budget, |frontier, link| {
-                best = Some(Route { path: frontier.path(link), cost: frontier.nodes[link as usize].cost });
+            self.search(mover, Some(goal), budget, |frontier, link, node| {
+                best = Some(Route { path: frontier.path(link), cost: node.cost });
                 true
             })?;
         }

@@ -1,10 +1,11 @@
 //! A value for every cell, stored in pages that exist only once they are written.
 
-use crate::Cell;
+use crate::{Cell, Grid};
 
 /// A page is this many cells across, as a power of two.
 const SHIFT: usize = 5;
-const PAGE: usize = 1 << (2 * SHIFT);
+const SIDE: usize = 1 << SHIFT;
+const PAGE: usize = SIDE * SIDE;
 /// Pages each way, which is enough for every cell.
 const ACROSS: usize = 256;
 const MIDDLE: i32 = (ACROSS << SHIFT) as i32 / 2;
@@ -18,37 +19,69 @@ pub(super) struct Sheet<T> {
     owners: Vec<usize>,
 }
 
+impl Cell {
+    /// A neighbour, which may be just off the map. A sheet has room for those too.
+    #[inline]
+    pub(super) fn beside(self, (dx, dy): (i16, i16)) -> Cell {
+        Cell { x: self.x + dx, y: self.y + dy }
+    }
+}
+
 /// A cell's entry in the directory, and its position in its page.
 #[inline]
 fn locate(cell: Cell) -> (usize, usize) {
     let (x, y) = ((i32::from(cell.x) + MIDDLE) as usize, (i32::from(cell.y) + MIDDLE) as usize);
-    let within = |coordinate: usize| coordinate % (1 << SHIFT);
+    let within = |coordinate: usize| coordinate % SIDE;
     ((y >> SHIFT) * ACROSS + (x >> SHIFT), within(y) << SHIFT | within(x))
 }
 
 impl<T: Copy + Default + PartialEq> Sheet<T> {
     #[inline]
+    fn page(&self, entry: usize) -> Option<&[T; PAGE]> {
+        self.pages.get(usize::from(*self.directory.get(entry)?).wrapping_sub(1))
+    }
+
+    #[inline(always)]
     pub fn get(&self, cell: Cell) -> T {
         let (entry, position) = locate(cell);
-        let page = self.directory.get(entry).and_then(|&page| self.pages.get(usize::from(page).wrapping_sub(1)));
-        page.map_or_else(T::default, |page| page[position])
+        self.page(entry).map_or_else(T::default, |page| page[position])
+    }
+
+    /// Reads the values of a cell's neighbours, in the order of a square grid's directions.
+    #[inline(always)]
+    pub fn around(&self, cell: Cell, values: &mut [T; 8]) {
+        let (entry, corner) = locate(cell.beside((-1, -1)));
+        let block = self.page(entry).and_then(|page| page.get(corner..corner + 2 * SIDE + 3));
+        let Some(block) = block.filter(|_| corner % SIDE + 3 <= SIDE) else { return self.around_edge(cell, values) };
+        for (value, &(dx, dy)) in values.iter_mut().zip(Grid::Square.directions()) {
+            *value = block[(dy + 1) as usize * SIDE + (dx + 1) as usize];
+        }
+    }
+
+    #[inline(never)]
+    fn around_edge(&self, cell: Cell, values: &mut [T; 8]) {
+        for (value, &offset) in values.iter_mut().zip(Grid::Square.directions()) {
+            *value = self.get(cell.beside(offset));
+        }
     }
 
     #[inline]
     pub fn set(&mut self, cell: Cell, value: T) {
         let (entry, position) = locate(cell);
-        if self.directory.get(entry).is_none_or(|&page| page == 0) {
-            self.add_page(entry);
-        }
-        self.pages[usize::from(self.directory[entry]) - 1][position] = value;
+        let page = match self.directory.get(entry) {
+            Some(&page) if page != 0 => page,
+            _ => self.add_page(entry),
+        };
+        self.pages[usize::from(page) - 1][position] = value;
     }
 
     #[cold]
-    fn add_page(&mut self, entry: usize) {
+    fn add_page(&mut self, entry: usize) -> u16 {
         self.directory.resize(ACROSS * ACROSS, 0);
         self.pages.push([T::default(); PAGE]);
         self.owners.push(entry);
         self.directory[entry] = self.pages.len() as u16;
+        self.directory[entry]
     }
 
     pub fn clear(&mut self) {
@@ -62,7 +95,7 @@ impl<T: Copy + Default + PartialEq> Sheet<T> {
         let mut cells = Vec::new();
         for (page, entry) in self.pages.iter().zip(&self.owners) {
             cells.extend((0..PAGE).filter(|&position| page[position] != T::default()).map(|position| Cell {
-                x: coordinate(entry % ACROSS, position % (1 << SHIFT)),
+                x: coordinate(entry % ACROSS, position % SIDE),
                 y: coordinate(entry / ACROSS, position >> SHIFT),
             }));
         }

@@ -128,7 +128,7 @@ impl Mover<'_> {
         settled.clamp(-limits::COORDINATE, limits::COORDINATE)
     }
 
-    /// Whether a search has found no token or area near enough to a cell to matter.
+    /// Whether a search has found no token or area near enough to matter to a step to or from a cell.
     #[inline(always)]
     pub(super) fn is_calm(&mut self, machine: &mut Machine, cell: Cell) -> Outcome<bool> {
         let block = Cell { x: cell.x >> BLOCK, y: cell.y >> BLOCK };
