@@ -1,7 +1,13 @@
 //! The rows of `packs/field-faults/faults.tsv` that need a host or the checker.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use turnwright_compiler::{Sources, compile};
+use turnwright_runtime::backend::{Backend, Machine, Stop};
+use turnwright_runtime::pack::{FunctionId, Word};
 use turnwright_runtime::*;
+use turnwright_tests::map::add_token;
 use turnwright_tests::table::{Table, player};
 
 const RULES: &str = r#"
@@ -40,12 +46,37 @@ buff riposte {
     do { source.hp -= 3 }
   }
 }
+
+movement walk
+buff embers {
+  area blast((3, 0), 1)
+  inside anyone { add 1 to armour }
+  activation {
+    on area_enter by anyone using this
+    do { source.hp -= 2 }
+  }
+}
+
+stat poise = armour * armour + pace
+buff beacon {
+  area burst(bearer, 18)
+  inside anyone { add 2 to armour }
+  activation {
+    on area_enter by anyone using this
+    when line_of_sight(self, source)
+    do { source.hp -= 1 }
+  }
+}
 "#;
 
 fn table() -> (Table, TokenId, TokenId) {
     let mut table = Table::new(RULES);
     let (ash, birch) = (table.token("Ash", Some("Ann")), table.token("Birch", Some("Bob")));
     (table, ash, birch)
+}
+
+fn walk(token: TokenId, x: i16) -> Command {
+    Command::Move(Box::new(Move::new(token, vec![Cell { x, y: 0 }])))
 }
 
 fn accept(table: &Table) -> Command {
@@ -103,12 +134,13 @@ fn f23_a_prompt_and_its_roll_survive_a_restart() {
 
 #[test]
 fn f24_a_command_that_is_sent_twice_happens_once() {
-    let (mut table, _, birch) = table();
+    let (mut table, ash, birch) = table();
+    table.start(table.buff("embers", ash, &[]));
     let stamp = Stamp { sequence: Some(41), epoch: None };
-    let command = table.event("attack", &[("source", birch.into()), ("target", birch.into()), ("total", 20.into())]);
+    let command = walk(birch, 3);
     table.world.send_stamped(&Sender::Gm, stamp, command.clone()).unwrap();
     assert_eq!(table.world.send_stamped(&Sender::Gm, stamp, command), Err(Refusal::Repeated { last: 41 }));
-    assert_eq!(table.number(birch, "hp"), 35);
+    assert_eq!((table.number(birch, "armour"), table.number(birch, "hp")), (15, 38));
 }
 
 #[test]
@@ -140,4 +172,47 @@ fn f26_a_misspelt_stat_is_refused_with_the_real_name() {
     let [mistake] = &compilation.diagnostics[..] else { panic!("{:?}", compilation.diagnostics) };
     assert_eq!((&text[mistake.labels[0].bytes.clone()], mistake.fix.as_deref()), ("helth.max", Some("health.max")));
     assert!(compilation.pack.is_none());
+}
+
+/// The interpreter, counting the formulas, conditions and bodies that it runs.
+struct Counting(Arc<AtomicUsize>);
+
+impl Backend for Counting {
+    fn run(&self, machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+        self.0.fetch_add(1, Relaxed);
+        machine.interpret(function, arguments)
+    }
+}
+
+#[test]
+fn f28_a_step_far_from_an_aura_runs_no_rule_of_it_or_of_the_crowd() {
+    let runs = Arc::new(AtomicUsize::new(0));
+    let rules = Rules::load_with(turnwright_tests::pack(RULES), |_, _| Ok(Box::new(Counting(runs.clone())))).unwrap();
+    let (mut alone, mut crowded) = (Table::on(&rules), Table::on(&rules));
+    let add = |table: &mut Table, x, y| add_token(&mut table.world, None, [("at", Cell { x, y }.into())]).unwrap();
+    let ash = add(&mut alone, 40, 0);
+    assert_eq!(add(&mut crowded, 40, 0), ash);
+    let crowd = Vec::from_iter((0..199).map(|index| add(&mut crowded, -(index % 25), index / 25)));
+    crowded.start(crowded.buff("beacon", crowd[0], &[]));
+
+    let poises = |table: &mut Table| {
+        Vec::from_iter(Vec::from_iter(table.world.tokens()).into_iter().map(|token| table.number(token, "poise")))
+    };
+    let runs_for_a_step = |table: &mut Table| {
+        poises(table);
+        runs.store(0, Relaxed);
+        table.send(walk(ash, 39));
+        poises(table);
+        runs.load(Relaxed)
+    };
+    assert_eq!(runs_for_a_step(&mut crowded), runs_for_a_step(&mut alone));
+
+    let armours = [14].into_iter().chain((0..199).map(|index| if index % 25 <= 18 { 16 } else { 14 }));
+    assert_eq!(poises(&mut crowded), Vec::from_iter(armours.map(|armour| armour * armour + 25)));
+
+    // The count does see a stat that is worked out again.
+    runs.store(0, Relaxed);
+    crowded.send(Command::Set { token: crowd[1], column: crowded.column("pace"), value: 0.into() });
+    assert_eq!(crowded.number(crowd[1], "poise"), 16 * 16);
+    assert!(runs.load(Relaxed) > 0);
 }

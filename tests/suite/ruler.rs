@@ -153,17 +153,6 @@ fn a_silent_move_and_a_revert_keep_areas_right_and_set_nothing_off() {
 }
 
 #[test]
-fn a_repeated_command_enters_a_zone_once() {
-    let mut table = table();
-    table.start(table.buff("embers", MECH, &[]));
-    for is_first in [true, false] {
-        let stamp = Stamp { sequence: Some(41), epoch: None };
-        assert_eq!(table.world.send_stamped(&player("ann"), stamp, command(going(&[at(3, 0)]))).is_ok(), is_first);
-    }
-    assert_eq!(["shelter", "scorch"].map(|name| table.number(MECH, name)), [1, 1]);
-}
-
-#[test]
 fn a_move_waits_in_mid_path_for_an_answer() {
     let mut table = table();
     let guard = add_token(&mut table.world, None, [("at", at(9, 9).into())]).unwrap();

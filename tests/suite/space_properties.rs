@@ -18,6 +18,10 @@ category trick
 stat glow = 0
 stat radius = 1
 movement plod is walk { passes true }
+// As these read the place of a step, a search can reuse no price.
+movement careful_walk is walk { allows origin != destination }
+movement careful_fly is fly { allows origin != destination }
+movement careful_jump is jump { allows origin != destination }
 
 buff lamp {
   category trick
@@ -271,6 +275,28 @@ proptest! {
 
 proptest! {
     #![proptest_config(seeded(24))]
+
+    #[test]
+    fn reusing_prices_changes_no_reach_and_no_route(
+        scene in scene(),
+        tiles in prop::collection::vec((-12..12_i16, -12..12_i16, tile(), 0..3), 0..400),
+        has_overhangs: bool,
+        movement in prop::sample::select(&["walk", "fly", "fly", "jump"][..]),
+    ) {
+        let mut table = scene.table();
+        let bounds = Some((Cell { x: -12, y: -12 }, Cell { x: 12, y: 12 }));
+        table.send(Command::SetMap(MapSettings { bounds, ..MapSettings::default() }));
+        let varied = tiles.into_iter().map(|(x, y, tile, storey)| {
+            let tile = if has_overhangs { tile } else { Tile { height: tile.height + 4 * storey, overhangs: Vec::new(), ..tile } };
+            (Cell { x, y }, tile)
+        });
+        table.send(Command::Paint(varied.collect()));
+        let [quick, careful] = [movement, &format!("careful_{movement}")].map(|movement| {
+            let wanted = going(TokenId(0), movement, Vec::new());
+            (table.world.reach(&wanted, Some(25)).unwrap(), table.world.route(&wanted, Cell { x: -11, y: -8 }).unwrap())
+        });
+        prop_assert_eq!(quick, careful);
+    }
 
     #[test]
     fn no_path_is_cheaper_than_the_one_found(
