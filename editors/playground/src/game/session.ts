@@ -7,16 +7,16 @@ import { extended, type Line } from "./log";
 
 /** The same dice on every restart, so that two versions of a rule can be compared. */
 const SEED = 1;
+const UNDOS = 100;
 /** The viewer who is no player. Each side is a player, by its name. */
 export const GM = "";
 
 export type Logs = Record<string, Line[]>;
 
-export interface Game {
+export interface Game extends protocol.Description {
   source: string;
   rules: Rules;
   world: World;
-  declarations: protocol.Declared[];
 }
 
 export const running = signal<Game>();
@@ -36,26 +36,27 @@ export const table = computed(() => running.value && { view: viewFor(running.val
 
 export const isWaiting = computed(() => Boolean(running.value?.world.call("prompts").length));
 
-export function variantsOf(name: string): protocol.Declared[] {
-  return running.value?.declarations.find((it) => it.kind === "enum" && it.name === name)?.members ?? [];
+export function variantsOf(name: string, declarations = running.value?.declarations): protocol.Declared[] {
+  return declarations?.find((it) => it.kind === "enum" && it.name === name)?.members ?? [];
 }
 
 /** Each reader's log, with their part of what the last command made happen. */
-function told(world: World, before: Logs): Logs {
-  const readers = [GM, ...variantsOf("Side").map((side) => side.name)];
+function told({ world, declarations }: Game, before: Logs): Logs {
+  const readers = [GM, ...variantsOf("Side", declarations).map((side) => side.name)];
   const logOf = (reader: string) => extended(before[reader] ?? [], viewFor(world, reader).call("outputs"));
   return Object.fromEntries(readers.map((reader) => [reader, logOf(reader)]));
 }
 
 async function loaded(source: string, pack: Uint8Array) {
   const rules = (await runtime).load(pack);
-  return { source, rules, declarations: rules.describe().declarations };
+  return { source, rules, ...rules.describe() };
 }
 
-function replace(game: Game | undefined): void {
+function replace(game: Game | undefined, history = logs.value): void {
   const old = running.value;
   batch(() => {
     running.value = game;
+    logs.value = history;
     holdup.value = undefined;
     if (!variantsOf("Side").some((side) => side.name === viewer.value)) viewer.value = GM;
   });
@@ -67,40 +68,31 @@ export function stop(): void {
   replace(undefined);
 }
 
-/** Plays the pack's first scene, in a new world. */
+/** Plays the pack's first scene, in a new world, and hands each token to the player of its side. */
 export async function start(source: string, pack: Uint8Array): Promise<void> {
   const game = await loaded(source, pack);
   const scene = game.declarations.find((it) => it.kind === "scene");
-  const stage = game.rules.newWorld(SEED);
+  const world = game.rules.newWorld(SEED);
   try {
-    if (scene) stage.call("play", scene.name);
-    const world = game.rules.load(withPlayers(stage));
-    batch(() => {
-      replace({ ...game, world });
-      logs.value = told(stage, {});
-    });
-  } finally {
-    stage.drop();
+    // Setting the scene is not to be undone.
+    world.call("set_history", { commands: 0 });
+    const isSet = !scene || !world.call("play", scene.name).waiting;
+    const opening = told({ ...game, world }, {});
+    for (const { id: token } of isSet ? world.call("tokens") : []) {
+      world.call("set_owner", { token, owner: world.call("get", { token, stat: "side" }) as string });
+    }
+    world.call("set_history", { commands: UNDOS });
+    replace({ ...game, world }, opening);
+  } catch (thrown) {
+    world.drop();
+    game.rules.drop();
+    throw thrown;
   }
-}
-
-/** A save in which each token belongs to the player of its side. Rules cannot name an owner, but a save does. */
-function withPlayers(world: World): string {
-  const save = JSON.parse(world.call("save")) as { state: { tokens: { owner: unknown }[] } };
-  for (const { id } of world.call("tokens")) {
-    const token = save.state.tokens[id];
-    if (token) token.owner = world.call("get", { token: id, stat: "side" });
-  }
-  return JSON.stringify(save);
 }
 
 export async function resume(source: string, pack: Uint8Array, save: string, history: Logs): Promise<void> {
   const game = await loaded(source, pack);
-  const world = game.rules.load(save);
-  batch(() => {
-    logs.value = history;
-    replace({ ...game, world });
-  });
+  replace({ ...game, world: game.rules.load(save) }, history);
 }
 
 /** Moves the running world to other rules. */
@@ -131,6 +123,6 @@ export function send(command: (view: View) => protocol.Sent): void {
       if (!(thrown instanceof TurnwrightError && thrown.outputs.length > 0)) return;
     }
     running.value = { ...game };
-    logs.value = told(game.world, logs.value);
+    logs.value = told(game, logs.value);
   });
 }

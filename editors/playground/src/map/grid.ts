@@ -54,7 +54,7 @@ function corners(count: number, radius: number): Point[] {
   });
 }
 
-export const grid = computed(() => (/^\s*grid\s+hex\b/m.test(running.value?.source ?? "") ? HEXES : SQUARES));
+export const grid = computed(() => (running.value?.grid === "hex" ? HEXES : SQUARES));
 
 export function isSame(first: Cell, second: Cell): boolean {
   return first.x === second.x && first.y === second.y;

@@ -3,8 +3,8 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { protocol } from "turnwright";
-import { ask, FILE } from "../editor/compiler";
-import { draft, reveal } from "../editor/view";
+import { FILE } from "../editor/compiler";
+import { reveal } from "../editor/view";
 import { causesOf, type Line } from "../game/log";
 import { logs, running, viewer } from "../game/session";
 import { opening } from "../game/work";
@@ -26,9 +26,15 @@ const showsAll = signal(false);
 const opened = signal<number>();
 opening.subscribe(() => (opened.value = undefined));
 
-function matters({ kind, text, activation, skips }: Line): boolean {
-  const isUnlabelled = activation && text.includes(activation);
-  if (isUnlabelled) return running.value?.source.includes(activation) ?? false;
+function declarationOf(activation?: string): protocol.Declared | undefined {
+  if (!activation) return undefined;
+  return running.value?.declarations.find((it) => it.kind === "activation" && it.name === activation);
+}
+
+function matters({ kind, activation, skips }: Line): boolean {
+  const rule = declarationOf(activation);
+  // A standard rule with no label is bookkeeping too.
+  if (rule) return rule.label !== rule.name || rule.location?.file === FILE;
   return !QUIET.includes(kind) || skips.some((skip) => skip.location.file === FILE);
 }
 
@@ -65,12 +71,10 @@ export function Log() {
 
 function Reasons({ line, lines }: { line: Line; lines: Line[] }) {
   const causes = causesOf(lines, line);
-  const rule = ({ activation }: Line) =>
-    activation && (
-      <button class="link" onClick={() => void placeOf(activation, lines).then(reveal).catch(complain)}>
-        Go to the rule
-      </button>
-    );
+  const rule = ({ activation }: Line) => {
+    const location = declarationOf(activation)?.location;
+    return location && <Jump location={location} label="Go to the rule" />;
+  };
   return (
     <div class="reasons">
       {line.text !== line.headline && <p class="faint">{line.text}</p>}
@@ -85,23 +89,17 @@ function Reasons({ line, lines }: { line: Line; lines: Line[] }) {
       {line.skips.length > 0 && <h3>Why not</h3>}
       {line.skips.map(({ text, location }) => (
         <p>
-          {text}{" "}
-          <button class="link" onClick={() => void reveal(location).catch(complain)}>
-            {location.file.split("/").at(-1)}:{location.line}
-          </button>
+          {text} <Jump location={location} label={`${location.file.split("/").at(-1)}:${location.line}`} />
         </p>
       ))}
     </div>
   );
 }
 
-/** A firing has no place, so this finds the declaration that it is named after, or a clause that once stopped it. */
-async function placeOf(activation: string, lines: Line[]): Promise<protocol.Location | { file: string; from: number }> {
-  const [source, name] = [draft.value, activation.split(/[.#]/)[0]];
-  const styled = await ask(source, "styles", { file: FILE });
-  const declared = styled.find((it) => it.is_declaration && source.slice(it.from, it.to) === name);
-  if (declared) return { file: FILE, from: declared.from };
-  const skip = lines.flatMap((line) => line.skips).find((it) => it.activation === activation);
-  if (!skip) throw new Error(`The rule is \`${activation}\`, in the standard library.`);
-  return skip.location;
+function Jump({ location, label }: { location: protocol.Location; label: string }) {
+  return (
+    <button class="link" onClick={() => void reveal(location).catch(complain)}>
+      {label}
+    </button>
+  );
 }
