@@ -47,6 +47,12 @@ impl Heap {
         self.placed(record)
     }
 
+    /// The record of an event that has not been cancelled.
+    pub fn add_event(&mut self, fields: &[Word]) -> Outcome<Word> {
+        let record = self.add_record(&[false.into()])?;
+        self.add_record(fields).map(|_| record)
+    }
+
     #[inline]
     pub fn add_list(&mut self, elements: impl IntoIterator<Item = Word>) -> Outcome<Word> {
         let list = self.words.len();

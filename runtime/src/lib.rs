@@ -11,6 +11,7 @@ pub mod pack;
 pub mod protocol;
 
 mod actions;
+mod agenda;
 mod dispatch;
 mod effects;
 mod fault;

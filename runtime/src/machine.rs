@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use rustc_hash::FxHashMap;
+
+use crate::agenda::Agenda;
 use crate::backend::Meter;
 use crate::dispatch::{Deferred, Frame, Reaction, Sweep};
 use crate::fault::{FaultKind, Outcome, Stop, within};
@@ -44,16 +47,16 @@ pub(crate) struct Run {
     pub frontier: crate::space::Frontier,
     pub deferred: VecDeque<Deferred>,
     /// Columns to work out again, by rank.
-    pub stale: BTreeSet<(u32, TokenId)>,
+    pub stale: Agenda<(u32, TokenId)>,
     /// Tokens whose items and effects may have gone dormant, resumed or lapsed.
     pub stirred: BTreeSet<TokenId>,
     /// What each condition was when it was last announced.
-    pub flipped: BTreeMap<(TokenId, ColumnId), Word>,
+    pub flipped: FxHashMap<(TokenId, ColumnId), Word>,
     /// Likewise for the stats that are listened to, or that bound a pool, with the activations that
     /// moved each.
     pub moved: BTreeMap<(TokenId, ColumnId), (Word, Vec<Reaction>)>,
     /// The flipped conditions that nothing is yet on its way to announce.
-    pub unannounced: BTreeSet<(TokenId, ColumnId)>,
+    pub unannounced: Agenda<(TokenId, ColumnId)>,
     /// Drafts and ended instances, which stay readable until the command ends.
     pub litter: Vec<InstanceId>,
     /// Tells one casting's effects from another's.
@@ -156,6 +159,7 @@ impl Machine<'_> {
     }
 
     /// Runs something that may cause more of its kind, and names it in any fault.
+    #[inline]
     pub(crate) fn nested<T>(
         &mut self,
         cause: impl FnOnce(&Self) -> String,
@@ -171,7 +175,7 @@ impl Machine<'_> {
     }
 
     /// The one way to write to the world.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn change(&mut self, change: Change) -> Outcome {
         let inverse = self.state.apply(self.rules, change);
         self.notice(&inverse);

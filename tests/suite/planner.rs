@@ -286,3 +286,11 @@ fn reports_an_overflow_in_arithmetic_that_it_indexed() {
         assert_eq!(has(|it| matches!(it, Happening::Problem { .. })), !fires);
     }
 }
+
+#[test]
+fn the_benchmark_runs_a_workload_that_was_worked_out_by_hand() {
+    let workload = concat!(env!("CARGO_MANIFEST_DIR"), "/suite/dispatch_bench.json");
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_dispatch-bench")).arg(workload).output().unwrap();
+    let (line, error) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(line.starts_with(r#"{"matches":1,"checksum":1125029669,"#), "{line}{error}");
+}

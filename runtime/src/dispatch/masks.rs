@@ -1,5 +1,7 @@
 //! For each token, the triggers that it holds and might pass. Kept in step with every change.
 
+use rustc_hash::FxHashMap;
+
 use super::plan::{Bits, Plan};
 use crate::pack::{ClassId, ColumnId, Table, Word};
 use crate::rules::Loaded;
@@ -11,6 +13,8 @@ pub(crate) struct Masks {
     pub(super) channels: Vec<ChannelMasks>,
     /// For each distant trigger, the tokens for which it is open.
     pub(super) distant: TokenSets,
+    /// For each class that holds triggers, a token's instance of it, if it has just one.
+    pub(super) sole: FxHashMap<(TokenId, ClassId), InstanceId>,
     /// No word of a column is above this.
     pub(super) highest: Table<ColumnId, Word>,
     /// How many words are past their column's limit. While any is, clauses cannot stand in for code.
@@ -39,6 +43,7 @@ impl Masks {
         Masks {
             channels: plan.channels.iter().map(|channel| empty(channel.blocks.len())).collect(),
             distant: TokenSets::new(plan.distant),
+            sole: FxHashMap::default(),
             highest: plan.columns.iter().map(|_| 0).collect(),
             outliers: 0,
         }
@@ -64,7 +69,13 @@ impl Masks {
 
     pub fn borne_changed(&mut self, rules: &Loaded, token: TokenId, class: ClassId, borne: &[(InstanceId, ClassId)]) {
         for (holder, bits) in &rules.plan.classes[class] {
-            self.hold(token, bits, borne.iter().rev().any(|&(_, class)| rules.is_a(class, *holder)));
+            let mut instances = borne.iter().rev().filter(|&&(_, class)| rules.is_a(class, *holder));
+            let newest = instances.next();
+            match (newest, instances.next()) {
+                (Some(&(instance, _)), None) => self.sole.insert((token, *holder), instance),
+                _ => self.sole.remove(&(token, *holder)),
+            };
+            self.hold(token, bits, newest.is_some());
         }
     }
 
@@ -76,12 +87,15 @@ impl Masks {
     }
 
     /// Forgets how the triggers fared.
-    #[inline]
+    #[inline(always)]
     fn reopen(&mut self, token: TokenId, bits: &Bits) {
         let channel = &mut self.channels[bits.channel];
         let index = token.index() * channel.blocks + bits.block;
         let (memory, held) = (&mut channel.memory[index], channel.held[index]);
-        *memory = Memory { open: (memory.open | bits.mask) & held, unsure: memory.unsure | bits.mask };
-        bits.distant.iter().for_each(|&(bit, set)| self.distant.put(set, token, held & bit != 0));
+        let was_open = memory.open;
+        *memory = Memory { open: (was_open | bits.mask) & held, unsure: memory.unsure | bits.mask };
+        if !bits.distant.is_empty() & (memory.open != was_open) {
+            bits.distant.iter().for_each(|&(bit, set)| self.distant.put(set, token, held & bit != 0));
+        }
     }
 }

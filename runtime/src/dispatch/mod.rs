@@ -110,7 +110,7 @@ impl Machine<'_> {
         fields: &[Word],
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome<bool> {
-        let record = self.run.heap.add_record(&[&[0], fields].concat())?;
+        let record = self.run.heap.add_event(fields)?;
         self.happen(event, record, |_| Ok(()), body)
     }
 
@@ -125,15 +125,15 @@ impl Machine<'_> {
         let fields = self.decode(record, &Type::Event(event))?;
         self.output(Happening::Raised { event, fields })?;
         self.in_frame(event, record, |machine| {
-            let count = machine.pack.events[event].fields.len();
-            let words = |machine: &Self| machine.run.heap.words()[record as usize..][..count].to_vec();
-            let declared = words(machine);
+            let words = record as usize..record as usize + machine.pack.events[event].fields.len();
+            let is_heard = machine.channels(event, Phase::Before).next().is_some();
+            let declared = is_heard.then(|| machine.run.heap.words()[words.clone()].to_vec());
             pay(machine)?;
             machine.run_phase(Phase::Before)?;
             if machine.is_cancelled(record) {
                 return Ok(false);
             }
-            if words(machine) != declared {
+            if declared.is_some_and(|declared| machine.run.heap.words()[words] != declared[..]) {
                 let fields = machine.decode(record, &Type::Event(event))?;
                 machine.output(Happening::Amended { event, fields })?;
             }
@@ -179,6 +179,7 @@ impl Machine<'_> {
     }
 
     /// Runs each stage of a phase of the innermost event.
+    #[inline]
     fn run_phase(&mut self, phase: Phase) -> Outcome {
         let Some(&Frame { event, record, .. }) = self.run.frames.last() else { return Ok(()) };
         for channel in self.channels(event, phase) {

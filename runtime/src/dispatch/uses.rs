@@ -53,6 +53,9 @@ impl Machine<'_> {
 
     /// Starts a period again, for one reactor or for all.
     pub(crate) fn restart(&mut self, period: Period, reactor: Option<TokenId>) -> Outcome {
+        if self.state.uses().is_empty() {
+            return Ok(());
+        }
         let first = Use { period, reactor, activation: ActivationId(0), instance: None, limit: 0, each: Word::MIN };
         let keys = self.state.uses().range(first..).map(|(key, _)| *key);
         let keys: Vec<_> =

@@ -1,7 +1,5 @@
 //! Undo and redo by command, from the changes that each one recorded.
 
-use std::collections::VecDeque;
-
 use super::{Happening, Refusal, Status, World};
 use crate::state::Change;
 use crate::{Value, limits};
@@ -9,15 +7,15 @@ use crate::{Value, limits};
 pub(crate) struct History {
     limit: usize,
     /// The commands' undo logs, end to end, so that a command allocates nothing.
-    changes: VecDeque<Change>,
-    lengths: VecDeque<usize>,
+    changes: Vec<Change>,
+    lengths: Vec<usize>,
     /// What redoes each command that has been undone, from last change to first.
     undone: Vec<Vec<Change>>,
 }
 
 impl History {
     pub fn new(limit: usize) -> History {
-        History { limit, changes: VecDeque::new(), lengths: VecDeque::new(), undone: Vec::new() }
+        History { limit, changes: Vec::new(), lengths: Vec::new(), undone: Vec::new() }
     }
 
     pub fn clear(&mut self) {
@@ -34,24 +32,33 @@ impl History {
         self.push(undo);
     }
 
+    #[inline]
     fn push(&mut self, undo: &mut Vec<Change>) {
-        self.lengths.push_back(undo.len());
-        self.changes.extend(undo.drain(..));
-        self.trim();
+        self.lengths.push(undo.len());
+        self.changes.append(undo);
+        if self.lengths.len() / 2 >= self.limit || self.changes.len() > 2 * limits::HISTORY_CHANGES {
+            self.trim();
+        }
     }
 
+    /// Forgets the commands that are past the limits. So that each is cheap, they pile up until it would show.
     fn trim(&mut self) {
-        while self.lengths.len() > self.limit || self.lengths.len() > 1 && self.changes.len() > limits::HISTORY_CHANGES
+        let (mut commands, mut changes) = (0, 0);
+        while self.lengths.len() - commands > self.limit
+            || self.lengths.len() - commands > 1 && self.changes.len() - changes > limits::HISTORY_CHANGES
         {
-            let oldest = self.lengths.pop_front().unwrap_or_default();
-            self.changes.drain(..oldest);
+            changes += self.lengths[commands];
+            commands += 1;
         }
+        self.lengths.drain(..commands);
+        self.changes.drain(..changes);
     }
 }
 
 impl World {
     /// Sets how many commands can be undone, which starts at [`limits::HISTORY`]. A simulation saves time with 0.
     pub fn set_history(&mut self, commands: usize) {
+        self.history.trim();
         self.history.limit = commands;
         self.history.undone.clear();
         self.history.trim();
@@ -75,9 +82,10 @@ impl World {
             self.machine().roll_back(0);
             self.retract(pending.first_output);
         } else {
-            let length = self.history.lengths.pop_back().ok_or(Refusal::Invalid("there is nothing to undo".into()))?;
+            self.history.trim();
+            let length = self.history.lengths.pop().ok_or(Refusal::Invalid("there is nothing to undo".into()))?;
             let changes = self.history.changes.split_off(self.history.changes.len() - length);
-            let redo = self.revert(changes.into(), Happening::Undone);
+            let redo = self.revert(changes, Happening::Undone);
             self.history.undone.push(redo);
         }
         self.epoch += 1;

@@ -123,7 +123,7 @@ impl World {
         Ok(status)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_command(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
         self.fresh = self.run.outputs.len();
         if self.pending.is_some() || matches!(command, Command::Answer { .. } | Command::Undo | Command::Redo) {

@@ -40,11 +40,16 @@ impl Machine<'_> {
         self.state.bulk().is_plain() && matches!(self.pack.grid, Grid::Square | Grid::Hex)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn distance(&self, a: TokenId, b: TokenId) -> i32 {
         if self.is_flat() {
             return self.pack.grid.steps(self.state.at(a), self.state.at(b)).into();
         }
+        self.distance_between_bodies(a, b)
+    }
+
+    #[inline(never)]
+    fn distance_between_bodies(&self, a: TokenId, b: TokenId) -> i32 {
         self.distance_from(self.body(a), self.elevation(a), b)
     }
 

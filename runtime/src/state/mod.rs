@@ -67,7 +67,7 @@ pub(crate) struct Token {
     pub name: Arc<str>,
     pub owner: Option<Player>,
     /// The stats and conditions whose base was given, in place of their formula.
-    pub given: BTreeMap<ColumnId, Word>,
+    pub given: FxHashMap<ColumnId, Word>,
     pub variables: Vec<Stored>,
     /// Its running instances, oldest first.
     pub borne: Vec<(InstanceId, ClassId)>,
@@ -171,9 +171,13 @@ impl State {
     }
 
     /// Makes a change, and returns the one that takes it back.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, rules: &Loaded, change: Change) -> Change {
         let Change::Column { token, column, word } = change else { return self.apply_rare(rules, change) };
+        Change::Column { token, column, word: self.replace_word(rules, token, column, word) }
+    }
+
+    fn replace_word(&mut self, rules: &Loaded, token: TokenId, column: ColumnId, word: Word) -> Word {
         let old = self.columns.replace(token, column, word);
         match column {
             builtin::AT if self.is_present(token) => {
@@ -189,7 +193,7 @@ impl State {
             _ => {}
         }
         self.masks.column_changed(&rules.plan, token, column, old, word);
-        Change::Column { token, column, word: old }
+        old
     }
 
     fn apply_rare(&mut self, rules: &Loaded, mut change: Change) -> Change {

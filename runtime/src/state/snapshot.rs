@@ -156,7 +156,10 @@ impl State {
             name: name.clone(),
             owner: owner.clone(),
             values: those(&|kind| kind.is_stored()),
-            bases: given.iter().map(|(&column, &word)| entry(column, word)).collect(),
+            bases: std::collections::BTreeMap::from_iter(given)
+                .into_iter()
+                .map(|(&column, &word)| entry(column, word))
+                .collect(),
             variables: variables(rules, &rules.pack().token_variables, stored),
             last_stats: those(&|kind| !kind.is_stored() && !self.is_present(id)),
         }

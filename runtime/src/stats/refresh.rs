@@ -14,8 +14,21 @@ use crate::state::{Change, Instance, Life, Sleep, TokenId};
 
 impl Machine<'_> {
     /// Notes what a change has put out of date, given its inverse.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn notice(&mut self, inverse: &Change) {
+        let wiring = &self.rules.wiring;
+        let is_read = |token, column| {
+            !wiring.columns[column].dependents.is_empty()
+                || wiring.any_reads_anything
+                || self.state.token(token).improvised > 0
+        };
+        match *inverse {
+            Change::Column { token, column, .. } if !is_read(token, column) => {}
+            _ => self.mark_dependents(inverse),
+        }
+    }
+
+    fn mark_dependents(&mut self, inverse: &Change) {
         let wiring = &self.rules.wiring;
         let (token, input) = match *inverse {
             Change::Column { token, column, .. } => {
@@ -119,7 +132,10 @@ impl Machine<'_> {
             self.burn_searching(limits::STEP_FUEL)?;
             let cause =
                 |machine: &Self| format!("`{}` of {}", machine.pack.columns[column].name, machine.state.name(token));
-            let word = self.resolve(token, column, None).map_err(|stop| stop.caused_by(|| cause(self)))?.flat;
+            let word = match self.unmodified(token, column) {
+                Some(word) => word,
+                None => self.resolve(token, column, None).map_err(|stop| stop.caused_by(|| cause(self)))?.flat,
+            };
             let old = self.state.get(token, column);
             if word != old {
                 self.change(Change::Column { token, column, word })?;
@@ -127,6 +143,17 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A column's value, if it has no formula to run and nothing on the token could alter it.
+    #[inline]
+    fn unmodified(&self, token: TokenId, column: ColumnId) -> Option<Word> {
+        let (wiring, token) = (&self.rules.wiring.columns[column], self.state.token(token));
+        if wiring.is_modified || token.improvised > 0 {
+            return None;
+        }
+        let is_condition = matches!(self.pack.columns[column].kind, ColumnKind::Condition(_));
+        token.given.get(&column).copied().or(is_condition.then_some(0))
     }
 
     /// Remembers a column's old value, if anything is to follow from its change.
@@ -164,7 +191,8 @@ impl Machine<'_> {
             stirred.iter().try_for_each(|&token| self.survey(token))?;
             return self.end_lapsed(stirred);
         }
-        for (token, column) in std::mem::take(&mut self.run.unannounced) {
+        let mut due = std::mem::take(&mut self.run.unannounced);
+        while let Some((token, column)) = due.pop_first() {
             if let Some(old) = self.run.flipped.remove(&(token, column)) {
                 self.announce_condition(token, column, old)?;
             }

@@ -16,6 +16,8 @@ pub(crate) struct Wiring {
     pub warding: Vec<(ColumnId, ClassId)>,
     /// The dependents of inputs other than columns.
     pub others: FxHashMap<Input, Vec<Dependent>>,
+    /// Whether [`Input::Anything`] is among those.
+    pub any_reads_anything: bool,
     pub any_wards: bool,
     pub any_areas: bool,
     /// The classes that have [`ClassWiring::decisions`].
@@ -26,6 +28,8 @@ pub(crate) struct Wiring {
 pub(crate) struct ColumnWiring {
     pub rank: u32,
     pub dependents: Vec<Dependent>,
+    /// Whether any class has a modifier for it.
+    pub is_modified: bool,
     /// The conditions whose modifiers alter it.
     pub conditions: Vec<(ColumnId, ClassId)>,
     /// The pools whose maximum it is.
@@ -78,6 +82,7 @@ impl Wiring {
             refills: pack.events.iter().map(|_| Vec::new()).collect(),
             warding: Vec::new(),
             others: FxHashMap::default(),
+            any_reads_anything: false,
             any_wards: pack.classes.iter().any(|class| !class.wards.is_empty()),
             any_areas: pack.classes.iter().any(|class| class.area.is_some()),
             deciding: Vec::new(),
@@ -116,7 +121,10 @@ impl Wiring {
             dependents.sort();
             dependents.dedup();
         }
-        Ok(Wiring { graph, ..wiring })
+        for &target in wiring.classes.iter().flat_map(|class| &class.targets) {
+            wiring.columns[target].is_modified = true;
+        }
+        Ok(Wiring { graph, any_reads_anything: wiring.others.contains_key(&Input::Anything), ..wiring })
     }
 
     fn wire_class(&mut self, pack: &Pack, footprints: &Footprints, id: ClassId) {

@@ -37,11 +37,13 @@ impl Machine<'_> {
                 Value::List(values.collect::<Outcome<_>>()?)
             }
             ty @ (Type::Record(_) | Type::Event(_)) => {
-                let fields = self.pack.fields(ty).unwrap_or_default().iter().zip(0..).map(|(field, index)| {
-                    let word = self.run.heap.field(word, index);
-                    Ok((field.name.clone(), self.decode_within(word, &field.ty, depth + 1)?))
-                });
-                Value::Record(fields.collect::<Outcome<_>>()?)
+                let declared = self.pack.fields(ty).unwrap_or_default();
+                let mut fields = Vec::with_capacity(declared.len());
+                for (field, index) in declared.iter().zip(0..) {
+                    let value = self.decode_within(self.run.heap.field(word, index), &field.ty, depth + 1)?;
+                    fields.push((field.name.clone(), value));
+                }
+                Value::Record(fields)
             }
             ty => self.pack.scalar(word, ty),
         })

@@ -86,15 +86,19 @@ pub struct Channel {
 #[derive(Default)]
 pub struct Block {
     pub entries: Vec<Entry>,
-    /// The entries' reactions again, close together for copying out.
-    pub reactions: Vec<Reaction>,
+    /// The entries' reactions and [`Entry::instances`] again, close together for copying out.
+    pub reactions: Vec<(Reaction, Option<ClassId>)>,
     pub shared: Shared,
+    /// When one of these holds, it settles a clause that also has literals about the reactor.
+    pub excuses: Shared,
+    /// Checks that read only the event, and that clauses cannot stand in for.
+    pub shared_code: Vec<(FunctionId, u64)>,
     pub anchors: Vec<(Anchor, u64)>,
     /// The triggers that are [`Distant`].
     pub distant: u64,
     /// The triggers with [`Entry::paired`] clauses that no event can excuse.
     pub paired: u64,
-    /// The triggers with [`Entry::instances`] or [`Entry::rest`].
+    /// The triggers with [`Entry::rest`].
     pub particular: u64,
 }
 

@@ -189,10 +189,10 @@ impl<'a> Planner<'a> {
                 (it.entry.instances, it.entry.has_subclasses) = (Some(class), self.has_subclasses[class]);
             }
         }
-        if it.entry.instances.is_some() || !it.entry.rest.is_empty() {
+        if !it.entry.rest.is_empty() {
             it.block.particular |= it.bits.mask;
         }
-        it.block.reactions.push(it.entry.reaction);
+        it.block.reactions.push((it.entry.reaction, it.entry.instances));
         it.block.entries.push(it.entry);
         it.block
     }
@@ -222,7 +222,7 @@ impl<'a> Planner<'a> {
         };
         match self.footprints[id].reads.iter().map(own).collect::<Option<Vec<_>>>() {
             _ if ignores([0, 1]) && !self.footprints[id].asks_host() => {
-                note(&mut it.block.shared.code, first, it.bits.mask);
+                note(&mut it.block.shared_code, first, it.bits.mask);
             }
             Some(columns) if ignores([1, 2]) => {
                 it.reads.extend(columns);
@@ -250,7 +250,7 @@ impl Placing<'_> {
         } else {
             match shared.is_empty() {
                 true => self.block.paired |= bit,
-                false => note(&mut self.block.shared.excuses, shared, bit),
+                false => self.block.excuses.add(shared, self.source, bit),
             }
             self.anchor = self.anchor.or(anchor(&clause));
             self.entry.paired.add(clause, self.source);

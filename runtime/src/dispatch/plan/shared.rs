@@ -1,7 +1,7 @@
 //! The checks that are the same for every reactor, each kept once for all the triggers that have it.
 
 use super::clauses::{Atom, Clause, Literal, Party, Slot};
-use crate::pack::{FunctionId, Word};
+use crate::pack::Word;
 use crate::state::all_if;
 
 /// Members of a list up to this one are looked up in a table.
@@ -16,9 +16,6 @@ pub struct Shared {
     /// For a field that holds a list, the triggers that need each value to be in it.
     pub lists: Vec<(u32, u64, Vec<u64>)>,
     pub clauses: Vec<(Clause, u64)>,
-    pub code: Vec<(FunctionId, u64)>,
-    /// When one of these holds, it settles a clause that also has literals about the reactor.
-    pub excuses: Vec<(Clause, u64)>,
 }
 
 /// A range of words, which may wrap around, for one column or field.

@@ -161,40 +161,27 @@ impl Machine<'_> {
         let blocks = &channel.blocks[..live.len()];
         for &Survivor { token, block, mask } in survivors {
             let (token, live, block) = (TokenId(token), &live[block as usize], &blocks[block as usize]);
-            if mask & live.particular != 0 {
-                self.examine(&block.entries, token, mask, live.suspect, occasion, results);
-                continue;
-            }
             for bit in bits(mask) {
-                results.found.push(Reaction { reactor: Some(token), ..block.reactions[bit] });
+                let (reaction, holder) = block.reactions[bit];
+                let instance = holder.map(|holder| self.state.masks.sole.get(&(token, holder)).copied());
+                if live.particular >> bit & 1 == 1 || instance == Some(None) {
+                    self.examine(&block.entries[bit], token, live.suspect >> bit & 1 == 1, occasion, results);
+                } else {
+                    results.add(Reaction { reactor: Some(token), instance: instance.flatten(), ..reaction });
+                }
             }
         }
     }
 
-    /// Runs what is left of the checks of one token's triggers, for each instance that holds them.
+    /// Runs what is left of the checks of one token's trigger, for each instance that holds it.
     #[inline(never)]
-    fn examine(
-        &mut self,
-        entries: &[Entry],
-        token: TokenId,
-        mask: u64,
-        suspect: u64,
-        occasion: &Occasion,
-        results: &mut Results,
-    ) {
-        for bit in bits(mask) {
-            let (entry, is_suspect) = (&entries[bit], suspect >> bit & 1 == 1);
-            let reaction = entry.reaction(Some(token));
-            let Some(holder) = entry.instances else {
-                self.admit(reaction, entry, is_suspect, occasion, results);
-                continue;
-            };
-            for position in 0..self.state.token(token).borne.len() {
-                let (instance, class) = self.state.token(token).borne[position];
-                if class == holder || entry.has_subclasses && self.rules.is_a(class, holder) {
-                    self.admit(Reaction { instance: Some(instance), ..reaction }, entry, is_suspect, occasion, results);
-                    results.put_last_in_order();
-                }
+    fn examine(&mut self, entry: &Entry, token: TokenId, is_suspect: bool, occasion: &Occasion, results: &mut Results) {
+        let reaction = entry.reaction(Some(token));
+        let Some(holder) = entry.instances else { return self.admit(reaction, entry, is_suspect, occasion, results) };
+        for position in 0..self.state.token(token).borne.len() {
+            let (instance, class) = self.state.token(token).borne[position];
+            if class == holder || entry.has_subclasses && self.rules.is_a(class, holder) {
+                self.admit(Reaction { instance: Some(instance), ..reaction }, entry, is_suspect, occasion, results);
             }
         }
     }
@@ -214,7 +201,10 @@ impl Machine<'_> {
                 }
             }
             failed |= 1 << bit & all_if(!passes);
-            entry.distant.iter().for_each(|distant| self.state.masks.distant.put(distant.set, token, passes));
+        }
+        for bit in bits(failed & channel.blocks[block].distant) {
+            let distant = channel.blocks[block].entries[bit].distant.iter();
+            distant.for_each(|distant| self.state.masks.distant.put(distant.set, token, false));
         }
         let memory = &mut self.state.masks.channels[index].memory[token.index() * channel.blocks.len() + block];
         memory.open &= !failed;
@@ -241,13 +231,10 @@ impl Machine<'_> {
         occasion: &Occasion,
         results: &mut Results,
     ) {
-        if entry.rest.is_empty() && !is_suspect {
-            return results.found.push(reaction);
-        }
         let mut tests = entry.rest.iter().map(|&test| self.test(test, reaction, occasion));
         match tests.find(|result| !matches!(result, Ok(true))) {
             Some(Ok(_)) => {}
-            None if !is_suspect => results.found.push(reaction),
+            None if !is_suspect => results.add(reaction),
             _ => self.admit_by_judging(reaction, occasion, results),
         }
     }
@@ -255,7 +242,7 @@ impl Machine<'_> {
     #[cold]
     fn admit_by_judging(&mut self, reaction: Reaction, occasion: &Occasion, results: &mut Results) {
         match self.judge(reaction, occasion) {
-            Verdict::Passes => results.found.push(reaction),
+            Verdict::Passes => results.add(reaction),
             Verdict::Fails(_) => {}
             Verdict::Faults(_, fault) => results.problems.push((reaction, *fault)),
         }
@@ -263,7 +250,7 @@ impl Machine<'_> {
 
     /// Puts one token's matches in the order of its items, its effects, and the general activations.
     pub(super) fn order(&self, matches: &mut [Reaction]) {
-        matches.sort_unstable_by_key(rank);
+        matches.sort_unstable_by_key(|it| (it.reactor, it.precedence, it.instance, it.activation, it.trigger));
     }
 }
 
@@ -279,20 +266,18 @@ fn pick<'p>(survivors: &[Survivor], picks: &'p mut Vec<u32>, test: impl Fn(&Surv
     &picks[..count]
 }
 
-fn rank(reaction: &Reaction) -> impl Ord + use<> {
-    (reaction.reactor, reaction.precedence, reaction.instance, reaction.activation, reaction.trigger)
-}
-
 impl Results<'_> {
     /// Triggers come in declaration order, but the items and effects that hold them go oldest first.
-    #[inline]
-    fn put_last_in_order(&mut self) {
-        let matches = &mut self.found[self.first..];
-        let Some((last, earlier)) = matches.split_last() else { return };
-        let later = earlier.iter().rev().take_while(|other| rank(other) > rank(last)).count();
-        if later > 0 {
-            let start = earlier.len() - later;
-            matches[start..].rotate_right(1);
+    #[inline(always)]
+    fn add(&mut self, new: Reaction) {
+        let follows = |other: &Reaction| {
+            (other.reactor == new.reactor) & (other.precedence == new.precedence) & (other.instance > new.instance)
+        };
+        let mut position = self.found.len();
+        self.found.push(new);
+        while position > self.first && follows(&self.found[position - 1]) {
+            self.found.swap(position - 1, position);
+            position -= 1;
         }
     }
 }

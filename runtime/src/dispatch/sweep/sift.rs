@@ -6,7 +6,7 @@ use super::clauses::Scope;
 use super::{Live, Survivor, Sweep};
 use crate::dispatch::judge::Occasion;
 use crate::dispatch::masks::Memory;
-use crate::dispatch::plan::{ANCHORED, Block, Channel, FAR, TARGETED, key};
+use crate::dispatch::plan::{ANCHORED, Block, Channel, FAR, Shared, TARGETED, key};
 use crate::machine::Machine;
 use crate::pack::{NONE, Relation, Word, builtin};
 use crate::state::{all_if, bits, members};
@@ -43,10 +43,10 @@ struct Sieve<'a> {
 }
 
 impl Machine<'_> {
-    /// Runs the checks that are the same for every token.
-    #[inline]
-    pub(super) fn test_shared(&mut self, block: &Block, occasion: &Occasion) -> Live {
-        let (shared, mut scope, mut dead) = (&block.shared, Scope::of_event(occasion.record), 0);
+    /// The triggers for which one of the tests fails.
+    #[inline(always)]
+    fn failing(&self, shared: &Shared, occasion: &Occasion) -> u64 {
+        let mut dead = 0;
         if let Some(source) = occasion.source {
             for &(threshold, triggers) in &shared.columns {
                 dead |= threshold.excludes(self.state.get(source, ColumnId(threshold.index)), triggers);
@@ -59,14 +59,18 @@ impl Machine<'_> {
             let listed = self.list_in(occasion.record, *field).iter().filter_map(|&value| by_value.get(value as usize));
             dead |= listed.fold(*triggers, |lacking, served| lacking & !served);
         }
-        let (mut paired, mut suspect) = (block.paired, 0);
         for (clause, triggers) in &shared.clauses {
-            dead |= triggers & all_if(!self.holds(clause, &mut scope));
+            dead |= triggers & all_if(!self.holds(clause, &mut Scope::of_event(occasion.record)));
         }
-        for (clause, triggers) in &shared.excuses {
-            paired |= triggers & all_if(!self.holds(clause, &mut scope));
-        }
-        for &(function, triggers) in &shared.code {
+        dead
+    }
+
+    /// Runs the checks that are the same for every token.
+    #[inline]
+    pub(super) fn test_shared(&mut self, block: &Block, occasion: &Occasion) -> Live {
+        let (mut dead, mut suspect) = (self.failing(&block.shared, occasion), 0);
+        let paired = block.paired | self.failing(&block.excuses, occasion);
+        for &(function, triggers) in &block.shared_code {
             if triggers & !dead != 0 {
                 match self.evaluate(function, &[NONE, NONE, occasion.record]) {
                     Ok(holds) => dead |= triggers & all_if(holds == 0),
