@@ -102,7 +102,9 @@ impl Game {
         let (command, was_waiting) = (self.command(), self.world.prompts().next().is_some());
         let before = (!was_waiting && self.below(8) == 0).then(|| self.world.state_hash());
         match self.world.send(command) {
-            Err(Refusal::Fault(fault)) => _ = self.faults.insert(format!("{} at {:?}", fault.kind, fault.location.map(|it| it.to_string()))),
+            Err(Refusal::Fault(fault)) => {
+                _ = self.faults.insert(format!("{} at {:?}", fault.kind, fault.location.map(|it| it.to_string())))
+            }
             Ok(Status::Done(_)) if before.is_some() => {
                 if Some(self.world.state_hash()) != before {
                     self.world.send(Command::Undo).unwrap();
@@ -139,7 +141,12 @@ impl Game {
     }
 }
 
-fn play(folder: &str, template: Option<&'static str>, sides: [&'static str; 2], values: &'static [(&'static str, i32)]) {
+fn play(
+    folder: &str,
+    template: Option<&'static str>,
+    sides: [&'static str; 2],
+    values: &'static [(&'static str, i32)],
+) {
     let home = load::find(&repository(folder)).unwrap().remove(0);
     let pack = compile(&home.load(&load::resolve(&repository("")).unwrap()).unwrap().sources).pack.unwrap();
     let (world, dice) = (World::new(&Rules::load(pack).unwrap(), 0).unwrap(), TestRunner::deterministic());

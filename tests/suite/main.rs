@@ -9,6 +9,7 @@ mod effect_properties;
 mod field_faults;
 mod generated;
 mod hosts;
+mod long_game;
 mod mutants;
 mod packs;
 mod planner;

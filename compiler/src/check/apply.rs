@@ -35,8 +35,10 @@ impl Checker<'_> {
     pub(super) fn apply(&mut self, apply: &Apply) -> Value {
         let (named, label, condition) = self.applied(&apply.what);
         let base = named.map_or(builtin::EFFECT, |(class, ..)| class);
+        let is_lost = named.is_none() && condition.is_none() && !matches!(apply.what.kind, ExprKind::Text(_));
+        let ty = if is_lost { Type::Unknown } else { Type::Instance(base) };
         if self.is_trial {
-            return self.fresh(Type::Instance(base));
+            return self.fresh(ty);
         }
         let bearer = self.typed(&apply.bearer, &Type::Token);
         let source = match (&apply.source, self.body.setting.cause.clone()) {
@@ -59,7 +61,7 @@ impl Checker<'_> {
             self.plain(Intrinsic::LastWhile, &[&draft, &owner]);
         }
         let has_lifetimes = self.bool(is_timed);
-        self.intrinsic(Intrinsic::Start, Subject::Class(base), &[&draft, &has_lifetimes], Type::Instance(base))
+        self.intrinsic(Intrinsic::Start, Subject::Class(base), &[&draft, &has_lifetimes], ty)
     }
 
     /// A buff and its arguments, or the label of an effect that has no name, or a condition.

@@ -22,7 +22,7 @@ impl Attempt {
         let mut words = machine.run.heap.words()[self.record as usize..][..count].to_vec();
         words[field as usize] = word;
         let unbound = self.unbound.iter().copied().filter(|&other| other != field).collect();
-        Ok(Attempt { record: machine.run.heap.add_record(&words)?, unbound, ..*self })
+        Ok(Attempt { record: machine.run.heap.add_record(&words)?, unbound, vetted: self.vetted.clone(), ..*self })
     }
 }
 
@@ -33,10 +33,10 @@ impl Machine<'_> {
         self.nested(
             |machine| format!("the gates of {}", machine.pack.action_name(action).label),
             |machine| {
-                let attempt = machine.with_defaults(attempt)?;
+                let mut attempt = machine.with_defaults(attempt)?;
                 if let Some(denial) = machine.shut_gate(&attempt)? {
                     return Ok(Some(denial));
-                } else if let Some(denial) = machine.bad_argument(&attempt)? {
+                } else if let Some(denial) = machine.bad_argument(&mut attempt)? {
                     return Ok(Some(denial));
                 }
                 let Some((field, options)) = machine.next_choice(&attempt)? else { return Ok(None) };
@@ -59,7 +59,10 @@ impl Machine<'_> {
             return Ok(None);
         }
         let mark = self.run.heap.mark();
-        let denial = attempt.with(self, field, word).and_then(|attempt| self.denial(&attempt));
+        let denial = attempt.with(self, field, word).and_then(|mut attempt| {
+            attempt.vetted.push(field);
+            self.denial(&attempt)
+        });
         self.run.heap.release(mark);
         denial
     }
@@ -121,13 +124,14 @@ impl Machine<'_> {
     }
 
     /// An argument that is not among its parameter's options.
-    fn bad_argument(&mut self, attempt: &Attempt) -> Outcome<Option<Denial>> {
+    fn bad_argument(&mut self, attempt: &mut Attempt) -> Outcome<Option<Denial>> {
         for (declared, field) in self.action_fields(attempt.action).iter().zip(0..) {
             let word = self.run.heap.field(attempt.record, field);
-            if word == NONE {
+            if word == NONE || attempt.vetted.contains(&field) {
                 continue;
             }
             let Some(Options { words, most }) = self.options(attempt, field)? else { continue };
+            attempt.vetted.push(field);
             let given = if most.is_some() { self.elements(word)? } else { vec![word] };
             let ty = option_type(&declared.ty);
             let mut values = |words: &[Word]| words.iter().map(|&it| self.decode(it, ty)).collect::<Outcome<Vec<_>>>();

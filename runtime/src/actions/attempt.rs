@@ -19,6 +19,8 @@ pub(super) struct Attempt {
     pub record: Word,
     /// The fields that have no value yet, which no code may read.
     pub unbound: Vec<u32>,
+    /// The fields that are known to be among their options, which a search need not list again.
+    pub vetted: Vec<u32>,
 }
 
 impl<'w> Machine<'w> {
@@ -91,7 +93,7 @@ impl<'w> Machine<'w> {
             words[field as usize] == NONE && (has_default || !is_optional)
         };
         let unbound = (FREE..words.len() as u32).filter(is_unbound).collect();
-        Ok(Attempt { action, actor, holding, record: self.run.heap.add_record(&words)?, unbound })
+        Ok(Attempt { action, actor, holding, record: self.run.heap.add_record(&words)?, unbound, vetted: Vec::new() })
     }
 
     pub(super) fn action_fields(&self, action: ActionId) -> &'w [Field] {
