@@ -193,6 +193,7 @@ impl Command {
             self,
             AddToken(_)
                 | RemoveToken(_)
+                | SetOwner { .. }
                 | Set { .. }
                 | SetVariable { .. }
                 | SetField { .. }

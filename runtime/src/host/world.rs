@@ -263,9 +263,14 @@ impl World {
         if is_there { Ok(()) } else { Err("its waiting command does not come to the same prompt again".into()) }
     }
 
-    /// Goes on with another world's rules and state.
-    pub(crate) fn adopt(&mut self, other: World) {
-        (self.rules, self.state, self.sweep, self.run.sweep) = (other.rules, other.state, other.sweep, other.run.sweep);
+    /// Goes on with another world's rules and state, and leaves that world the old ones, with their outputs.
+    pub(crate) fn trade_with(&mut self, other: &mut World) {
+        use std::mem::swap;
+        swap(&mut self.rules, &mut other.rules);
+        swap(&mut self.state, &mut other.state);
+        swap(&mut self.sweep, &mut other.sweep);
+        swap(&mut self.run.sweep, &mut other.run.sweep);
+        (other.run.outputs, other.fresh) = (std::mem::take(&mut self.run.outputs), self.fresh);
         self.epoch += 1;
         self.history.clear();
         self.deliver(Vec::new());

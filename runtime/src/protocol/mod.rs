@@ -110,6 +110,8 @@ struct Table {
     world: World,
     /// The rules to move to once the waiting command is done.
     next_rules: Option<Rules>,
+    /// The world before that move. Players are still to be told the last outputs, which speak of its rules.
+    former: Option<World>,
 }
 
 impl Default for Session {
@@ -170,8 +172,9 @@ impl Session {
             let command = message.read(Some(table.world.rules()))?;
             table.send(&sender, Stamp { sequence: message.sequence, epoch: message.epoch }, command)
         } else if variants::<Query>().contains(&method) {
-            let world = &mut self.worlds.get(message.world)?.world;
+            let Table { world, former, .. } = self.worlds.get(message.world)?;
             let query: Query = message.read(Some(world.rules()))?;
+            let world = former.as_mut().filter(|_| matches!(query, Query::Outputs {})).unwrap_or(world);
             let answer = world.check_seen(&query, &sender).and_then(|()| query.answer(world, &sender));
             answer.map_err(|refusal| Error::refused(world, &sender, refusal))
         } else if !variants::<Request>().contains(&method) {
@@ -210,7 +213,9 @@ impl Table {
         };
         // Only now, as the outputs speak of the old rules.
         let next = self.next_rules.take_if(|_| self.world.prompts().next().is_none());
-        let reload = next.map(|rules| self.world.reload(&rules).unwrap_or_else(crate::SaveError::into_report));
+        let moved = next.map(|rules| self.world.reload_leaving(&rules).unwrap_or_else(|it| (None, it.into_report())));
+        let (former, reload) = moved.unzip();
+        self.former = former.flatten();
         let (reload, epoch) = (reload.filter(|_| *sender == Sender::Gm), self.world.epoch());
         sent.map(|sent| wire::to_json(&Sent { reload, epoch, ..sent }))
     }

@@ -105,14 +105,14 @@ impl Session {
             return Err(Error::new(ErrorKind::Unsupported, "this shell has no way to call the host's functions"));
         }
         world.set_checked_host(Remote { peer: self.peer.clone(), world: self.worlds.next, provides })?;
-        Ok(self.worlds.add(Table { world, next_rules }))
+        Ok(self.worlds.add(Table { world, next_rules, former: None }))
     }
 }
 
 impl Table {
     fn reload(&mut self, rules: &Rules) -> Result<Report, Error> {
         let report = self.world.reload(rules)?;
-        self.next_rules = report.waiting.then(|| rules.clone());
+        (self.next_rules, self.former) = (report.waiting.then(|| rules.clone()), None);
         Ok(report)
     }
 }

@@ -160,11 +160,17 @@ impl World {
     /// Moves the game to new rules, or refuses and changes nothing. Afterwards there is nothing to
     /// undo, and handles must be looked up again. See [`Report::waiting`] for when a prompt is open.
     pub fn reload(&mut self, rules: &Rules) -> Result<Report, SaveError> {
-        let (world, report) = self.moved_to(rules)?;
-        if !report.waiting {
-            self.adopt(world);
+        self.reload_leaving(rules).map(|(_, report)| report)
+    }
+
+    /// Also gives the world that is left behind, from which the last outputs can still be read.
+    pub(crate) fn reload_leaving(&mut self, rules: &Rules) -> Result<(Option<World>, Report), SaveError> {
+        let (mut other, report) = self.moved_to(rules)?;
+        if report.waiting {
+            return Ok((None, report));
         }
-        Ok(report)
+        self.trade_with(&mut other);
+        Ok((Some(other), report))
     }
 
     /// What [`reload`](World::reload) would return.

@@ -123,7 +123,10 @@ fn a_waiting_command_finishes_on_the_pack_that_began_it() {
     assert_eq!(restarted.enter("load", json!({ "save": running.ask("save") }))["waiting"], true);
     assert_eq!(reload(&mut running, &second)["waiting"], true);
     for mut client in [running, restarted] {
-        assert_eq!(client.answer(json!(true))["reload"]["problems"], json!([]));
+        let answered = client.answer(json!(true));
+        assert_eq!(answered["reload"]["problems"], json!([]));
+        assert_ne!(answered["outputs"], json!([]));
+        assert_eq!(client.ask("outputs"), answered["outputs"]);
         assert_eq!(client.ok("field", json!({ "instance": 0, "name": "raised" })), 1);
         assert_eq!(client.get(BIRCH, "armour"), 23);
     }
