@@ -59,9 +59,7 @@ impl Machine<'_> {
     }
 
     pub(crate) fn unseat(&mut self, token: TokenId) -> Outcome {
-        let place = self.place_of(self.known(token)?)?;
-        let (index, _) =
-            place.ok_or_else(|| Stop::invalid(format!("{} is not in this combat", self.state.name(token))))?;
+        let Some((index, _)) = self.place_of(self.known(token)?)? else { return Ok(()) };
         self.edit_places(|places| places[index].vacant = true)
     }
 }
