@@ -10,6 +10,7 @@ mod run;
 mod simulate;
 mod test;
 mod tools;
+mod tutorial;
 
 use std::fs;
 use std::io::{Seek, Write};
