@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Order, Place, Seat};
 use crate::TokenId;
-use crate::fault::{Outcome, Stop};
+use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::builtin;
 
