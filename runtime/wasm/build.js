@@ -20,6 +20,10 @@ for (const { target, filenames } of String(built).trim().split("\n").map((line) 
   console.log(`${path}: ${statSync(path).size} bytes, ${gzipSync(readFileSync(path), { level: 9 }).length} gzipped`);
 }
 
+// npm packs no links. The notices are those of the standard packs, which the compiler's module holds.
+for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../../${name}`, name);
+for (const pack of ["lancer", "srd5e"]) copyFileSync(`../../stdlib/${pack}/NOTICE.md`, `NOTICE-${pack}.md`);
+
 mkdirSync("ts/generated", { recursive: true });
 for (const [name, path] of Object.entries(SCHEMAS)) {
   const schema = JSON.parse(readFileSync(path, "utf8"), plainer);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -43,6 +43,12 @@ const given = {
 function replaysNatively({ log, hash }) {
   assert.equal(natively({ method: "replay", params: { log } }, { method: "state_hash" })[1], hash);
 }
+
+test("the package carries its licences", () => {
+  for (const name of ["LICENSE-APACHE", "LICENSE-MIT", "NOTICE-lancer.md", "NOTICE-srd5e.md"]) {
+    assert.ok(existsSync(join(folder, "node_modules/turnwright", name)), name);
+  }
+});
 
 test("under Node", async (t) => {
   const { checks, fight } = await import(pathToFileURL(join(folder, "checks.js")));
