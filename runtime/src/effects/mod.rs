@@ -1,6 +1,7 @@
 //! The life of items and effects: drafted, started, and ended by one path.
 
 mod cleanse;
+mod colour;
 mod dormancy;
 mod improvised;
 mod lifetimes;
@@ -12,8 +13,9 @@ mod timeline;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cleanse::NOT_STARTER;
+pub use colour::Colour;
 pub use improvised::{Amount, EffectPatch, HostModifier, Link, Made, NewEffect};
-pub use timeline::{Colour, Details, EffectView, Timeline};
+pub use timeline::{Details, EffectView, Timeline};
 
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
