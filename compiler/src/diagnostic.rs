@@ -35,6 +35,7 @@ macro_rules! codes {
     ($($variant:ident $name:literal $title:literal,)*) => {
         /// A kind of diagnostic. Its name never changes, and is never reused.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
         pub enum Code {
             $(#[doc = $title] $variant,)*
         }

@@ -8,6 +8,7 @@ pub mod editor;
 pub mod load;
 
 mod check;
+mod compilation;
 mod database;
 mod diagnostic;
 mod link;
@@ -21,8 +22,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use salsa::{Database, Durability, Setter};
-use turnwright_runtime::pack::Pack;
 
+pub use compilation::{Compilation, CompileError};
 use database::{File, PackFiles, Project};
 pub use diagnostic::{Code, Diagnostic, Label};
 pub use lints::Lints;
@@ -31,16 +32,6 @@ pub use sources::*;
 
 /// The path that diagnostics give for the declarations which every pack has.
 pub const PRELUDE_PATH: &str = "<prelude>";
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Compilation {
-    /// By file, then by position.
-    pub diagnostics: Vec<Diagnostic>,
-    /// None if any diagnostic is an error. It has the root's tests and scenes, and no others.
-    pub pack: Option<Pack>,
-    /// The text of each file in use, by its path.
-    pub texts: BTreeMap<Arc<str>, Arc<str>>,
-}
 
 pub fn compile(sources: &Sources) -> Compilation {
     Compiler::new().compile(sources)
@@ -75,6 +66,7 @@ impl Compiler {
     }
 
     /// Tells `observer` the name of each query that runs, to show what an edit costs.
+    #[doc(hidden)]
     pub fn observed(observer: impl Fn(String) + Send + Sync + 'static) -> Compiler {
         let listen = move |event: salsa::Event| {
             if let salsa::EventKind::WillExecute { database_key } = event.kind {

@@ -11,15 +11,15 @@ pub fn compile_files(files: &[(String, String)]) -> (Option<Pack>, Vec<protocol:
     let compilation = compile(&Sources::from_texts(texts));
     let plain = |diagnostic: &Diagnostic| {
         let label = &diagnostic.labels[0];
-        let before = compilation.texts[&label.file].get(..label.bytes.start).unwrap_or_default();
+        let (line, column) = compilation.start_of(label);
         protocol::Diagnostic {
             code: diagnostic.code.name().into(),
             is_error: diagnostic.is_error(),
             message: diagnostic.message.clone(),
             help: diagnostic.help.clone(),
             file: label.file.to_string(),
-            line: before.split('\n').count() as u32,
-            column: before.chars().rev().take_while(|&character| character != '\n').count() as u32 + 1,
+            line,
+            column,
         }
     };
     let diagnostics = compilation.diagnostics.iter().map(plain).collect();

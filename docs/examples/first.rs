@@ -6,7 +6,7 @@ pool hp up to 10
 event damage(target: Token, amount: Int) { target.hp -= amount }";
 
 pub fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let pack = compile(&Sources::single("game.rules", RULES)).pack.ok_or("the rules have errors")?;
+    let pack = compile(&Sources::single("game.rules", RULES)).into_pack()?;
     let rules = Rules::load(pack)?;
     let (damage, hp) = rules.event("damage").zip(rules.column("hp")).ok_or("a name is missing")?;
 

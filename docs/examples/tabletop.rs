@@ -7,7 +7,7 @@ pub fn soften(rules: &Rules, hp_now: i32, blow: i32, is_dark: bool) -> Result<Va
     let (damage, ward) = rules.event("damage").zip(rules.class("ward")).ok_or("a name is missing")?;
     let hp = rules.column("hp").ok_or("a name is missing")?;
     let mut world = World::new(rules, 42)?;
-    world.set_checked_host(HostFunctions::default().with("can_see", move |_: TokenId, _: TokenId| !is_dark))?;
+    world.set_host(HostFunctions::default().with("can_see", move |_: TokenId, _: TokenId| !is_dark))?;
     let orc = world.add_token(NewToken::default())?;
     let ash = world.add_token(NewToken { items: vec![ward], ..NewToken::default() })?;
     world.send(Command::Set { token: ash, column: hp, value: hp_now.into() })?;

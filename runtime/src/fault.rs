@@ -18,6 +18,7 @@ pub struct Fault {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum FaultKind {
     #[error("division by zero")]
     DivisionByZero,

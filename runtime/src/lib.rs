@@ -1,14 +1,19 @@
 //! Runs compiled Turnwright rule packs.
 //!
-//! Load a [`pack::Pack`] into [`Rules`], make a [`World`], and [send](World::send) it
+//! Load a [`Pack`] into [`Rules`], make a [`World`], and [send](World::send) it
 //! [`Command`]s. The runtime touches no file, clock, thread or entropy: the same pack, seed and
 //! commands always give the same outputs.
 
-pub mod backend;
-pub mod intrinsics;
 pub mod limits;
-pub mod pack;
 pub mod protocol;
+
+// These are for Turnwright's own compiler, JIT and tools, and may change in any release.
+#[doc(hidden)]
+pub mod backend;
+#[doc(hidden)]
+pub mod intrinsics;
+#[doc(hidden)]
+pub mod pack;
 
 mod actions;
 mod agenda;
@@ -34,6 +39,7 @@ mod value;
 mod variables;
 mod wire;
 
+#[doc(hidden)]
 pub use actions::phrases::ALL as PHRASES;
 pub use actions::{Act, ActionView, Denial, DenialKind, ParameterView};
 pub use dispatch::{Audience, Hindrance, Reaction, Skip, Unindexed};
@@ -43,7 +49,11 @@ pub use effects::{
 pub use fault::{Fault, FaultKind, Location};
 pub use grid::{Cell, Grid};
 pub use host::*;
-pub use pack::{ActionId, ActivationId, ClassId, ColumnId, EventId, Filter, Operation, Phase, Positivity};
+#[doc(inline)]
+pub use pack::{
+    ActionId, ActivationId, ClassId, ColumnId, EventId, Filter, FunctionId, Operation, Pack, Phase, Positivity,
+    ScriptId,
+};
 pub use rules::{LoadError, Rules};
 pub use save::{Report, SaveError};
 pub use script::TestReport;

@@ -17,6 +17,7 @@ use crate::stats::Wiring;
 pub struct Rules(pub(crate) Arc<Loaded>);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LoadError {
     #[error("this is not a compiled pack; `turnwright build` makes one")]
     NotAPack,
@@ -67,6 +68,7 @@ impl Rules {
     }
 
     /// Verifies a pack, to run on the engine that `compile` makes of it and its pure functions.
+    #[doc(hidden)]
     pub fn load_with(
         pack: Pack,
         compile: impl FnOnce(&Pack, &[FunctionId]) -> Result<Box<dyn Backend>, String>,

@@ -9,6 +9,7 @@ use crate::{Cell, Dice, InstanceId, Rules, TokenId, Value};
 
 /// How a host's functions differ from what the rules declare.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum HostError {
     #[error("the rules declare no host function called `{0}`")]
     Undeclared(String),
@@ -20,7 +21,7 @@ pub enum HostError {
 
 impl Rules {
     /// Checks the names of the functions that a host provides.
-    pub fn check_host(&self, provided: &[&str]) -> Result<(), HostError> {
+    pub(crate) fn check_host(&self, provided: &[&str]) -> Result<(), HostError> {
         let declared = &self.pack().host_functions;
         if let Some(name) = provided.iter().find(|name| declared.iter().all(|it| *it.name != ***name)) {
             return Err(HostError::Undeclared(name.to_string()));

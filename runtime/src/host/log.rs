@@ -79,11 +79,11 @@ impl World {
         let entries: Vec<Entry> = Naming::new(&world.rules).read(commands.get()).map_err(SaveError::Damaged)?;
         world.set_history(usize::MAX);
         for Entry { sender, command, host } in entries {
-            world.set_host(host);
+            world.host = Box::new(host);
             // A refusal is replayed too, as it may have retracted a command or used up prompt ids.
             let _ = world.send_as(&sender, command);
         }
-        world.set_host(());
+        world.host = Box::new(());
         world.set_history(crate::limits::HISTORY);
         if format!("{:016x}", world.state_hash()) == state_hash { Ok(world) } else { Err(SaveError::Diverged) }
     }

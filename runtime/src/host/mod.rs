@@ -32,7 +32,7 @@ use crate::{Rules, Value};
 
 /// What the program that embeds the rules can do for them. A panic in it faults the command, and no more.
 pub trait Host: Send {
-    /// Whether it suits the rules. [`World::set_checked_host`] and [`World::reload`] ask.
+    /// Whether it suits the rules. [`World::set_host`] and [`World::reload`] ask.
     fn check(&self, rules: &Rules) -> Result<(), HostError> {
         let _ = rules;
         Ok(())

@@ -128,7 +128,7 @@ impl World {
         reaction.reactor.map_or_else(|| label.to_string(), |reactor| format!("{}'s {label}", self.name(reactor)))
     }
 
-    pub fn narrate_skip(&self, skip: &Skip) -> String {
+    pub(crate) fn narrate_skip(&self, skip: &Skip) -> String {
         format!("{} does not fire: {}", self.narrate_reaction(&skip.reaction), self.narrate_reason(skip))
     }
 

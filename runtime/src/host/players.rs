@@ -125,7 +125,7 @@ impl World {
         Ok(verdicts)
     }
 
-    pub fn render_text_for(&self, text: &Text, reader: &Sender) -> String {
+    pub(crate) fn render_text_for(&self, text: &Text, reader: &Sender) -> String {
         let mut text = text.clone();
         self.mask_text(&mut text, reader);
         self.render_text(&text)

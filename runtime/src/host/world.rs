@@ -73,18 +73,16 @@ impl World {
         &self.rules
     }
 
-    pub fn set_host(&mut self, host: impl Host + 'static) {
-        self.host = Box::new(host);
-    }
-
     /// Sets the host, unless its functions are not those that the rules declare.
-    pub fn set_checked_host(&mut self, host: impl Host + 'static) -> Result<(), HostError> {
-        host.check(&self.rules).map(|()| self.set_host(host))
+    pub fn set_host(&mut self, host: impl Host + 'static) -> Result<(), HostError> {
+        host.check(&self.rules).map(|()| self.host = Box::new(host))
     }
 
     /// Whether commands also output why each activation did not fire. It cannot change while one waits.
     pub fn set_tracing(&mut self, tracing: bool) -> Result<(), Refusal> {
-        self.prompts().next().map_or(Ok(()), |prompt| Err(Refusal::Busy(prompt.id)))?;
+        if let Some(prompt) = self.prompts().next().filter(|_| tracing != self.run.tracing) {
+            return Err(Refusal::Busy(prompt.id));
+        }
         self.run.tracing = tracing;
         Ok(())
     }

@@ -37,6 +37,8 @@ pub use verify::verify;
 use crate::Grid;
 
 /// Everything that a pack and the packs it uses declare. Names are unique within each table.
+///
+/// Its fields are for Turnwright's own tools, and may change in any release.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pack {
     /// The paths that [`Place::file`] indexes.

@@ -104,7 +104,7 @@ impl Session {
         if self.peer.is_none() && !provides.is_empty() {
             return Err(Error::new(ErrorKind::Unsupported, "this shell has no way to call the host's functions"));
         }
-        world.set_checked_host(Remote { peer: self.peer.clone(), world: self.worlds.next, provides })?;
+        world.set_host(Remote { peer: self.peer.clone(), world: self.worlds.next, provides })?;
         Ok(self.worlds.add(Table { world, next_rules, former: None }))
     }
 }

@@ -7,11 +7,12 @@ mod tabletop;
 #[path = "../../../docs/examples/whole_game.rs"]
 mod whole_game;
 
+use serde_json::json;
 use turnwright_runtime::protocol::Session;
 use turnwright_runtime::{Command, HostError, HostFunctions, NewToken, Rules, TokenId, World};
 use turnwright_tests::{engines, pack};
 
-use super::{Client, read};
+use super::{ASH, Client, read};
 
 const RULES: &str = include_str!("../../../docs/examples/game.rules");
 
@@ -64,7 +65,7 @@ fn the_conversation_in_the_page_is_real() {
 #[test]
 fn host_functions_are_checked_before_the_game_starts() {
     let rules = Rules::load(pack("host fn light(near: [Token], of: Token?) -> Int")).unwrap();
-    let check = |host| World::new(&rules, 0).unwrap().set_checked_host(host);
+    let check = |host| World::new(&rules, 0).unwrap().set_host(host);
     let right = HostFunctions::default().with("light", |near: Vec<TokenId>, _: Option<TokenId>| near.len() as i32);
     assert_eq!(check(right.clone()), Ok(()));
     assert_eq!(check(right.with("dark", || true)), Err(HostError::Undeclared("dark".into())));
@@ -79,7 +80,9 @@ fn a_panic_in_a_host_function_refuses_one_command() {
                 event bet(source: Token, stake: Int) {\n source.hp -= 1\n source.hp -= luck(stake) }";
     for (_, rules) in engines(pack(text)) {
         let mut world = World::new(&rules, 0).unwrap();
-        world.set_host(HostFunctions::default().with("luck", |of: i32| if of == 0 { panic!("no luck") } else { of }));
+        world
+            .set_host(HostFunctions::default().with("luck", |of: i32| if of == 0 { panic!("no luck") } else { of }))
+            .unwrap();
         let ash = world.add_token(NewToken::default()).unwrap();
         let bet =
             |stake: i32| Command::raise(rules.event("bet").unwrap(), [("source", ash.into()), ("stake", stake.into())]);
@@ -87,4 +90,19 @@ fn a_panic_in_a_host_function_refuses_one_command() {
         world.send(bet(2)).unwrap();
         assert_eq!(world.get(ash, rules.column("hp").unwrap()), Ok(6.into()));
     }
+}
+
+#[test]
+fn rules_that_do_not_compile_say_where_and_why() {
+    let sources = turnwright_compiler::Sources::single("game.rules", "stat pace = 1\nstat é = pase");
+    let error = turnwright_compiler::compile(&sources).into_pack().unwrap_err();
+    assert_eq!(error.to_string(), "game.rules:2:10: there is nothing called `pase` here; did you mean `pace`?");
+}
+
+#[test]
+fn tracing_cannot_change_while_a_command_waits() {
+    let mut client = Client::game();
+    client.raise("gamble", json!({ "source": ASH }));
+    client.ok("set_tracing", json!({ "on": false }));
+    assert_eq!(client.error(json!({ "method": "set_tracing", "params": { "on": true } }))["detail"]["type"], "busy");
 }

@@ -115,7 +115,7 @@ fn narrate(rules: &Rules, scene: ScriptId, arguments: &Arguments) -> Result<Perf
     loop {
         let mut world = World::new(rules, arguments.play.seed)?;
         world.set_tracing(arguments.why.is_some())?;
-        world.set_host(Players { answers: answers.clone().into_iter(), has_left });
+        world.set_host(Players { answers: answers.clone().into_iter(), has_left })?;
         let performance = world.perform(scene, arguments.timeline);
         let Performance { world, outputs, timelines, ending } = &performance;
         for (position, effects) in timelines[drawn..].iter().filter(|(_, it)| !it.effects.is_empty()) {

@@ -76,9 +76,9 @@ export async function start(source: string, pack: Uint8Array): Promise<void> {
   try {
     // Setting the scene is not to be undone.
     world.call("set_history", { commands: 0 });
-    const isSet = !scene || !world.call("play", scene.name).waiting;
+    if (scene) world.call("play", scene.name);
     const opening = told({ ...game, world }, {});
-    for (const { id: token } of isSet ? world.call("tokens") : []) {
+    for (const { id: token } of world.call("tokens")) {
       world.call("set_owner", { token, owner: world.call("get", { token, stat: "side" }) as string });
     }
     world.call("set_history", { commands: UNDOS });

@@ -101,8 +101,8 @@ impl Engines {
     }
 
     pub fn with_host(mut self, host: impl Host + Clone + 'static) -> Engines {
-        self.interpreted.set_host(host.clone());
-        self.native.set_host(host);
+        self.interpreted.set_host(host.clone()).unwrap();
+        self.native.set_host(host).unwrap();
         self
     }
 
