@@ -11,7 +11,7 @@ pub(crate) use carry::{Carrier, require};
 use crate::host::Pending;
 use crate::journal::SavedJournal;
 use crate::pack::{Pack, checksum};
-use crate::state::{Keyed, Snapshot};
+use crate::state::{Declared, Keyed, Snapshot};
 use crate::wire::{self, Naming};
 use crate::{HostError, LoadError, Rules, Sender, World};
 
@@ -54,6 +54,7 @@ struct Save {
     rules: String,
     /// As it was before the waiting command, if there is one.
     state: Snapshot,
+    declared: Declared,
     epoch: u64,
     next_output: u64,
     next_prompt: u64,
@@ -121,10 +122,12 @@ impl World {
             tracing: run.tracing,
             pack: BASE64_STANDARD.encode(rules.bytes()),
         };
+        let state = self.settled();
         let save = Save {
             turnwright_save: World::SAVE_FORMAT,
             rules: rules.fingerprint(),
-            state: self.settled(),
+            declared: Declared::of(rules, &state),
+            state,
             epoch: *epoch,
             next_output: *next_output,
             next_prompt: run.journal.next_prompt,
@@ -136,16 +139,27 @@ impl World {
 
     /// Opens a save under the same rules or under changed ones. It has no host yet, and nothing to undo.
     pub fn load(rules: &Rules, json: &str) -> Result<(World, Report), SaveError> {
-        let Save { turnwright_save: _, rules: fingerprint, state, epoch, next_output, next_prompt, sequences, waiting } =
-            Save::parse(json)?;
+        let Save {
+            turnwright_save: _,
+            rules: fingerprint,
+            mut state,
+            declared,
+            epoch,
+            next_output,
+            next_prompt,
+            sequences,
+            waiting,
+        } = Save::parse(json)?;
         let changed = fingerprint != rules.fingerprint();
-        let (mut world, mut report) = World::restored(rules, &state, changed)?;
+        let mut begun = None;
         if let Some(Waiting { pack, .. }) = waiting.as_ref().filter(|_| changed) {
             let bytes =
                 BASE64_STANDARD.decode(pack).map_err(|_| SaveError::Damaged("its pack is not base64".into()))?;
-            world = World::restored(&Rules::load(Pack::from_bytes(&bytes)?)?, &state, false)?.0;
-            report.waiting = true;
+            begun = Some(World::restored(&Rules::load(Pack::from_bytes(&bytes)?)?, &mut state, None)?.0);
         }
+        let (moved, mut report) = World::restored(rules, &mut state, changed.then_some(declared))?;
+        report.waiting = begun.is_some();
+        let mut world = begun.unwrap_or(moved);
         (world.epoch, world.next_output, world.run.journal.next_prompt) = (epoch, next_output, next_prompt);
         world.sequences = sequences.into_iter().collect();
         if let Some(Waiting { command, journal, tracing, pack: _ }) = waiting {
@@ -198,15 +212,19 @@ impl World {
 
     fn moved_to(&self, rules: &Rules) -> Result<(World, Report), SaveError> {
         self.host.check(rules)?;
-        let (world, report) = World::restored(rules, &self.settled(), rules.fingerprint() != self.rules.fingerprint())?;
+        let mut state = self.settled();
+        let old = (rules.fingerprint() != self.rules.fingerprint()).then(|| Declared::of(&self.rules, &state));
+        let (world, report) = World::restored(rules, &mut state, old)?;
         Ok((world, Report { waiting: self.pending.is_some(), ..report }))
     }
 
-    fn restored(rules: &Rules, snapshot: &Snapshot, rules_changed: bool) -> Result<(World, Report), SaveError> {
+    /// `old` is what the snapshot's own rules declared, if they are not these.
+    fn restored(rules: &Rules, snapshot: &mut Snapshot, old: Option<Declared>) -> Result<(World, Report), SaveError> {
+        old.iter().for_each(|old| snapshot.follow(old, rules));
         let refuse = |report| SaveError::DoesNotFit(Box::new(report));
         let mut world = World::new(rules, snapshot.seed)
             .map_err(|fault| refuse(Report { problems: vec![format!("the scene: {fault}")], ..Report::default() }))?;
-        let report = Carrier::fill(world.machine(), rules, snapshot, rules_changed);
+        let report = Carrier::fill(world.machine(), rules, snapshot, old.is_some());
         if report.problems.is_empty() { Ok((world, report)) } else { Err(refuse(report)) }
     }
 }

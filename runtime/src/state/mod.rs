@@ -1,6 +1,7 @@
 //! All that a world remembers. Every write is a [`Change`], which yields its own inverse.
 
 mod columns;
+mod declared;
 mod instance;
 mod kin;
 mod nearby;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use columns::Columns;
+pub(crate) use declared::Declared;
 pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
 use kin::Kin;

@@ -225,7 +225,7 @@ fn save_use(rules: &Rules, key: &Use, count: u32) -> SavedUse {
     }
 }
 
-fn variables<'a>(rules: &Rules, fields: impl IntoIterator<Item = &'a Field>, stored: &[Stored]) -> Values {
+pub(super) fn variables<'a>(rules: &Rules, fields: impl IntoIterator<Item = &'a Field>, stored: &[Stored]) -> Values {
     let entry = |(field, stored): (&Field, &Stored)| match stored {
         Stored::Unset => None,
         Stored::Word(word) => Some((field.name.clone(), scalar(rules, *word, &field.ty))),

@@ -142,3 +142,25 @@ fn rules_that_do_not_compile_leave_the_old_ones_running() {
     assert_eq!([&last["file"], &last["line"], &last["column"]], [&json!("é.rules"), &json!(3), &json!(10)]);
     assert_eq!(client.get(BIRCH, "pace"), 30);
 }
+
+#[test]
+fn what_still_holds_its_declared_value_follows_an_edit() {
+    let first = "scene var weather = 1\ntoken var mood = 1\nstat luck = 0\n\
+                 kind Weapon(harm: Dice, var reach: Int) { var omen: Int = bearer.luck }\nitem spear is Weapon(d6, 1)";
+    let second = first.replace("= 1", "= 2").replace("(d6, 1)", "(d8, 2)");
+    let (mut running, mut restarted) = (Client::new(first), Client::new(&second));
+    running.ok("add_token", json!({ "items": ["spear", "spear"] }));
+    running.ok("add_token", json!({}));
+    running.ok("set", json!({ "token": 0, "stat": "luck", "value": 7 }));
+    running.ok("set_field", json!({ "instance": 1, "name": "reach", "value": 5 }));
+    running.ok("set_variable", json!({ "token": 1, "name": "mood", "value": 5 }));
+    restarted.enter("load", json!({ "save": running.ask("save") }));
+    reload(&mut running, &second);
+    for mut client in [running, restarted] {
+        let mut field = |instance, name| client.ok("field", json!({ "instance": instance, "name": name }));
+        assert_eq!(json!([field(0, "harm"), field(0, "reach"), field(1, "reach")]), json!(["1d8", 2, 5]));
+        assert_eq!(field(0, "omen"), 0, "a declaration that was not edited is not worked out again");
+        let mut variable = |token: Option<u32>, name| client.ok("variable", json!({ "token": token, "name": name }));
+        assert_eq!([variable(None, "weather"), variable(Some(0), "mood"), variable(Some(1), "mood")], [2, 2, 5]);
+    }
+}
