@@ -96,7 +96,21 @@ impl Checker<'_> {
             Type::Token if let Some(borne) = self.borne(&value, name, arguments) => return borne,
             _ => {}
         }
-        self.call_named(Given { name, receiver: Some((value, span)), arguments: arguments.unwrap_or_default() })
+        let is_wrong_field = arguments.is_none() && self.is_for_others(&name.text, &value.ty);
+        let given = Given { name, receiver: Some((value, span)), arguments: arguments.unwrap_or_default() };
+        if is_wrong_field { self.unknown_callee(given) } else { self.call_named(given) }
+    }
+
+    /// Whether what is declared with a name cannot take an event or a record, so that a field of it must be meant.
+    fn is_for_others(&self, name: &str, ty: &Type) -> bool {
+        let symbols = self.symbols;
+        let first = match symbols.find(name, Space::Call, self.layer) {
+            Some(Symbol::Function(index)) => symbols.functions[index].signature.parameters.first(),
+            Some(Symbol::Record(id)) => symbols.records[id].parameters.first(),
+            Some(Symbol::Event(id)) => symbols.events[id].signature.parameters.get(1),
+            _ => return false,
+        };
+        matches!(ty, Type::Event(_) | Type::Record(_)) && first.is_none_or(|first| !self.fits(ty, &first.ty))
     }
 
     fn call_named(&mut self, given: Given) -> Value {

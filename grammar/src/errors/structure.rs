@@ -23,6 +23,10 @@ pub fn check(node: &Node, parent: &Node, file: &str) -> Option<SyntaxError> {
         Rule::too_deep => Some(too_deep(Span { start: at - 1, end: at })),
         Rule::junk | Rule::list_junk | Rule::hole_junk => Some(habits::explain(unexpected(node, parent, file), file)),
         _ if node.is_too_deep() => Some(too_long(node)),
+        Rule::lifetime if parent.rule() == Rule::lasts && node.keyword().as_str() == "for" => {
+            let span = Span { start: at, end: node.part(0).file_span().start };
+            Some(SyntaxError::new(ErrorKind::Unexpected, span, "`lasts` takes a duration with no `for`").fix(""))
+        }
         Rule::expr | Rule::subject | Rule::amount => chained_comparison(node),
         _ => None,
     }
