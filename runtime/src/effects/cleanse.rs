@@ -1,4 +1,4 @@
-//! Ending a token's effects by category.
+//! Dispelling effects, one at a time or by category.
 
 use std::sync::Arc;
 
@@ -11,7 +11,19 @@ use crate::{InstanceId, TokenId, Value};
 
 pub(crate) const NOT_STARTER: &str = "only whoever started an effect, or the GM, may change or end it";
 
+const KEPT: &str = "the rules keep it from being dispelled";
+
 impl Machine<'_> {
+    /// The one way of ending an effect that rules can prevent.
+    pub(crate) fn dispel(&mut self, id: InstanceId) -> Outcome {
+        let end = |machine: &mut Self| machine.end(id, EndReason::Dispelled);
+        let effect = self.state.running(id).filter(|_| self.sort_of(id) == Some(Sort::Effect));
+        match effect.filter(|it| !self.rules.wiring.classes[it.class].is_inside).and_then(|it| it.bearer) {
+            Some(bearer) => self.announce_with(builtin::EFFECT_DISPEL, &[bearer.word(), id.word()], end).map(drop),
+            None => end(self),
+        }
+    }
+
     /// Ends those that the sender may end. Returns the effects that have gone, then those that stay.
     pub(crate) fn cleanse(
         &mut self,
@@ -25,10 +37,9 @@ impl Machine<'_> {
         };
         let effects: Vec<_> = self.state.token(token).borne.iter().map(|&(id, _)| id).filter(is_in).collect();
         // The dormant go first, so that none resumes only to be ended.
-        let mut allowed: Vec<_> =
-            effects.iter().copied().filter(|&id| *sender == Sender::Gm || self.starter(id) == *sender).collect();
+        let mut allowed: Vec<_> = effects.iter().copied().filter(|&id| self.may_end(sender, id)).collect();
         allowed.sort_by_key(|&id| self.state.instance(id).is_some_and(|effect| !effect.outranked));
-        allowed.into_iter().try_for_each(|id| self.end(id, EndReason::Dispelled))?;
+        allowed.into_iter().try_for_each(|id| self.dispel(id))?;
         Ok(effects.into_iter().partition(|&id| self.state.running(id).is_none()))
     }
 
@@ -42,13 +53,17 @@ impl Machine<'_> {
         let token = token.ok_or_else(|| Stop::invalid("nobody is taking a turn, so name the token to cleanse"))?;
         let categories = names.iter().map(|name| self.category(name)).collect::<Outcome<Vec<_>>>()?;
         let (ended, refused) = self.cleanse(sender, self.present(token)?, &categories)?;
-        let mut values = |ids: Vec<InstanceId>| {
-            ids.into_iter()
-                .map(|id| self.decode(id.word(), &Type::Instance(builtin::EFFECT)))
-                .collect::<Outcome<Vec<_>>>()
+        let ty = Type::Instance(builtin::EFFECT);
+        let ended = ended.into_iter().map(|id| self.decode(id.word(), &ty)).collect::<Outcome<Vec<_>>>()?;
+        let refusal = |id: InstanceId| {
+            let reason = if self.may_end(sender, id) { KEPT } else { NOT_STARTER };
+            Ok(Value::Record(vec![("effect".into(), self.decode(id.word(), &ty)?), ("reason".into(), reason.into())]))
         };
-        let refusal = |effect| Value::Record(vec![("effect".into(), effect), ("reason".into(), NOT_STARTER.into())]);
-        let refused: Vec<_> = values(refused)?.into_iter().map(refusal).collect();
-        Ok(Value::Record(vec![("ended".into(), values(ended)?.into()), ("refused".into(), refused.into())]))
+        let refused = refused.into_iter().map(refusal).collect::<Outcome<Vec<_>>>()?;
+        Ok(Value::Record(vec![("ended".into(), ended.into()), ("refused".into(), refused.into())]))
+    }
+
+    fn may_end(&self, sender: &Sender, id: InstanceId) -> bool {
+        *sender == Sender::Gm || self.starter(id) == *sender
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::fault::Outcome;
 use crate::host::Sender;
 use crate::machine::Machine;
-use crate::pack::{Class, ClassId, Positivity, Sort, builtin};
+use crate::pack::{Class, ClassId, Positivity, Relation, Sort, builtin};
 use crate::state::{Change, Counters, Instance, Life};
 use crate::{Colour, Dormancy, InstanceId, TokenId, Until};
 
@@ -110,7 +110,16 @@ impl Machine<'_> {
 
     pub(crate) fn positivity(&self, effect: &Instance) -> Positivity {
         let given = effect.extra().and_then(|extra| extra.details.positivity);
-        given.or_else(|| self.describing(effect).find_map(|class| class.positivity)).unwrap_or_default()
+        let declared = |effect| self.describing(effect).find_map(|class| class.positivity);
+        given.or_else(|| declared(effect)).or_else(|| declared(self.sharing_area(effect)?)).unwrap_or_default()
+    }
+
+    /// The owner of an `inside` block that is for its bearer or their allies, and so is as good or as bad as it is.
+    fn sharing_area(&self, effect: &Instance) -> Option<&Instance> {
+        let owner = self.state.instance(effect.parents().next()?)?;
+        let mut blocks = self.rules.ancestry(owner.class).flat_map(|class| &class.insides);
+        let roles = blocks.find(|inside| inside.class == effect.class)?.roles;
+        (roles.admits(Relation::Itself, false) || roles.admits(Relation::Ally, false)).then_some(owner)
     }
 
     pub(crate) fn view(&mut self, id: InstanceId) -> Outcome<EffectView> {

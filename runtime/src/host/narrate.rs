@@ -87,6 +87,8 @@ impl World {
             builtin::TOKEN_REMOVED => format!("{} is removed.", field(1)),
             builtin::EFFECT_START => format!("{} starts on {}.", field(2), field(1)),
             builtin::EFFECT_END => format!("{} ends on {}: {}.", field(2), field(1), field(3).replace('_', " ")),
+            // The end that follows gives the reason.
+            builtin::EFFECT_DISPEL => return None,
             builtin::STEP => format!("{} steps to {}.", field(1), field(3)),
             builtin::AREA_ENTER => format!("{} is now inside {}.", field(1), field(2)),
             builtin::AREA_LEAVE => format!("{} is no longer inside {}.", field(1), field(2)),

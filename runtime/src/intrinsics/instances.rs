@@ -169,7 +169,10 @@ pub fn start(machine: &mut Machine, call: Call) -> Outcome<InstanceId> {
 }
 
 pub fn end(machine: &mut Machine, call: Call) -> Outcome {
-    machine.end(call.instance(0), EndReason::ALL[call[1] as usize])
+    match EndReason::ALL[call[1] as usize] {
+        EndReason::Dispelled => machine.dispel(call.instance(0)),
+        reason => machine.end(call.instance(0), reason),
+    }
 }
 
 pub fn end_reason(machine: &mut Machine, call: Call) -> Outcome<Option<Word>> {

@@ -296,4 +296,6 @@ table! {
     NextRoll(face: INT) -> UNIT, Acts => script::next_roll;
     Reply(who: WHO, offer: TEXT, accepts: BOOL) -> UNIT, Acts => script::reply;
     Answer(who: WHO, answer: T) -> UNIT, Acts => script::answer;
+    /// A token's initiative, or `none` if it has no place in the order of a combat.
+    Initiative "initiative_of" (token: TOKEN) -> Optional(&INT), World(&[Input::Order]) => world::initiative;
 }

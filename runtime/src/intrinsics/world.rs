@@ -179,3 +179,11 @@ pub fn in_combat(machine: &mut Machine, _: Call) -> Outcome<bool> {
 pub fn acting(machine: &mut Machine, _: Call) -> Outcome<Option<TokenId>> {
     Ok(machine.state.clock().acting())
 }
+
+pub fn initiative(machine: &mut Machine, call: Call) -> Outcome<Option<Word>> {
+    let places = machine.state.clock().combat.as_ref().map_or(&[][..], |combat| &combat.places);
+    let place = places.iter().find(|place| !place.vacant && place.seat.token == call.token(0));
+    // A host may give any number, and the lowest stands for `none`.
+    let initiative = place.map(|place| place.seat.initiative.max(-Word::MAX));
+    machine.burn(places.len()).map(|()| initiative)
+}

@@ -87,8 +87,9 @@ pub const STAT_CHANGE: EventId = EventId(13);
 pub const STEP: EventId = EventId(14);
 pub const AREA_ENTER: EventId = EventId(15);
 pub const AREA_LEAVE: EventId = EventId(16);
+pub const EFFECT_DISPEL: EventId = EventId(17);
 /// Rules and hosts raise this one, and the engine is its body.
-pub const MOVE: EventId = EventId(17);
+pub const MOVE: EventId = EventId(18);
 
 /// The field types of each event that the engine raises, after `cancelled`.
 pub fn events() -> Vec<Vec<Type>> {
@@ -111,6 +112,7 @@ pub fn events() -> Vec<Vec<Type>> {
         vec![Token, Cell, Cell, Enum(MOVEMENTS), Token.optional(), Int, Bool],
         vec![Token, Instance(EFFECT), Token.optional()],
         vec![Token, Instance(EFFECT), Token.optional()],
+        vec![Token, Instance(EFFECT)],
         vec![
             Token,
             Cell.list(),
@@ -133,7 +135,7 @@ pub fn is_engine_event(event: EventId) -> bool {
 
 /// Whether cancelling the event stops anything.
 pub fn is_cancellable(event: EventId) -> bool {
-    !is_engine_event(event) || [TURN_DELAY, EFFECT_START, STEP].contains(&event)
+    !is_engine_event(event) || [TURN_DELAY, EFFECT_START, EFFECT_DISPEL, STEP].contains(&event)
 }
 
 /// The fields that give an event's tokens their roles.

@@ -25,6 +25,8 @@ pub enum Input {
     /// Whether there is a combat, and when it began.
     Combat,
     Acting,
+    /// The places in a combat's order.
+    Order,
     /// More than can be told in advance.
     Anything,
     Host,

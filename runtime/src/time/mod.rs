@@ -81,10 +81,12 @@ impl Clock {
     /// What rules can read of it that is not as it was.
     pub fn changes_from(&self, old: &Clock) -> impl Iterator<Item = Input> + use<> {
         let began = |clock: &Clock| clock.combat.as_ref().map(|combat| combat.began);
+        let places = |clock: &Clock| clock.combat.as_ref().map(|combat| Arc::as_ptr(&combat.places));
         let changes = [
             (self.round != old.round, Input::Clock),
             (began(self) != began(old), Input::Combat),
             (self.acting() != old.acting(), Input::Acting),
+            (places(self) != places(old), Input::Order),
         ];
         changes.into_iter().filter_map(|(has_changed, input)| has_changed.then_some(input))
     }

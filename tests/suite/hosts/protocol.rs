@@ -129,3 +129,17 @@ fn the_other_side_answers_a_host_function_once_and_the_log_remembers() {
     let log = client.ask("log");
     client.enter("replay", json!({ "log": log, "provides": provides }));
 }
+
+#[test]
+fn cleansing_lists_an_effect_that_the_rules_keep() {
+    let mut client = Client::new(
+        "category curse\nbuff hex { category curse }\nactivation {\n before effect_dispel by self\n do { cancel } }",
+    );
+    client.ok("add_token", json!({}));
+    let hex = client.apply("hex", 0);
+    let refused = json!([{ "effect": hex, "reason": "the rules keep it from being dispelled" }]);
+    let sent = client.ok("cleanse", json!({ "token": 0, "categories": ["curse"] }));
+    assert_eq!(sent["value"], json!({ "ended": [], "refused": refused }));
+    client.ok("end_effect", json!(hex));
+    assert!(client.effects().is_empty());
+}
