@@ -81,7 +81,9 @@ fn everything_that_cannot_carry_over_is_listed_at_once() {
         "`raised` of `shield` on Birch: its type has changed",
         "the count of uses of `notice`: the rules do not declare `frost`",
     ]);
-    assert_eq!(problems(&mut under_way(), &second), listed);
+    let mut client = under_way();
+    client.ok("set_field", json!({ "instance": 0, "name": "raised", "value": 1 }));
+    assert_eq!(problems(&mut client, &second), listed);
 }
 
 #[test]
