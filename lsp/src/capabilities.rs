@@ -3,25 +3,45 @@
 use lsp_server::Request;
 use lsp_types::request::{RegisterCapability, Request as _};
 use lsp_types::*;
-use serde_json::json;
+use serde_json::{Value, json};
 use turnwright_compiler::load::MANIFEST;
 
 use crate::positions::Encoding;
 use crate::requests::{COMMANDS, legend};
 
+/// The protocol lets a server use its later additions only with an editor that lists them.
 pub struct Client {
     pub encoding: Encoding,
     pub watches_files: bool,
+    pub prepares_renames: bool,
+    pub takes_code_actions: bool,
+    pub nests_symbols: bool,
+    pub has_all_symbol_kinds: bool,
+    pub has_all_workspace_symbol_kinds: bool,
+    pub has_all_completion_kinds: bool,
+    pub hover_markup: MarkupKind,
+    pub completion_markup: MarkupKind,
+    pub signature_markup: MarkupKind,
 }
 
 impl Client {
-    pub fn new(capabilities: &ClientCapabilities) -> Client {
-        let encodings = capabilities.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-        let has_utf8 = encodings.is_some_and(|encodings| encodings.contains(&PositionEncodingKind::UTF8));
-        let watching = capabilities.workspace.as_ref().and_then(|it| it.did_change_watched_files?.dynamic_registration);
+    pub fn new(capabilities: &Value) -> Client {
+        let at = |path| capabilities.pointer(path).unwrap_or(&Value::Null);
+        let lists = |path, word| at(path).as_array().is_some_and(|all| all.contains(&json!(word)));
+        let markup = |path| if lists(path, "markdown") { MarkupKind::Markdown } else { MarkupKind::PlainText };
         Client {
-            encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
-            watches_files: watching == Some(true),
+            encoding: if lists("/general/positionEncodings", "utf-8") { Encoding::Utf8 } else { Encoding::Utf16 },
+            watches_files: at("/workspace/didChangeWatchedFiles/dynamicRegistration") == true,
+            prepares_renames: at("/textDocument/rename/prepareSupport") == true,
+            takes_code_actions: at("/textDocument/codeAction/codeActionLiteralSupport").is_object(),
+            nests_symbols: at("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") == true,
+            // One that lists any kinds promises to cope with the rest.
+            has_all_symbol_kinds: at("/textDocument/documentSymbol/symbolKind/valueSet").is_array(),
+            has_all_workspace_symbol_kinds: at("/workspace/symbol/symbolKind/valueSet").is_array(),
+            has_all_completion_kinds: at("/textDocument/completion/completionItemKind/valueSet").is_array(),
+            hover_markup: markup("/textDocument/hover/contentFormat"),
+            completion_markup: markup("/textDocument/completion/completionItem/documentationFormat"),
+            signature_markup: markup("/textDocument/signatureHelp/signatureInformation/documentationFormat"),
         }
     }
 }
@@ -64,14 +84,14 @@ pub fn offered(client: &Client) -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(rename)),
+        rename_provider: Some(if client.prepares_renames { OneOf::Right(rename) } else { OneOf::Left(true) }),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(tokens.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
         folding_range_provider: Some(true.into()),
-        code_action_provider: Some(true.into()),
+        code_action_provider: Some(client.takes_code_actions.into()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(ExecuteCommandOptions { commands: words(&COMMANDS), ..Default::default() }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),

@@ -19,8 +19,6 @@ use lsp_server::Connection;
 pub enum Error {
     #[error("the editor broke off the greeting: {0}")]
     Protocol(#[from] lsp_server::ProtocolError),
-    #[error("the editor's greeting cannot be read: {0}")]
-    Greeting(#[from] serde_json::Error),
     #[error("the editor's messages cannot be read: {0}")]
     Io(#[from] std::io::Error),
 }

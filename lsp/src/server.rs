@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{self, Cancel, Exit, Notification as _, ShowMessage};
 use lsp_types::request::{Request as _, Shutdown};
-use lsp_types::{InitializeParams, MessageType, PublishDiagnosticsParams, ShowMessageParams};
+use lsp_types::{MessageType, PublishDiagnosticsParams, ShowMessageParams};
 use serde_json::{Value, json};
 
 use crate::capabilities::{self, Client};
@@ -28,15 +28,18 @@ pub struct Server {
 
 pub fn serve(connection: Connection) -> Result<bool, crate::Error> {
     let (id, greeting) = connection.initialize_start()?;
-    let greeting: InitializeParams = serde_json::from_value(greeting)?;
-    let client = Client::new(&greeting.capabilities);
+    let client = Client::new(&greeting["capabilities"]);
     let info = json!({ "name": "turnwright", "version": env!("CARGO_PKG_VERSION") });
     connection.initialize_finish(id, json!({ "capabilities": capabilities::offered(&client), "serverInfo": info }))?;
     if client.watches_files {
         _ = connection.sender.send(capabilities::watch_request().into());
     }
     let mut workspace = Workspace::default();
-    workspace.folders.extend(greeting.workspace_folders.iter().flatten().filter_map(|it| files::path_of(&it.uri)));
+    let folders = match greeting["workspaceFolders"].as_array() {
+        Some(folders) => folders.iter().map(|folder| &folder["uri"]).collect(),
+        None => vec![&greeting["rootUri"]],
+    };
+    workspace.folders.extend(folders.into_iter().filter_map(|uri| files::path_of(&uri.as_str()?.parse().ok()?)));
     let published = BTreeMap::new();
     Ok(Server { connection, client, workspace, published, touched: None, is_shut_down: false }.run())
 }

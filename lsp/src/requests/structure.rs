@@ -47,18 +47,38 @@ pub fn legend() -> SemanticTokensLegend {
     }
 }
 
+fn icon(kind: Kind, has_all_kinds: bool) -> SymbolKind {
+    match kind {
+        Kind::Variant | Kind::Event | Kind::Type if !has_all_kinds => SymbolKind::CONSTANT,
+        _ => KINDS[row(kind)].2,
+    }
+}
+
 #[expect(deprecated, reason = "the protocol's old field must still be filled")]
-fn symbol(entry: Entry, lines: &Lines) -> DocumentSymbol {
+fn nested_symbol(entry: Entry, lines: &Lines, has_all_kinds: bool) -> DocumentSymbol {
     DocumentSymbol {
         name: entry.name,
         detail: Some(entry.detail),
-        kind: KINDS[row(entry.kind)].2,
+        kind: icon(entry.kind, has_all_kinds),
         range: lines.range(&entry.bytes),
         selection_range: lines.range(&entry.name_bytes),
-        children: Some(entry.children.into_iter().map(|child| symbol(child, lines)).collect()),
+        children: Some(entry.children.into_iter().map(|child| nested_symbol(child, lines, has_all_kinds)).collect()),
         tags: None,
         deprecated: None,
     }
+}
+
+#[expect(deprecated, reason = "the protocol's old field must still be filled")]
+fn flat_symbol(entry: Entry, location: Location, has_all_kinds: bool) -> SymbolInformation {
+    let kind = icon(entry.kind, has_all_kinds);
+    SymbolInformation { name: entry.name, kind, location, tags: None, container_name: None, deprecated: None }
+}
+
+fn flatten(outline: Vec<Entry>) -> impl Iterator<Item = Entry> {
+    outline.into_iter().flat_map(|mut entry| {
+        let children = std::mem::take(&mut entry.children);
+        [entry].into_iter().chain(children)
+    })
 }
 
 impl View<'_> {
@@ -82,7 +102,15 @@ impl View<'_> {
 impl Server {
     pub(super) fn document_symbols(&mut self, params: DocumentSymbolParams) -> Answer<DocumentSymbolRequest> {
         let view = self.view(&params.text_document.uri)?;
-        Ok(Some(view.document.outline().into_iter().map(|it| symbol(it, &view.lines)).collect::<Vec<_>>().into()))
+        let (outline, has_all_kinds) = (view.document.outline(), self.client.has_all_symbol_kinds);
+        let flat = |entry: Entry| {
+            let location = Location::new(params.text_document.uri.clone(), view.lines.range(&entry.bytes));
+            flat_symbol(entry, location, has_all_kinds)
+        };
+        Ok(Some(match self.client.nests_symbols {
+            true => Vec::from_iter(outline.into_iter().map(|it| nested_symbol(it, &view.lines, has_all_kinds))).into(),
+            false => Vec::from_iter(flatten(outline).map(flat)).into(),
+        }))
     }
 
     /// The names that have the query's letters in order, shortest first.
@@ -95,19 +123,20 @@ impl Server {
         };
         for pack in self.workspace.packs() {
             for document in pack.compiler.documents().filter(|document| seen.insert(document.path())) {
-                let entries = document.outline().into_iter();
-                let flat = entries.flat_map(|mut entry| std::mem::take(&mut entry.children).into_iter().chain([entry]));
-                found.extend(flat.filter(matches).map(|entry| (pack, document.path(), entry)));
+                found.extend(flatten(document.outline()).filter(matches).map(|entry| (pack, document.path(), entry)));
             }
         }
         found.sort_by_key(|(.., entry)| entry.name.len());
         let mut symbols = Vec::new();
-        for (pack, file, Entry { name, kind, name_bytes, .. }) in found.into_iter().take(MOST_SYMBOLS) {
-            let location = self.places(pack).locate(&editor::Location { file: file.clone(), bytes: name_bytes })?;
-            let (kind, location) = (KINDS[row(kind)].2, OneOf::Left(location));
-            symbols.push(WorkspaceSymbol { name, kind, location, tags: None, container_name: None, data: None });
+        for (pack, file, entry) in found.into_iter().take(MOST_SYMBOLS) {
+            let name = editor::Location { file: file.clone(), bytes: entry.name_bytes.clone() };
+            symbols.push(flat_symbol(
+                entry,
+                self.places(pack).locate(&name)?,
+                self.client.has_all_workspace_symbol_kinds,
+            ));
         }
-        Ok(Some(WorkspaceSymbolResponse::Nested(symbols)))
+        Ok(Some(WorkspaceSymbolResponse::Flat(symbols)))
     }
 
     pub(super) fn all_tokens(&mut self, params: SemanticTokensParams) -> Answer<SemanticTokensFullRequest> {

@@ -1,5 +1,6 @@
 //! Finding and running tests, from a code lens or an editor's list of them.
 
+use lsp_server::ErrorCode;
 use lsp_types::request::{CodeLensRequest, ExecuteCommand};
 use lsp_types::*;
 use serde::Deserialize;
@@ -41,7 +42,7 @@ impl Server {
             RUN_TESTS => {
                 self.run_tests(serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default())?)
             }
-            other => Err(format!("there is no command called `{other}`").into()),
+            other => Err(Refusal(ErrorCode::InvalidParams, format!("there is no command called `{other}`"))),
         }
         .map(|results| Some(results.into()))
     }

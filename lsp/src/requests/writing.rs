@@ -10,16 +10,13 @@ use super::Answer;
 use crate::diagnostics::convert;
 use crate::server::Server;
 
-fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
+fn documentation(value: String, markup: &MarkupKind) -> Option<Documentation> {
+    (!value.is_empty()).then(|| Documentation::MarkupContent(MarkupContent { kind: markup.clone(), value }))
 }
 
-fn documentation(docs: String) -> Option<Documentation> {
-    (!docs.is_empty()).then(|| Documentation::MarkupContent(markdown(docs)))
-}
-
-fn icon(kind: Kind) -> CompletionItemKind {
+fn icon(kind: Kind, has_all_kinds: bool) -> CompletionItemKind {
     match kind {
+        Kind::Variant | Kind::Constant | Kind::Event | Kind::Type if !has_all_kinds => CompletionItemKind::VALUE,
         Kind::Local | Kind::Variable => CompletionItemKind::VARIABLE,
         Kind::Parameter | Kind::Field => CompletionItemKind::FIELD,
         Kind::Stat => CompletionItemKind::PROPERTY,
@@ -40,9 +37,9 @@ impl Server {
         let editor::Completions { bytes, items, is_cut } = view.document.completions(offset);
         let range = view.lines.range(&bytes);
         let item = |(index, item): (usize, editor::Completion)| CompletionItem {
-            kind: Some(icon(item.kind)),
+            kind: Some(icon(item.kind, self.client.has_all_completion_kinds)),
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
-            documentation: documentation(item.docs),
+            documentation: documentation(item.docs, &self.client.completion_markup),
             sort_text: Some(format!("{index:03}")),
             text_edit: Some(TextEdit::new(range, item.label.clone()).into()),
             label: item.label,
@@ -56,9 +53,11 @@ impl Server {
     pub(super) fn hover(&mut self, params: HoverParams) -> Answer<HoverRequest> {
         let (view, offset) = self.view_at(&params.text_document_position_params)?;
         Ok(view.document.hover(offset).map(|editor::Hover { bytes, code, prose }| {
-            let paragraphs: Vec<_> = [format!("```rules\n{code}\n```")].into_iter().chain(prose).collect();
+            let kind = self.client.hover_markup.clone();
+            let code = if kind == MarkupKind::Markdown { format!("```rules\n{code}\n```") } else { code };
+            let value = [code].into_iter().chain(prose).collect::<Vec<_>>().join("\n\n");
             Hover {
-                contents: HoverContents::Markup(markdown(paragraphs.join("\n\n"))),
+                contents: HoverContents::Markup(MarkupContent { kind, value }),
                 range: Some(view.lines.range(&bytes)),
             }
         }))
@@ -67,13 +66,13 @@ impl Server {
     pub(super) fn signature_help(&mut self, params: SignatureHelpParams) -> Answer<SignatureHelpRequest> {
         let (view, offset) = self.view_at(&params.text_document_position_params)?;
         Ok(view.document.signature_help(offset).map(|editor::SignatureHelp { name, parameters, active, docs }| {
-            // A position past the last marks none.
-            let active_parameter = Some(active.unwrap_or(parameters.len()) as u32);
+            let active_parameter = active.map(|active| active as u32);
             let label = format!("{name}({})", parameters.join(", "));
             let parameter = |label| ParameterInformation { label: ParameterLabel::Simple(label), documentation: None };
-            let parameters = Some(parameters.into_iter().map(parameter).collect());
-            let signature =
-                SignatureInformation { label, documentation: documentation(docs), parameters, active_parameter };
+            // An editor marks the first of them when none is active.
+            let parameters = active.map(|_| parameters.into_iter().map(parameter).collect());
+            let documentation = documentation(docs, &self.client.signature_markup);
+            let signature = SignatureInformation { label, documentation, parameters, active_parameter };
             SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter }
         }))
     }
@@ -101,6 +100,13 @@ impl Server {
     }
 
     pub(super) fn quick_fixes(&mut self, params: CodeActionParams) -> Answer<CodeActionRequest> {
+        if params
+            .context
+            .only
+            .is_some_and(|kinds| !kinds.contains(&CodeActionKind::QUICKFIX) && !kinds.contains(&CodeActionKind::EMPTY))
+        {
+            return Ok(None);
+        }
         self.workspace.check();
         let view = self.view(&params.text_document.uri)?;
         let (asked, mut places, mut actions) = (view.lines.bytes(params.range), self.places(view.pack), Vec::new());

@@ -37,7 +37,11 @@ impl Editor {
             Editor { folder, server, messages, notifications: Vec::new(), last_id: 0, capabilities: Value::Null };
         files.iter().for_each(|(name, text)| editor.write(name, text));
         let folders = json!([{ "uri": editor.uri(""), "name": "rules" }]);
-        let greeting = editor.ask("initialize", json!({ "capabilities": capabilities, "workspaceFolders": folders }));
+        let mut greeting = json!({ "capabilities": capabilities, "rootUri": editor.uri("") });
+        if capabilities["workspace"]["workspaceFolders"] == true {
+            (greeting["workspaceFolders"], greeting["rootUri"]) = (folders, Value::Null);
+        }
+        let greeting = editor.ask("initialize", greeting);
         editor.capabilities = greeting["capabilities"].clone();
         editor.tell("initialized", json!({}));
         editor

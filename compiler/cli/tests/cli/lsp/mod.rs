@@ -10,7 +10,27 @@ const CORE: &str = "/// Health.\npool health up to 10\n";
 const PACK: [(&str, &str); 2] = [("game/turnwright.toml", ""), ("game/core.rules", CORE)];
 
 fn with_pack() -> Editor {
-    Editor::start(&PACK, json!({}))
+    let documents = json!({
+        "hover": { "contentFormat": ["markdown"] },
+        "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+    });
+    Editor::start(&PACK, json!({ "textDocument": documents, "workspace": { "workspaceFolders": true } }))
+}
+
+#[test]
+fn an_editor_is_sent_only_what_it_says_that_it_understands() {
+    let mut editor = Editor::start(&PACK, json!({}));
+    assert_eq!([&editor.capabilities["renameProvider"], &editor.capabilities["codeActionProvider"]], [true, false]);
+    assert_eq!(editor.ask("workspace/symbol", json!({ "query": "health" }))[0]["name"], "health");
+    editor.open("a.rules", "enum Size { small }\nstat build = smal");
+    assert_eq!(editor.ask_at("hover", "a.rules", 0, 6)["contents"]["kind"], "plaintext");
+    let variant = &editor.ask_at("documentSymbol", "a.rules", 0, 0)[1];
+    assert_eq!((&variant["location"]["range"], &variant["kind"]), (&range(0, 12, 17), &json!(14)));
+
+    let mut asked = editor.at("a.rules", 1, 0);
+    assert_eq!(editor.ask("textDocument/codeAction", asked.clone())[0]["title"], "Change to `small`");
+    asked["context"]["only"] = json!(["source.organizeImports"]);
+    assert_eq!(editor.ask("textDocument/codeAction", asked), Value::Null);
 }
 
 #[test]
