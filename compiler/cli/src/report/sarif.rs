@@ -24,7 +24,8 @@ objects! {
     struct Run { tool: Tool, column_kind: &'static str, results: Vec<Finding> }
     struct Tool { driver: Driver }
     struct Driver { name: &'static str, version: &'static str, rules: Vec<Rule> }
-    struct Rule { id: &'static str, short_description: Text, help: Text }
+    struct Rule { id: &'static str, short_description: Text, full_description: Text, help: Help }
+    struct Help { text: String, markdown: &'static str }
     struct Finding {
         rule_id: &'static str, level: &'static str, message: Text,
         locations: [Location; 1], related_locations: Vec<Location>, fixes: Vec<Fix>
@@ -40,10 +41,15 @@ objects! {
 }
 
 pub fn log(diagnostics: &[Located]) -> impl Serialize {
-    let rule = |code: &Code| Rule {
-        id: code.name(),
-        short_description: message(code.title()),
-        help: Text { text: code.explanation().into() },
+    let rule = |code: &Code| {
+        let markdown = code.explanation();
+        let text = markdown.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+        Rule {
+            id: code.name(),
+            short_description: Text { text: code.title().into() },
+            full_description: Text { text: text.clone() },
+            help: Help { text, markdown },
+        }
     };
     let rules = Code::ALL.iter().filter(|code| diagnostics.iter().any(|it| it.code == code.name())).map(rule).collect();
     let tool = Tool { driver: Driver { name: "turnwright", version: env!("CARGO_PKG_VERSION"), rules } };

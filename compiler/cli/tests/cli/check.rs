@@ -47,6 +47,8 @@ fn as_sarif() {
         [&log["version"], &run["tool"]["driver"]["rules"][0]["id"], &result["level"]],
         ["2.1.0", "E0203", "error"]
     );
+    let help = &run["tool"]["driver"]["rules"][0]["help"];
+    assert_eq!(["text", "markdown"].map(|form| help[form].as_str().unwrap().contains("```")), [false, true]);
     let region = json!({"startLine": 2, "startColumn": 28, "endLine": 2, "endColumn": 33});
     let place = json!({"artifactLocation": {"uri": "a%2Cb%25.rules"}, "region": region});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
