@@ -1,7 +1,10 @@
 //! What the tests and the benchmarks share.
 
 pub mod conformance;
+pub mod fuzz;
+pub mod ir;
 pub mod map;
+pub mod samples;
 pub mod table;
 
 use std::path::{Path, PathBuf};

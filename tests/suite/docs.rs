@@ -11,62 +11,10 @@
 
 use std::collections::BTreeSet;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use turnwright_compiler::{Compiler, Sources};
 use turnwright_runtime::pack::Pack;
-use turnwright_tests::{engines, repository};
-
-struct Block {
-    /// How many of the page's lines come before its code.
-    lines_before: usize,
-    code: String,
-    is_continued: bool,
-}
-
-fn blocks(page: &str) -> Vec<Block> {
-    let (mut blocks, mut is_inside) = (Vec::<Block>::new(), false);
-    for (event, range) in Parser::new(page).into_offset_iter() {
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.starts_with("rules") => {
-                let lines_before = page[..range.start].matches('\n').count() + 1;
-                blocks.push(Block { lines_before, code: String::new(), is_continued: &*info == "rules continued" });
-                is_inside = true;
-            }
-            Event::Text(text) if is_inside => blocks.last_mut().unwrap().code += &text,
-            _ => is_inside = false,
-        }
-    }
-    blocks
-}
-
-/// The blocks as one file, in which each line has the number that it has in the page.
-fn joined<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> String {
-    blocks.into_iter().fold(String::new(), |text, block| {
-        let gap = "\n".repeat(block.lines_before - text.lines().count());
-        text + &gap + &block.code
-    })
-}
-
-fn packs(blocks: &[Block]) -> Vec<String> {
-    let mut packs = Vec::new();
-    for chain in blocks.chunk_by(|_, next| next.is_continued) {
-        let mut sound = Vec::new();
-        for block in chain {
-            if block.code.contains("// error[") {
-                packs.push(joined(sound.iter().copied().chain([block])));
-            } else {
-                sound.push(block);
-            }
-        }
-        packs.extend((!sound.is_empty()).then(|| joined(sound)));
-    }
-    packs
-}
-
-/// The packs that a page shows.
-pub fn examples(page: &str) -> Vec<String> {
-    packs(&blocks(page))
-}
+use turnwright_tests::engines;
+use turnwright_tests::samples::{blocks, files, packs};
 
 /// Something reported on a line, or expected there.
 struct Note {
@@ -141,17 +89,6 @@ fn problems(compiler: &mut Compiler, path: &str, page: &str) -> Vec<String> {
         problems.extend(found.into_iter().map(|it| (it.line, format!("found {}: {}", it.head, it.words))));
     }
     problems.into_iter().map(|(line, problem)| format!("{path}:{line}: {problem}")).collect()
-}
-
-/// The path and the text of each file in the repository that has this extension.
-pub fn files(extension: &str) -> Vec<(String, String)> {
-    let root = repository("");
-    let walk = ignore::WalkBuilder::new(&root).require_git(false).sort_by_file_name(Ord::cmp).build();
-    let paths = walk.map(|entry| entry.unwrap().into_path());
-    paths
-        .filter(|path| !path.is_symlink() && path.extension().is_some_and(|it| it == extension))
-        .map(|path| (path.strip_prefix(&root).unwrap().display().to_string(), std::fs::read_to_string(&path).unwrap()))
-        .collect()
 }
 
 #[test]

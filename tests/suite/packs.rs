@@ -1,7 +1,7 @@
 //! Every pack in the repository checks with no warning, and passes its own tests on both engines.
 
 use turnwright_compiler::{compile, load};
-use turnwright_tests::{describe, failures, repository};
+use turnwright_tests::{describe, failures, repository, samples};
 
 /// Each file or folder in `parent` is a pack, or holds packs.
 fn check_and_test(parent: &str) {
@@ -21,7 +21,7 @@ fn check_and_test(parent: &str) {
 
 #[test]
 fn every_pack_is_formatted() {
-    let files = crate::docs::files("rules").into_iter().filter(|(path, _)| !path.starts_with("grammar"));
+    let files = samples::files("rules").into_iter().filter(|(path, _)| !path.starts_with("grammar"));
     let untidy = files.filter(|(_, text)| turnwright_grammar::format(text).as_ref() != Ok(text)).map(|(path, _)| path);
     assert_eq!(untidy.collect::<Vec<_>>(), [""; 0], "run `turnwright fmt` on these");
 }

@@ -1,13 +1,15 @@
-//! Seeded, well-typed functions that use every instruction.
+//! Well-typed functions that use every instruction, shaped by a string of bytes.
 
+use std::iter::Cycle;
 use std::ops::Range;
+use std::slice::Iter;
 
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::Instruction::*;
 use turnwright_runtime::pack::{self, Comparison, Function, NONE, Register, Subject, Type, Word};
 use turnwright_runtime::{TokenId, Value};
 
-use crate::pack::{ASK, MEMBERS, PAIR, POOLS, TOKENS, call, function, intrinsic};
+use super::{ASK, MEMBERS, PAIR, POOLS, TOKENS, call, function, intrinsic};
 
 pub const EDGES: [Word; 14] =
     [0, 1, -1, 2, -2, 7, -7, 46_341, -65_536, 32_768, 1 << 30, -(1 << 30), Word::MAX, -Word::MAX];
@@ -30,14 +32,15 @@ const ONE: Register = 12;
 /// One for each level of nesting.
 const COUNTERS: Range<Register> = 13..16;
 
-pub struct Generator {
-    state: u64,
+pub struct Generator<'a> {
+    choices: Cycle<Iter<'a, u8>>,
     code: Vec<pack::Instruction>,
 }
 
-impl Generator {
-    pub fn new(seed: u64) -> Generator {
-        Generator { state: seed, code: Vec::new() }
+impl Generator<'_> {
+    /// Each byte decides one thing, so that a fuzzer's small change makes a small difference.
+    pub fn new(choices: &[u8]) -> Generator<'_> {
+        Generator { choices: choices.iter().cycle(), code: Vec::new() }
     }
 
     pub fn arguments(&mut self) -> [Value; 4] {
@@ -163,7 +166,6 @@ impl Generator {
     }
 
     fn below(&mut self, bound: u32) -> u32 {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as u32 % bound
+        self.choices.next().map_or(0, |&choice| u32::from(choice) % bound)
     }
 }

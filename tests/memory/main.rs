@@ -2,9 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
-#[allow(dead_code)]
-#[path = "engines/pack.rs"]
-mod pack;
+use turnwright_tests::ir;
 
 fn executable_bytes() -> u64 {
     let size = |line: &str| {
@@ -20,7 +18,7 @@ fn executable_bytes() -> u64 {
 fn dropping_rules_frees_their_code() {
     let before = executable_bytes();
     for _ in 0..50 {
-        let rules = turnwright_jit::load(pack::pack([pack::identity()])).unwrap();
+        let rules = turnwright_jit::load(ir::pack([ir::identity()])).unwrap();
         assert!(executable_bytes() > before);
         drop(rules);
         assert_eq!(executable_bytes(), before);

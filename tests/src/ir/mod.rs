@@ -1,5 +1,7 @@
 //! A small pack built by hand, and the two engines side by side on it.
 
+pub mod generate;
+
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 use turnwright_runtime::{Command, EndReason, Fault, Host, NewToken, Refusal, Rules, Value, World};

@@ -1,19 +1,16 @@
 //! Native code must agree with the interpreter on values, faults, their places and fuel.
 
-mod generate;
-mod pack;
-
 use std::collections::BTreeSet;
 use std::{panic, thread};
 
 use turnwright_runtime::intrinsics::Intrinsic;
-use turnwright_runtime::pack::Arithmetic::{Add, Multiply, Subtract};
+use turnwright_runtime::pack::Arithmetic::{Add, Subtract};
 use turnwright_runtime::pack::Instruction::{self, *};
 use turnwright_runtime::pack::{Comparison, Function, FunctionId, Pack, Register, Subject, Type};
 use turnwright_runtime::{Fault, FaultKind, Host, LoadError, Value, limits};
-
-use generate::{EDGES, Generator, OPERATORS};
-use pack::{ASK, Engines, call, function, identity, intrinsic, numeric, pack, world};
+use turnwright_tests::fuzz;
+use turnwright_tests::ir::generate::{EDGES, OPERATORS};
+use turnwright_tests::ir::{ASK, Engines, call, function, identity, intrinsic, numeric, pack, world};
 
 /// Its kind, and the function and instruction that it is at.
 fn summary(fault: Fault) -> (FaultKind, u32, usize) {
@@ -40,19 +37,9 @@ fn countdown(recurse: Instruction, registers: usize, after: Vec<Instruction>) ->
 
 #[test]
 fn generated_functions_agree() {
-    const FUNCTIONS: u32 = 12;
-    let mut outcomes = BTreeSet::new();
-    for seed in 0..40 {
-        let mut generator = Generator::new(seed);
-        let generated: Vec<_> = (1..=FUNCTIONS).map(|id| generator.function(id.saturating_sub(3).max(1)..id)).collect();
-        let square =
-            numeric(1, 1, vec![Arithmetic { to: 0, operator: Multiply, left: 0, right: 0 }, Return { from: 0 }]);
-        let mut engines = Engines::new(pack([square].into_iter().chain(generated)));
-        for id in (1..=FUNCTIONS).flat_map(|id| [id; 20]) {
-            let outcome = engines.call(id, &generator.arguments());
-            outcomes.insert(outcome.map_or_else(|fault| format!("{:?}", fault.kind), |_| "Done".into()));
-        }
-    }
+    let outcomes = fuzz::engines::seeds().into_iter().flat_map(|choices| fuzz::engines::outcomes(&choices));
+    let name = |outcome: Result<_, Fault>| outcome.map_or_else(|fault| format!("{:?}", fault.kind), |_| "Done".into());
+    let outcomes: BTreeSet<_> = outcomes.map(name).collect();
     for wanted in ["Done", "DivisionByZero", "Overflow", "OutOfRange", "Absent", "TooMany"] {
         assert!(outcomes.iter().any(|outcome| outcome.starts_with(wanted)), "no {wanted} among {outcomes:?}");
     }
