@@ -10,8 +10,8 @@ use salsa::Database as Db;
 use salsa::plumbing::{AsId, FromId};
 use turnwright_grammar::{SyntaxError, ast};
 
-use crate::check::{self, Unit};
-use crate::diagnostic::nearest;
+use crate::check::{self, Finding, Unit};
+use crate::diagnostic::{SEARCHES, nearest};
 use crate::outline::{Form, Outline};
 use crate::symbols::{Layer, Origin, Symbols};
 
@@ -197,7 +197,13 @@ pub fn symbols(db: &dyn Db, project: Project) -> Symbols {
 
 #[salsa::tracked]
 pub fn unit<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db>, layer: Layer) -> Unit {
-    compact(check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer))
+    compact(check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer, 0))
+}
+
+/// A unit's findings again, now with what each misspelt word may have meant.
+#[salsa::tracked]
+pub fn advice<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db>, layer: Layer) -> Vec<Finding> {
+    check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer, SEARCHES).findings
 }
 
 /// A clone has none of the spare room that its vectors grew while they were built.

@@ -102,6 +102,9 @@ impl Code {
     }
 }
 
+/// How many mistakes of a sort are searched for [`nearest`]. To search for all would take quadratic time.
+pub(crate) const SEARCHES: usize = 100;
+
 /// The candidate that is nearest to a misspelt word, if any is near enough.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let (lower, length) = (word.to_lowercase(), word.chars().count());

@@ -36,7 +36,7 @@ pub struct Parse {
     pub errors: Vec<SyntaxError>,
 }
 
-const MAX_FILE_BYTES: usize = 16 << 20;
+pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 pub fn parse(text: &str) -> Parse {
     if text.len() > MAX_FILE_BYTES {

@@ -53,6 +53,13 @@ pub fn plain(text: impl Display) -> String {
     line
 }
 
+/// More characters than anyone reads on one line.
+pub const LONG_LINE: usize = 500;
+
+pub fn shortened(line: &str) -> String {
+    line.char_indices().nth(LONG_LINE).map_or(line.into(), |(end, _)| format!("{}...", &line[..end]))
+}
+
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", plain(text))
 }

@@ -100,12 +100,24 @@ pub struct Finding {
     pub fix: Option<String>,
     /// All that could have been written, when the word is the editor's cursor.
     pub choices: Vec<String>,
+    /// Whether to pass over the search for what a misspelt word meant.
+    is_hasty: bool,
 }
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Finding {
         let (message, label) = (message.into(), String::new());
-        Finding { code, span, message, label, related: None, help: None, fix: None, choices: Vec::new() }
+        Finding {
+            code,
+            span,
+            message,
+            label,
+            related: None,
+            help: None,
+            fix: None,
+            choices: Vec::new(),
+            is_hasty: false,
+        }
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Finding {
@@ -121,7 +133,9 @@ impl Finding {
     pub fn suggest<'a>(&mut self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Finding {
         if let Some(start) = word.strip_suffix(notes::CURSOR) {
             self.choices.extend(candidates.into_iter().filter_map(|it| it.strip_prefix(start)).map(str::to_owned));
-        } else if let Some(near) = nearest(word, candidates) {
+        } else if !self.is_hasty
+            && let Some(near) = nearest(word, candidates)
+        {
             self.help(format!("did you mean `{near}`?")).fix = Some(near.into());
         }
         self
@@ -146,12 +160,14 @@ struct Checker<'a> {
     body: Body,
     /// Whether the code being built will be dropped.
     is_trial: bool,
+    /// How many of its first findings may search for what a misspelt word meant.
+    searches: usize,
     /// Some while an editor is asking.
     notes: Option<notes::Notes>,
 }
 
-pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, layer: Layer) -> Unit {
-    let mut checker = Checker::new(symbols, declaration, layer);
+pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, layer: Layer, searches: usize) -> Unit {
+    let mut checker = Checker { searches, ..Checker::new(symbols, declaration, layer) };
     checker.declaration(origin);
     let mut unit = checker.unit;
     // A clause is checked once for each trigger of its activation.
@@ -173,12 +189,14 @@ impl<'a> Checker<'a> {
             own_classes: Vec::new(),
             body: Body::default(),
             is_trial: false,
+            searches: 0,
             notes: None,
         }
     }
 
     fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Finding {
-        self.unit.findings.push(Finding::new(code, span, message));
+        let is_hasty = self.unit.findings.len() >= self.searches;
+        self.unit.findings.push(Finding { is_hasty, ..Finding::new(code, span, message) });
         self.unit.findings.last_mut().expect("one was just added")
     }
 

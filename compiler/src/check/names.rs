@@ -309,11 +309,11 @@ impl<'a> Checker<'a> {
         self.symbols.meanings(&name.text, self.layer).collect::<Vec<_>>().into_iter()
     }
 
-    /// Names to suggest. There are none once mistakes abound, as each search reads every name.
+    /// Names to suggest, if they are going to be searched.
     pub(super) fn names_where<F: Fn(&Declared) -> bool>(&self, wanted: F) -> std::vec::IntoIter<&'a str> {
         let most = match self.notes {
             Some(_) if self.declaration.text.contains(super::notes::CURSOR) => usize::MAX,
-            None if self.unit.findings.len() < 100 => 5_000,
+            None if self.unit.findings.len() < self.searches => 5_000,
             _ => 0,
         };
         let all = self.symbols.visible(self.layer).take(most);

@@ -111,6 +111,7 @@ impl Linker<'_> {
     fn check_offers(&mut self) {
         let offered = self.pack.activations.iter().filter(|it| it.can_be_offered());
         let names: FxHashSet<String> = offered.flat_map(Activation::short_names).map(String::from).collect();
+        let mut searches = 0..crate::diagnostic::SEARCHES;
         for declaration in self.declarations {
             for offer in declaration.unit.offers.iter().filter(|offer| !names.contains(&offer.text)) {
                 let mut finding = Finding::new(
@@ -120,7 +121,7 @@ impl Linker<'_> {
                 );
                 finding
                     .help("name an activation that has an `offer`, or its item")
-                    .suggest(&offer.text, names.iter().map(String::as_str));
+                    .suggest(&offer.text, searches.next().into_iter().flat_map(|_| &names).map(String::as_str));
                 self.finding(declaration, &finding);
             }
         }

@@ -11,7 +11,7 @@ use super::ties::Ties;
 use super::unused::{self, Usage};
 use crate::check::Finding;
 use crate::database::{self, Declaration, File, Project};
-use crate::diagnostic::{Code, Diagnostic, Label};
+use crate::diagnostic::{Code, Diagnostic, Label, SEARCHES};
 use crate::outline::name_of;
 use crate::symbols::{Layer, Origin};
 
@@ -56,16 +56,18 @@ fn check_use(db: &dyn Db, project: Project, declaration: Declaration) -> Option<
 
 /// Each file's syntax errors and findings.
 pub fn local_diagnostics(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
+    let (mut diagnostics, mut errors) = (Vec::new(), 0);
     for (file, layer) in database::layers(db, project).each_file() {
         diagnostics.extend(database::parse(db, file).errors.iter().map(|error| syntax_error(file.path(db), error)));
         let findings = &report(db, project, file, layer).findings;
-        diagnostics.extend(
-            findings
-                .iter()
-                .chain(&crate::lints::levels(db, file).mistakes)
-                .map(|(origin, finding)| locate(db, *origin, finding)),
-        );
+        for (origin, finding) in findings.iter().chain(&crate::lints::levels(db, file).mistakes) {
+            let is_error = finding.code < Code::Unused;
+            errors += usize::from(is_error);
+            let advice = (is_error && errors <= SEARCHES)
+                .then(|| database::advice(db, project, Declaration::of(*origin), layer));
+            let advised = advice.into_iter().flatten().find(|it| (it.code, it.span) == (finding.code, finding.span));
+            diagnostics.push(locate(db, *origin, advised.unwrap_or(finding)));
+        }
     }
     diagnostics
 }

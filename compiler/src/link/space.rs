@@ -37,7 +37,7 @@ impl Linker<'_> {
             let mut whole = Movement { name: written[index].name.clone(), ..Movement::default() };
             if line.len() > limits::LINEAGE {
                 let message =
-                    format!("`{}` leads back to itself, or has over {} types above it", whole.name, limits::LINEAGE);
+                    format!("`{}` leads back to itself, or makes a line of over {} types", whole.name, limits::LINEAGE);
                 self.report(Code::Cycle, place, message);
                 continue;
             }

@@ -53,12 +53,15 @@ pub fn untranslated(db: &dyn Db, project: Project) -> Vec<(Origin, Finding)> {
     }
     let parameters = symbols.actions.ids().flat_map(|action| symbols.action_fields(action));
     let parameters: BTreeSet<_> = parameters.map(|parameter| parameter.name.replace('_', " ")).collect();
+    let mut searches = 0..crate::diagnostic::SEARCHES;
     for (origin, translation) in keys {
         let is_name = |key: &str| parameters.contains(key) || symbols.meanings(key, Layer::MAX).next().is_some();
         for (key, _) in translation.phrases.iter().filter(|(key, _)| !known.contains(&*key.text) && !is_name(&key.text))
         {
             let mut finding = Finding::new(Code::UnusedTranslation, key.span, "no text of the rules reads like this");
-            finding.help = crate::diagnostic::nearest(&key.text, known.iter().copied())
+            finding.help = searches
+                .next()
+                .and_then(|_| crate::diagnostic::nearest(&key.text, known.iter().copied()))
                 .map(|near| format!("did you mean \"{near}\"?"));
             findings.push((origin, finding));
         }

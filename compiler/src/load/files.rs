@@ -1,7 +1,10 @@
 //! Lists a folder's `.rules` files, and reads text.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use turnwright_grammar::MAX_FILE_BYTES;
 
 use super::{Error, MANIFEST};
 
@@ -37,7 +40,14 @@ pub(super) fn list(folder: &Path) -> Result<Listing, Error> {
 
 /// A UTF-8 file's text, without a byte order mark, and with a line feed for each line end.
 pub fn read(path: &Path) -> Result<String, Error> {
-    let bytes = fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+    let (mut bytes, unreadable) = (Vec::new(), |cause| Error::Unreadable { path: path.into(), cause });
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
+    if bytes.len() > MAX_FILE_BYTES {
+        let flaw = format!("it is larger than {} MB; split it into several files", MAX_FILE_BYTES >> 20);
+        return Err(unreadable(io::Error::other(flaw)));
+    }
     let text = str::from_utf8(&bytes).map_err(|error| Error::Invalid {
         path: path.into(),
         line: line_at(&bytes, error.valid_up_to()),

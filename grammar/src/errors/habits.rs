@@ -1,9 +1,12 @@
 //! Help for the syntax that authors bring from other languages.
 
-use super::{ErrorKind, SyntaxError};
+use super::{ErrorKind, SyntaxError, spelling};
 
 /// Says how the thing is written here, if the text around an error shows what was meant.
 pub fn explain(error: SyntaxError, file: &str) -> SyntaxError {
+    if let Some(pasted) = spelling::pasted(error.span, file) {
+        return pasted;
+    }
     let (before, rest) = file.split_at(error.span.start as usize);
     let line = before.trim_end_matches([' ', '\t']);
     let starts_line = line.ends_with(['\n', '\r', '{']);

@@ -8,9 +8,10 @@ use crate::tree::Rule;
 
 /// The proper spelling of an operator.
 pub fn intended(text: &str) -> &str {
+    let after_dash = text.strip_prefix(|first| matches!(first, '−' | '‐'..='—' | '－'));
     match text {
-        "−" | "–" | "—" => "-",
-        "−=" | "–=" | "—=" => "-=",
+        _ if after_dash == Some("") => "-",
+        _ if after_dash == Some("=") => "-=",
         "×" => "*",
         "÷" => "/",
         "≤" => "<=",
@@ -78,6 +79,19 @@ pub fn check(node: &Node, file: &str) -> Option<SyntaxError> {
         }
         _ => return None,
     })
+}
+
+/// A pasted character at which the grammar has had to give up.
+pub fn pasted(span: Span, file: &str) -> Option<SyntaxError> {
+    let text = &file[span.range()];
+    match text.parse().ok()? {
+        character @ ('\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}') => {
+            let message = format!("there is an invisible character here, U+{:04X}", u32::from(character));
+            Some(SyntaxError::new(ErrorKind::Lookalike, span, message).help("delete it").fix(""))
+        }
+        '«' | '»' => Some(SyntaxError::new(ErrorKind::Lookalike, span, "text needs straight quotes").fix("\"")),
+        _ => (!text.is_ascii() && intended(text) != text).then(|| operator(span, file)),
+    }
 }
 
 fn operator(span: Span, file: &str) -> SyntaxError {

@@ -12,12 +12,15 @@ mod statements;
 pub use declarations::declaration;
 pub use operators::{Precedence, precedence};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::ast::{Name, Path};
 use crate::node::{Element, Node};
 use crate::tree::Rule;
 
+/// An accented letter is the same letter, whether it is stored as one character or as two.
 fn name(node: Node) -> Name {
-    Name { text: node.text(), span: node.span() }
+    Name { text: node.text().nfc().collect(), span: node.span() }
 }
 
 /// The names directly inside a node.

@@ -88,7 +88,7 @@ impl World {
         self.query(|machine| {
             let body = machine.body(machine.known(token)?);
             let (at, elevation) = dragged.unwrap_or((body.at, machine.elevation(token)));
-            let elevation = elevation.clamp(-crate::limits::COORDINATE, crate::limits::COORDINATE);
+            let elevation = crate::space::height(elevation)?;
             cell_word(at.x.into(), at.y.into())?;
             let others = machine.state.present().filter(|&other| other != token && !machine.state.is_concealed(other));
             let separation = |other| Separation {

@@ -80,7 +80,8 @@ impl Save {
         }
         let json = json.trim_start_matches('\u{feff}');
         let damaged = |error: serde_json::Error| SaveError::Damaged(error.to_string());
-        if !json.trim_start().starts_with('{') {
+        // A save with a comment or a fence before it is told where its JSON goes wrong.
+        if !json.trim_start().starts_with('{') && !json.contains(r#""turnwright_save""#) {
             return Err(SaveError::NotASave);
         }
         let save: Save = match serde_json::from_str::<Header>(json).map_err(damaged)?.turnwright_save {

@@ -1,7 +1,8 @@
 //! The cells that a token covers.
 
+use crate::fault::{Outcome, within};
 use crate::machine::Machine;
-use crate::pack::{Word, builtin};
+use crate::pack::{ColumnId, Word, builtin};
 use crate::{Cell, Grid, TokenId, limits};
 
 /// A patch `span` cells across: a square, or on hexes a triangle or a hexagon. It lies round `at`,
@@ -48,6 +49,11 @@ impl Body {
     }
 }
 
+/// An elevation, or a change to one, if the map reaches so far.
+pub(crate) fn height(word: Word) -> Outcome<i32> {
+    within(word.unsigned_abs() as usize, limits::COORDINATE as usize, "cells above or below the ground").map(|()| word)
+}
+
 fn span_of(word: Word) -> i32 {
     word.clamp(1, limits::SPAN)
 }
@@ -86,6 +92,18 @@ impl Bulk {
 }
 
 impl Machine<'_> {
+    /// Whether a token's column may hold a word. Those that give its body have limits.
+    #[inline]
+    pub(crate) fn check_body(&self, column: ColumnId, word: Word) -> Outcome {
+        match column {
+            builtin::ELEVATION => height(word).map(drop),
+            _ if column == self.rules.span => {
+                within(word.max(0) as usize, limits::SPAN as usize, "cells across one token")
+            }
+            _ => Ok(()),
+        }
+    }
+
     #[inline]
     pub(crate) fn body(&self, token: TokenId) -> Body {
         Body { at: self.state.at(token), span: span_of(self.state.get(token, self.rules.span)) }
@@ -93,6 +111,6 @@ impl Machine<'_> {
 
     #[inline]
     pub(crate) fn elevation(&self, token: TokenId) -> i32 {
-        self.state.get(token, builtin::ELEVATION).clamp(-limits::COORDINATE, limits::COORDINATE)
+        self.state.get(token, builtin::ELEVATION)
     }
 }

@@ -18,7 +18,7 @@ mod surroundings;
 mod travel;
 
 pub(crate) use areas::Area;
-pub(crate) use body::{Body, Bulk};
+pub(crate) use body::{Body, Bulk, height};
 pub use footing::Footing;
 pub(crate) use frontier::Frontier;
 pub(crate) use index::AreaIndex;

@@ -165,7 +165,7 @@ impl<'w> Machine<'w> {
             None => self.preferred_movement(self.known(wanted.token)?)?,
         };
         wanted.path.iter().try_for_each(|cell| cell_word(cell.x.into(), cell.y.into()).map(drop))?;
-        let offset = wanted.offset.clamp(-limits::COORDINATE, limits::COORDINATE);
+        let offset = super::height(wanted.offset)?;
         Ok(Plan {
             free: wanted.free || wanted.silent,
             offset,

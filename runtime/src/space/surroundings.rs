@@ -52,7 +52,8 @@ impl Machine<'_> {
                         let record = machine.call(rule.value, &arguments)?;
                         Ok([0, 1, 2, 3].map(|index| machine.run.heap.field(record, index)))
                     })?;
-                    let penalty = penalty.clamp(0, limits::COORDINATE);
+                    let penalty = penalty.max(0);
+                    crate::fault::within(penalty as usize, limits::COORDINATE as usize, "for a penalty")?;
                     let (keeps_out, keeps_in, opaque) = (keeps_out != 0, keeps_in != 0, opaque != 0);
                     found.push((id, region, Terrain { penalty, keeps_out, keeps_in, opaque }));
                 }
@@ -120,12 +121,11 @@ impl Mover<'_> {
         let (map, grid, body) = (machine.state.map(), machine.pack.grid, Body { at, span: self.span });
         let floor = if self.footing == Footing::Hold { self.plan.start + self.plan.offset } else { elevation };
         let rested = self.rest(elevation, map.surfaces(grid, body, elevation.max(floor)));
-        let settled = match self.footing {
+        match self.footing {
             Footing::Ground if is_last && self.plan.offset > 0 => map.clearing(grid, body, rested + self.plan.offset),
             Footing::Ignore if is_last => rested + self.plan.offset,
             _ => rested,
-        };
-        settled.clamp(-limits::COORDINATE, limits::COORDINATE)
+        }
     }
 
     /// Whether a search has found no token or area near enough to matter to a step to or from a cell.

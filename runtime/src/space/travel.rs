@@ -10,7 +10,7 @@ use crate::host::Happening;
 use crate::machine::Machine;
 use crate::pack::{NONE, Type, Word, builtin};
 use crate::value::cell_word;
-use crate::{Cell, TokenId, Value, limits};
+use crate::{Cell, TokenId, Value};
 
 /// The positions of the fields of the prelude's `move`.
 mod field {
@@ -67,7 +67,7 @@ impl<'w> Machine<'w> {
         let get = |index| self.run.heap.field(record, index);
         Ok(Plan {
             free: get(field::FREE) != 0,
-            offset: get(field::OFFSET).clamp(-limits::COORDINATE, limits::COORDINATE),
+            offset: super::height(get(field::OFFSET))?,
             footing: Footing::ALL.get(get(field::FOOTING) as usize).copied(),
             ..self.plan(TokenId(get(field::SOURCE) as u32), get(field::KIND))?
         })
@@ -184,7 +184,7 @@ impl<'w> Machine<'w> {
 
     pub(super) fn stand(&mut self, token: TokenId, cell: Cell, elevation: i32) -> Outcome {
         self.put(token, builtin::AT, cell.word())?;
-        self.put(token, builtin::ELEVATION, elevation)?;
+        self.put(token, builtin::ELEVATION, super::height(elevation)?)?;
         self.refresh()
     }
 

@@ -70,6 +70,9 @@ impl Carrier<'_> {
                 let word = it.word(value, &declared.ty)?;
                 let is_count = [builtin::TURNS_TAKEN, builtin::LAST_ROUND].contains(&column);
                 require(word >= 0 || !is_count, "it cannot be below zero")?;
+                if is_stored {
+                    it.machine.check_body(column, word)?;
+                }
                 unfilled.remove(&column);
                 it.apply(match is_stored {
                     true => Change::Column { token, column, word },

@@ -138,6 +138,7 @@ impl Machine<'_> {
             };
             let old = self.state.get(token, column);
             if word != old {
+                self.check_body(column, word).map_err(|stop| stop.caused_by(|| cause(self)))?;
                 self.change(Change::Column { token, column, word })?;
                 self.note_change(token, column, old);
             }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use turnwright_compiler::load;
 
 use crate::terminal::{plain, say};
-use crate::{Verdict, packs, typescript};
+use crate::{Verdict, files, packs, typescript};
 
 pub const EXTENSION: &str = "twpack";
 
@@ -37,6 +37,6 @@ pub fn run(Arguments { path, output, types }: Arguments) -> Result<Verdict> {
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let is_source = load::is_rules(path) || path.ends_with(load::MANIFEST);
     ensure!(!is_source, "`{}` is named like a source file, so it is not overwritten", path.display());
-    std::fs::write(path, bytes).with_context(|| format!("cannot write `{}`", path.display()))?;
+    files::replace(path, bytes)?;
     say!("Wrote {} ({} bytes)", plain(path.display()), bytes.len())
 }

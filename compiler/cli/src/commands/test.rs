@@ -10,7 +10,10 @@ use crate::packs::{self, Compiled, Play};
 use crate::report::human::Renderer;
 use crate::report::junit::{self, Case, Suite};
 use crate::report::{coverage, lines, located};
-use crate::terminal::{BAD, FAINT, GOOD, STRONG, paint, plain, say, write};
+use crate::terminal::{BAD, FAINT, GOOD, STRONG, paint, plain, say, shortened, write};
+
+/// How many of the last lines of a failed test's story are shown.
+const ENDING: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,6 +28,9 @@ pub struct Arguments {
     /// List the rules and branches that no test ran
     #[arg(long, conflicts_with = "format")]
     coverage: bool,
+    /// Show all that happened in a failed test, and not just the end
+    #[arg(long)]
+    story: bool,
     #[command(flatten)]
     play: Play,
 }
@@ -70,7 +76,7 @@ fn test(compiled: &Compiled, arguments: &Arguments) -> Result<Suite> {
         if test.is_test && compiled.was_named(&location.file) && test.label.to_lowercase().contains(&filter) {
             let case = Case { name: test.label.to_string(), location, report: rules.run_test(id, seed) };
             if is_human {
-                show(&case, &mut renderer)?;
+                show(&case, arguments.story, &mut renderer)?;
             }
             suite.cases.push(case);
             ran.push(id);
@@ -84,11 +90,16 @@ fn test(compiled: &Compiled, arguments: &Arguments) -> Result<Suite> {
     Ok(suite)
 }
 
-fn show(Case { name, report, .. }: &Case, renderer: &mut Renderer) -> Result<()> {
+fn show(Case { name, report, .. }: &Case, is_whole: bool, renderer: &mut Renderer) -> Result<()> {
     let Some(fault) = &report.fault else { return say!("  {}   {}", paint(GOOD, "ok"), plain(name)) };
     say!("  {} {}", paint(BAD, "FAIL"), plain(name))?;
-    for line in report.log.iter().flat_map(|entry| entry.lines()) {
-        say!("    {}", paint(FAINT, line))?;
+    let story: Vec<_> = report.log.iter().flat_map(|entry| entry.lines()).collect();
+    let left_out = if is_whole { 0 } else { story.len().saturating_sub(ENDING) };
+    if left_out > 0 {
+        say!("    {}", paint(FAINT, "(`--story` shows what came before.)"))?;
+    }
+    for line in &story[left_out..] {
+        say!("    {}", paint(FAINT, shortened(line)))?;
     }
     say!("{}", renderer.fault(fault)?)
 }

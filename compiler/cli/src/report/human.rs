@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ariadne::{Cache, Color, Config, IndexType, Report, ReportKind, Source};
+use line_index::LineIndex;
 use turnwright_compiler::{Diagnostic, Label};
 use turnwright_runtime::Fault;
 
-use super::located::severity;
-use crate::terminal::{BAD, has_colour, is_unsafe, paint, plain};
+use super::located::{Position, severity};
+use crate::terminal::{BAD, LONG_LINE, STRONG, has_colour, is_unsafe, paint, plain, shortened};
 
 /// How many of a fault's causes are shown.
 const CAUSES: usize = 8;
@@ -18,11 +19,12 @@ const CAUSES: usize = 8;
 pub struct Renderer<'a> {
     texts: &'a BTreeMap<Arc<str>, Arc<str>>,
     sources: HashMap<Arc<str>, Source>,
+    indexes: HashMap<Arc<str>, LineIndex>,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(texts: &'a BTreeMap<Arc<str>, Arc<str>>) -> Renderer<'a> {
-        Renderer { texts, sources: HashMap::new() }
+        Renderer { texts, sources: HashMap::new(), indexes: HashMap::new() }
     }
 
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result<String> {
@@ -54,6 +56,12 @@ impl<'a> Renderer<'a> {
         help: Option<&str>,
         note: Option<&str>,
     ) -> Result<String> {
+        let message = &shortened(message);
+        if labels.iter().any(|label| self.is_on_long_line(label)) {
+            let (heading, excerpt) = (paint(STRONG, heading), self.excerpt(&labels[0]));
+            let rest = help.into_iter().chain(note).map(|line| format!("  {}\n", plain(shortened(line))));
+            return Ok(format!("{heading}: {}\n  {excerpt}\n{}", plain(message), String::from_iter(rest)));
+        }
         let span = |label: &Label| (label.file.clone(), label.bytes.clone());
         let config = Config::new().with_index_type(IndexType::Byte).with_color(has_colour());
         let mut report = Report::build(ReportKind::Custom(heading, colour), span(&labels[0]))
@@ -71,6 +79,25 @@ impl<'a> Renderer<'a> {
         let mut drawn = Vec::new();
         report.finish().write(self, &mut drawn)?;
         Ok(String::from_utf8(drawn)?.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+    }
+
+    /// Ariadne draws the whole of each line that a label starts or ends on.
+    fn is_on_long_line(&self, Label { file, bytes, .. }: &Label) -> bool {
+        let length = |at| {
+            let (before, after) = self.texts[file].split_at(at);
+            before.chars().rev().take(LONG_LINE).take_while(|&it| it != '\n').count()
+                + after.chars().take(LONG_LINE).take_while(|&it| it != '\n').count()
+        };
+        length(bytes.start).max(length(bytes.end)) >= LONG_LINE
+    }
+
+    /// A label's place, and the first words from there.
+    fn excerpt(&mut self, Label { file, bytes, .. }: &Label) -> String {
+        let text = &self.texts[file];
+        let index = self.indexes.entry(file.clone()).or_insert_with(|| LineIndex::new(text));
+        let Position { line, column } = Position::of(bytes.start, index);
+        let words: String = text[bytes.start..].chars().take(60).take_while(|&it| it != '\n').collect();
+        plain(format_args!("at {file}:{line}:{column}: {words}"))
     }
 }
 

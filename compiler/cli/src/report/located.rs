@@ -35,6 +35,14 @@ pub struct Position {
     pub column: u32,
 }
 
+impl Position {
+    pub fn of(offset: usize, index: &LineIndex) -> Position {
+        let narrow = index.try_line_col(TextSize::new(offset as u32));
+        let wide = narrow.and_then(|narrow| index.to_wide(WideEncoding::Utf32, narrow));
+        wide.map_or(Position { line: 1, column: 1 }, |wide| Position { line: wide.line + 1, column: wide.col + 1 })
+    }
+}
+
 pub fn severity(diagnostic: &Diagnostic) -> &'static str {
     if diagnostic.is_error() { "error" } else { "warning" }
 }
@@ -43,12 +51,7 @@ pub fn locate<'a>(compilation: &'a Compilation) -> Vec<Located<'a>> {
     let mut indexes = HashMap::new();
     let mut stretch = |label: &'a Label| {
         let index = indexes.entry(&label.file).or_insert_with(|| LineIndex::new(&compilation.texts[&label.file]));
-        let position = |offset: usize| {
-            let narrow = index.try_line_col(TextSize::new(offset as u32));
-            let wide = narrow.and_then(|narrow| index.to_wide(WideEncoding::Utf32, narrow));
-            wide.map_or(Position { line: 1, column: 1 }, |wide| Position { line: wide.line + 1, column: wide.col + 1 })
-        };
-        let (start, end) = (position(label.bytes.start), position(label.bytes.end));
+        let (start, end) = (Position::of(label.bytes.start, index), Position::of(label.bytes.end, index));
         Stretch { file: &label.file, start, end, label: Some(&*label.message).filter(|message| !message.is_empty()) }
     };
     let locate = |diagnostic: &'a Diagnostic| Located {
