@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use turnwright_runtime::Pack;
 
-use crate::{Diagnostic, Label};
+use crate::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compilation {
@@ -26,18 +26,26 @@ impl Compilation {
     /// For a host that does not show [`diagnostics`](Compilation::diagnostics) itself.
     pub fn into_pack(mut self) -> Result<Pack, CompileError> {
         let pack = self.pack.take();
-        let describe = |Diagnostic { labels, message, help, .. }: &Diagnostic| {
-            let (line, column) = self.start_of(&labels[0]);
+        let describe = |(Diagnostic { labels, message, help, .. }, (line, column)): (&Diagnostic, (u32, u32))| {
             let help = help.as_ref().map_or(String::new(), |help| format!("; {help}"));
             format!("{}:{line}:{column}: {message}{help}", labels[0].file)
         };
-        pack.ok_or_else(|| CompileError(self.diagnostics.iter().filter(|it| it.is_error()).map(describe).collect()))
+        pack.ok_or_else(|| CompileError(self.placed().filter(|(it, _)| it.is_error()).map(describe).collect()))
     }
 
-    /// The line and the column, in characters, both counted from 1.
-    pub(crate) fn start_of(&self, label: &Label) -> (u32, u32) {
-        let before = self.texts[&label.file].get(..label.bytes.start).unwrap_or_default();
-        let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
-        (before.split('\n').count() as u32, column as u32)
+    /// Each diagnostic with its line and its column, in characters, both counted from 1.
+    pub(crate) fn placed(&self) -> impl Iterator<Item = (&Diagnostic, (u32, u32))> {
+        let by_file = self.diagnostics.chunk_by(|a, b| a.labels[0].file == b.labels[0].file);
+        by_file.flat_map(|diagnostics| {
+            let text = &self.texts[&diagnostics[0].labels[0].file];
+            // They are in order, so each counts on from the last.
+            let (mut characters, mut place) = (text.char_indices().peekable(), (1, 1));
+            diagnostics.iter().map(move |diagnostic| {
+                while let Some((_, passed)) = characters.next_if(|&(at, _)| at < diagnostic.labels[0].bytes.start) {
+                    place = if passed == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
+                }
+                (diagnostic, place)
+            })
+        })
     }
 }

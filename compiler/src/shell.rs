@@ -9,9 +9,8 @@ use crate::{Diagnostic, Sources, compile};
 pub fn compile_files(files: &[(String, String)]) -> (Option<Pack>, Vec<protocol::Diagnostic>) {
     let texts = files.iter().map(|(path, text)| (&**path, text.strip_prefix('\u{feff}').unwrap_or(text)));
     let compilation = compile(&Sources::from_texts(texts));
-    let plain = |diagnostic: &Diagnostic| {
+    let plain = |(diagnostic, (line, column)): (&Diagnostic, _)| {
         let label = &diagnostic.labels[0];
-        let (line, column) = compilation.start_of(label);
         protocol::Diagnostic {
             code: diagnostic.code.name().into(),
             is_error: diagnostic.is_error(),
@@ -22,6 +21,6 @@ pub fn compile_files(files: &[(String, String)]) -> (Option<Pack>, Vec<protocol:
             column,
         }
     };
-    let diagnostics = compilation.diagnostics.iter().map(plain).collect();
+    let diagnostics = compilation.placed().map(plain).collect();
     (compilation.pack, diagnostics)
 }

@@ -22,6 +22,12 @@ pub const TEXT_LENGTH: usize = 100_000;
 pub const VALUE_DEPTH: usize = 64;
 /// Kinds above one item or effect.
 pub const LINEAGE: usize = 32;
+/// Sides in a pack, as each has a relation to every other.
+pub const SIDES: usize = 1_000;
+/// Stats, pools and conditions in a pack, past which it may add no family of them.
+pub const COLUMNS: usize = 50_000;
+/// Bytes of the stats, pools and conditions of all tokens in one world.
+pub const COLUMN_MEMORY: usize = 256 << 20;
 /// Dice in one roll.
 pub const DICE: i32 = 1_000;
 /// Questions in one command.

@@ -55,7 +55,9 @@ impl<'w> Machine<'w> {
     /// Makes a token that is not yet present, so that it can be given its values.
     pub(crate) fn new_token(&mut self, name: Arc<str>, owner: Option<Player>) -> Outcome<TokenId> {
         within(self.state.token_count() + 1, limits::TOKENS, "tokens in one world")?;
-        self.reserve(size_of::<i32>() * self.pack.columns.len())?;
+        let bytes = size_of::<i32>() * self.pack.columns.len();
+        within(bytes * (self.state.token_count() + 1), limits::COLUMN_MEMORY, "bytes of stats in one world")?;
+        self.reserve(bytes)?;
         let token = TokenId(self.state.token_count() as u32);
         let variables = vec![Stored::Unset; self.pack.token_variables.len()];
         self.change(Change::Token(Some(Box::new(Token { name, owner, variables, ..Token::default() }))))?;

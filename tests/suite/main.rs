@@ -11,7 +11,6 @@ mod field_faults;
 mod fuzz;
 mod generated;
 mod hosts;
-mod long_game;
 mod mutants;
 mod packs;
 mod planner;

@@ -2,6 +2,7 @@
 
 use turnwright_grammar::ast::{self, Binding, DeclarationKind, Expr, Name, Span};
 use turnwright_runtime::Grid;
+use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
 use super::places::Place;
@@ -17,6 +18,14 @@ impl Checker<'_> {
         if let Some(clashes) = symbols.clashes.get(&origin) {
             return clashes.iter().for_each(|(name, rival)| self.clash(name, *rival, origin));
         }
+        if symbols.too_wide == Some(origin) {
+            let span = outline::name_of(kind).map(|name| name.span).unwrap_or_default();
+            self.report(
+                Code::Limit,
+                span,
+                format!("this family makes more than {} stats and pools in all", limits::COLUMNS),
+            );
+        }
         match (kind, symbols.declared.get(&origin).copied()) {
             (DeclarationKind::Grid(name), _) if symbols.grids.get(&self.layer) != Some(&origin) => {
                 self.report(Code::Duplicate, name.span, "this pack has already chosen its grid");
@@ -28,6 +37,11 @@ impl Checker<'_> {
             (DeclarationKind::Renamed(from, to), _) => {
                 let whole = |path: &ast::Path| Vec::from_iter(path.names.iter().map(|it| &*it.text)).join(".").into();
                 self.unit.parts.push(Part::Rename(Rename { from: whole(from), to: to.as_ref().map(whole) }));
+            }
+            (DeclarationKind::Side { name, .. }, Some(Symbol::Variant(_, index)))
+                if index as usize == limits::SIDES + 1 =>
+            {
+                self.report(Code::Limit, name.span, format!("a pack can have at most {} sides", limits::SIDES));
             }
             (DeclarationKind::Side { neutral, allies, .. }, Some(Symbol::Variant(_, index))) => {
                 let allies =

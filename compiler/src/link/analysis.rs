@@ -19,11 +19,12 @@ impl Linker<'_> {
             self.check_purity(function, demand, &footprints);
         }
         sort_columns(&self.pack.graph(&footprints)).1.iter().for_each(|cycle| self.stat_cycle(cycle));
+        let recursive = super::recursion::recursive(&self.pack);
         for declaration in self.declarations {
             let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
             let is_flawed = declaration.unit.findings.iter().any(|finding| finding.code < Code::Unused);
             self.unless(declaration.syntax.broken, |it| match it.symbols.declared.get(&declaration.origin) {
-                Some(&Symbol::Const(index)) if it.calls_itself(it.symbols.consts[index].body) => {
+                Some(&Symbol::Const(index)) if recursive.contains(&it.symbols.consts[index].body) => {
                     it.report(Code::Cycle, place, format!("`{name}` depends on itself"));
                 }
                 Some(&Symbol::Class(class)) => it.unless(is_flawed, |it| it.check_fields(class, place)),
@@ -73,14 +74,6 @@ impl Linker<'_> {
             self.report(Code::Cycle, cycle[last].1, format!("{} depends on itself: {}", path[0], path.join(" on ")));
         diagnostic.help = Some("read a base stat instead, or capture the value in a buff's parameter".into());
         diagnostic.labels = labels;
-    }
-
-    fn calls_itself(&self, start: FunctionId) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
-        while let Some(id) = pending.pop() {
-            pending.extend(self.pack.functions[id].callees().filter(|&callee| seen.insert(callee)));
-        }
-        seen.contains(&start)
     }
 
     /// `apply` and `for` give a buff or a duration its own parameters. Nothing gives any others.

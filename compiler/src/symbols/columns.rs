@@ -1,5 +1,7 @@
 //! Lays out the columns: the engine's own, the conditions, then the stats and pools.
 
+use rustc_hash::FxHashMap;
+use turnwright_runtime::limits;
 use turnwright_runtime::pack::builtin::{self, STATS};
 
 use super::collect::Entry;
@@ -21,6 +23,11 @@ impl Symbols {
                 self.push_column(&name, Type::Bool, ColumnSort::Condition(id));
             }
         }
+        let mut is_column = FxHashMap::<&str, bool>::default();
+        for Entry { outline, .. } in entries {
+            *is_column.entry(&outline.name).or_default() |=
+                matches!(outline.form, Form::Stat { .. } | Form::Pool { .. });
+        }
         for &entry in entries {
             let name = &entry.outline.name;
             let shadows = LISTS.contains(&name.as_str()) || builtin::columns().iter().any(|(it, ..)| it == name);
@@ -34,7 +41,7 @@ impl Symbols {
                     self.clashes.entry(entry.origin).or_default().push((name.clone(), None));
                 }
                 Form::Stat { family, ty } => {
-                    let (ty, rolled) = self.stat_type(ty, entry, entries);
+                    let (ty, rolled) = self.stat_type(ty, entry, &is_column);
                     self.add_columns(entry, name, family, ty, ColumnSort::Stat { rolled });
                 }
                 Form::Pool { family, minimum, has_maximum } => {
@@ -54,18 +61,16 @@ impl Symbols {
         }
     }
 
-    /// A stat is a number unless its type, or the look of its formula, says otherwise.
-    fn stat_type(&self, ty: &TypeName, entry: Entry, entries: &[Entry]) -> (Type, bool) {
-        let is_column = |other: &Entry, name| {
-            other.outline.name == name && matches!(other.outline.form, Form::Stat { .. } | Form::Pool { .. })
-        };
+    /// A stat is a number unless its type, or the look of its formula, says otherwise. `is_column` has the name of
+    /// every declaration, those still to come included.
+    fn stat_type(&self, ty: &TypeName, entry: Entry, is_column: &FxHashMap<&str, bool>) -> (Type, bool) {
         match (self.resolve(ty, entry.layer), ty) {
-            (Type::Enum(_), TypeName::OfValue(name)) if entries.iter().any(|it| is_column(it, name.as_str())) => {
-                (Type::Int, false)
-            }
+            (Type::Enum(_), TypeName::OfValue(name)) if is_column.get(&**name) == Some(&true) => (Type::Int, false),
             // A misspelling is reported where it stands, and its stat's uses add no errors.
             (Type::Unknown, TypeName::Named(_)) => (Type::Unknown, false),
-            (Type::Unknown, TypeName::OfValue(name)) if self.is_undeclared(name, entry, entries) => {
+            (Type::Unknown, TypeName::OfValue(name))
+                if !is_column.contains_key(&**name) && self.is_undeclared(name, entry) =>
+            {
                 (Type::Unknown, false)
             }
             (Type::Dice, _) => (Type::Int, true),
@@ -74,12 +79,11 @@ impl Symbols {
         }
     }
 
-    /// Whether a name in a stat's formula is sure to mean nothing.
-    fn is_undeclared(&self, name: &str, entry: Entry, entries: &[Entry]) -> bool {
+    /// Whether a name in a stat's formula means nothing so far.
+    fn is_undeclared(&self, name: &str, entry: Entry) -> bool {
         matches!(entry.outline.form, Form::Stat { family: None, .. })
             && name != "self"
             && self.meanings(name, entry.layer).next().is_none()
-            && entries.iter().all(|other| other.outline.name != name)
     }
 
     fn push_column(&mut self, name: &str, ty: Type, sort: ColumnSort) -> ColumnId {
@@ -89,10 +93,13 @@ impl Symbols {
     }
 
     fn add_columns(&mut self, entry: Entry, name: &str, family: &Option<String>, ty: Type, sort: ColumnSort) {
-        let index = match family.as_ref().and_then(|index| self.named_type(index, entry.layer)) {
+        let mut index = match family.as_ref().and_then(|index| self.named_type(index, entry.layer)) {
             Some((Type::Enum(index), _)) if index != STATS && !self.enums[index].variants.is_empty() => Some(index),
             _ => None,
         };
+        if index.take_if(|index| self.columns.len() + self.enums[*index].variants.len() > limits::COLUMNS).is_some() {
+            self.too_wide.get_or_insert(entry.origin);
+        }
         let members = index.iter().flat_map(|&index| &self.enums[index].variants);
         let members: Vec<_> = members.map(|member| format!("{name}.{}", member.name)).collect();
         if !members.iter().map(String::as_str).chain([name]).all(|name| self.claim(name, &[Space::Member], entry)) {

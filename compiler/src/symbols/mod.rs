@@ -79,6 +79,8 @@ pub struct Symbols {
     pub classes: Table<ClassId, ClassInfo>,
     pub columns: Table<ColumnId, ColumnInfo>,
     pub families: Vec<Family>,
+    /// The first family that there was no room for. Such families stand for anything.
+    pub too_wide: Option<Origin>,
     /// The starts of dotted names, such as `speed` for `speed.walk`.
     pub prefixes: BTreeSet<String>,
     pub functions: Vec<FunctionInfo>,

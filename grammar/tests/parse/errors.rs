@@ -203,3 +203,24 @@ fn unfinished_code_has_empty_parts() {
     let parsed = checked("buff a { add 2 to \n}");
     assert!(format!("{parsed:?}").contains(r#"Name { text: "", span: Span { start: 18, end: 18 } }"#));
 }
+
+#[test]
+fn a_pasted_character_is_one_error_whose_fix_gives_what_was_meant() {
+    for (pasted, meant) in [
+        ("buff a \"Ward” { add 1 to b }", "buff a \"Ward\" { add 1 to b }"),
+        ("buff a \"A “good” ward“ {\n}", "buff a \"A “good” ward\" {\n}"),
+        ("buff a “Ward” {}", "buff a \"Ward\" {}"),
+        ("const a =\u{a0}1", "const a = 1"),
+        ("const a = −1", "const a = -1"),
+        ("const a = 2 ‑ 1", "const a = 2 - 1"),
+        ("const a = 2 － 1", "const a = 2 - 1"),
+        ("fn f() –> Int { 1 }", "fn f() -> Int { 1 }"),
+        ("const a\u{ad} = 1", "const a = 1"),
+        ("const a = 1\u{200e}", "const a = 1"),
+    ] {
+        let [error] = &checked(pasted).errors[..] else { panic!("{pasted}: {:?}", checked(pasted).errors) };
+        let mut fixed = pasted.to_owned();
+        fixed.replace_range(error.span.range(), error.fix.as_ref().expect(pasted));
+        assert_eq!((error.kind, &*fixed), (turnwright_grammar::ErrorKind::Lookalike, meant));
+    }
+}

@@ -95,6 +95,7 @@ fn what_is_not_a_save_of_this_format_is_refused_by_name() {
         assert_eq!(error(text), SaveError::NotASave);
     }
     assert_eq!(error(r#"{"turnwright_save": 2, "future": []}"#), SaveError::Newer { format: 2 });
+    assert!(error(&format!("// Our game.\n{save}")).to_string().ends_with("at line 1 column 1"));
     assert!(error(&save[..60]).to_string().starts_with("the save is damaged: EOF"));
     assert!(error(&save.replace("epoch", "era")).to_string().contains("unknown field `era`"));
 }

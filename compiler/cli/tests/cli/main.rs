@@ -3,6 +3,7 @@
 mod check;
 mod coverage;
 mod fmt;
+mod limits;
 mod lsp;
 mod packs;
 mod plan;
@@ -11,6 +12,7 @@ mod simulate;
 mod test;
 mod tools;
 mod tutorial;
+mod writing;
 
 use std::fs;
 use std::io::{Seek, Write};
@@ -54,6 +56,12 @@ impl Folder {
 
     fn run(&self, arguments: &str) -> Ran {
         self.run_typing(arguments, "")
+    }
+
+    /// Runs it after some commands of the shell, such as `ulimit`.
+    fn run_after(&self, setup: &str, arguments: &str) -> Ran {
+        let (mut shell, script) = (Command::new("bash"), format!("{setup}; timeout 120 \"$0\" {arguments}"));
+        Ran::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_turnwright")]).current_dir(&self.0))
     }
 
     fn run_typing(&self, arguments: &str, input: &str) -> Ran {

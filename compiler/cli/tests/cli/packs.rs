@@ -117,3 +117,9 @@ fn files_as_people_save_them_give_the_same_report() {
     assert_eq!(report(|text| format!("\u{feff}{}", text.replace('\n', "\r\n"))), clean);
     assert_eq!(report(|text| text.replace('\n', "\r")), clean);
 }
+
+#[test]
+fn a_name_is_the_same_however_its_accents_are_stored() {
+    let rules = "stat caf\u{e9} = 3\ntest \"Same\" { expect token().cafe\u{301} == 3 }";
+    folder(&[("a.rules", rules)]).run("test").exits(0);
+}

@@ -47,3 +47,13 @@ fn a_pack_with_errors_is_a_failure() {
     assert!(out.ends_with("\n1 passed, 2 failed\n"));
     insta::assert_snapshot!(folder.run("test broken.rules game.rules --format junit").exits(1));
 }
+
+#[test]
+fn a_long_story_is_cut_to_its_end_unless_it_is_asked_for() {
+    let folder =
+        folder(&[("a.rules", "test \"Long\" {\nfor n in range(1, 99) { say \"Line {n}.\" }\nexpect false\n}")]);
+    let out = folder.run("test").exits(1);
+    has(&out, "what came before.)\n    Line 80.");
+    assert!(!out.contains("Line 79."));
+    has(&folder.run("test --story").exits(1), "Line 1.");
+}

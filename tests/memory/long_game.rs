@@ -1,4 +1,4 @@
-//! Random play on the real packs meets no fault in their rules, and keeps the engine's invariants.
+//! Random play on the real packs meets no fault in their rules, keeps the engine's invariants, and leaks nothing.
 //!
 //! `COMMANDS=100000` in the environment plays that many on each pack.
 
@@ -6,14 +6,15 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
-use turnwright_compiler::{compile, load};
 use turnwright_runtime::pack::{ColumnKind, Sort};
 use turnwright_runtime::*;
-use turnwright_tests::repository;
+
+use crate::{HEAP, alone, editions, setting};
 
 struct Game {
     world: World,
     dice: TestRunner,
+    commands: usize,
     /// What each new token is made from, and given.
     template: Option<&'static str>,
     sides: [&'static str; 2],
@@ -100,7 +101,9 @@ impl Game {
 
     fn step(&mut self) {
         let (command, was_waiting) = (self.command(), self.world.prompts().next().is_some());
-        let before = (!was_waiting && self.below(8) == 0).then(|| self.world.state_hash());
+        // A removed token stays readable, and so takes room. However long the game, a few hundred stay removed.
+        let is_spared = matches!(command, Command::RemoveToken(_)) && self.below(self.commands) >= 5000;
+        let before = (!was_waiting && (is_spared || self.below(8) == 0)).then(|| self.world.state_hash());
         match self.world.send(command) {
             Err(Refusal::Fault(fault)) => {
                 _ = self.faults.insert(format!("{} at {:?}", fault.kind, fault.location.map(|it| it.to_string())))
@@ -124,7 +127,11 @@ impl Game {
         }
     }
 
-    fn check_and_reload(&mut self) {
+    /// Gives the world that its save opens as.
+    fn check(&mut self) -> World {
+        while self.world.prompts().next().is_some() {
+            self.step();
+        }
         let rules = self.world.rules().clone();
         for token in Vec::from_iter(self.world.tokens()) {
             for (id, column) in rules.pack().columns.entries() {
@@ -137,7 +144,14 @@ impl Game {
         }
         let (loaded, _) = World::load(&rules, &self.world.save()).unwrap();
         assert_eq!(loaded.state_hash(), self.world.state_hash());
-        self.world = loaded;
+        loaded
+    }
+
+    /// The bytes of heap that are in use, and those of them that the game's state accounts for.
+    fn weigh(&mut self) -> (usize, usize) {
+        let (loaded, with_loaded) = (self.check(), HEAP.allocated());
+        drop(loaded);
+        (HEAP.allocated(), with_loaded - HEAP.allocated())
     }
 }
 
@@ -147,17 +161,33 @@ fn play(
     sides: [&'static str; 2],
     values: &'static [(&'static str, i32)],
 ) {
-    let home = load::find(&repository(folder)).unwrap().remove(0);
-    let pack = compile(&home.load(&load::resolve(&repository("")).unwrap()).unwrap().sources).pack.unwrap();
-    let (world, dice) = (World::new(&Rules::load(pack).unwrap(), 0).unwrap(), TestRunner::deterministic());
-    let mut game = Game { world, dice, template, sides, values, faults: BTreeSet::new(), taken: BTreeSet::new() };
-    for count in 1..=std::env::var("COMMANDS").map_or(1000, |count| count.parse().unwrap()) {
-        game.step();
-        if count % 50 == 0 && game.world.prompts().next().is_none() {
-            game.check_and_reload();
+    let (_alone, packs) = (alone(), editions(folder));
+    let rules = |edition: usize| turnwright_jit::load_strictly(packs[edition % 2].clone()).unwrap();
+    let (world, dice) = (World::new(&rules(0), 0).unwrap(), TestRunner::deterministic());
+    let commands = setting("COMMANDS", 1000);
+    let mut game =
+        Game { world, dice, commands, template, sides, values, faults: BTreeSet::new(), taken: BTreeSet::new() };
+    let mut besides_state = Vec::new();
+    for tenth in 1..=10 {
+        for count in commands * (tenth - 1) / 10..commands * tenth / 10 {
+            game.step();
+            // A reload or a load starts the world afresh, which would hide a leak. So the second half has neither.
+            match (count % 50 == 49).then(|| game.check()) {
+                Some(_) if tenth <= 5 && count % 500 == 249 => _ = game.world.reload(&rules(1 + count / 500)).unwrap(),
+                Some(loaded) if tenth <= 5 => game.world = loaded,
+                _ => {}
+            }
         }
+        let (heap, state) = game.weigh();
+        let save: serde_json::Value = serde_json::from_str(&game.world.save()).unwrap();
+        let [tokens, instances, uses] =
+            ["tokens", "instances", "uses"].map(|it| save["state"][it].as_array().unwrap().len());
+        println!(
+            "{folder}, {tenth}0%: {heap} bytes, {state} of state; {tokens} tokens ever, {instances} instances, {uses} uses"
+        );
+        besides_state.push(heap - state);
     }
-    println!("{folder}: {} different actions, and a save of {} bytes", game.taken.len(), game.world.save().len());
+    assert!(besides_state[9] < besides_state[5] + (1 << 20), "{besides_state:?}");
     assert!(game.faults.is_empty() && game.taken.len() > 20, "{:#?}", game.faults);
 }
 

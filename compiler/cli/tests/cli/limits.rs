@@ -1,0 +1,116 @@
+//! Past a limit there is a short, clear refusal, within a gigabyte. Well short of it, all is as usual.
+
+#![cfg(target_os = "linux")]
+
+use crate::{Ran, folder, has};
+
+fn confined(arguments: &str, text: &str) -> Ran {
+    folder(&[("a.rules", text)]).run_after("ulimit -v 1000000", arguments)
+}
+
+/// So many lines, with each one's number for `#` and the next for `@`.
+fn lines(count: usize, line: &str) -> String {
+    (0..count)
+        .map(|index| line.replace('#', &index.to_string()).replace('@', &(index + 1).to_string()) + "\n")
+        .collect()
+}
+
+fn scene(declarations: &str, body: &str) -> String {
+    format!("{declarations}\nscene s {{\n{body}\n}}")
+}
+
+#[track_caller]
+fn limit(rules: impl Fn(usize) -> String, [plenty, too_many]: [usize; 2], refusal: &str) {
+    confined("run", &rules(plenty)).exits(0);
+    let out = confined("run", &rules(too_many)).exits(1);
+    let error = &out[out.find("error").unwrap()..];
+    has(error, refusal);
+    assert!(error.len() < 2000, "{error}");
+}
+
+#[test]
+fn a_file_is_not_read_past_its_limit() {
+    confined("check", &lines(20_000, "// A long comment, of which a large file has a great many: #")).exits(0);
+    let folder = folder(&[]);
+    std::fs::File::create(folder.path("a.rules")).unwrap().set_len(4 << 30).unwrap();
+    folder.run_after("ulimit -v 1000000", "check").refuses("larger than 16 MB");
+}
+
+#[test]
+fn what_is_written() {
+    let value = |value: String| scene("", &format!("say \"{{{value}}}\""));
+    limit(|n| value("(".repeat(n) + "1" + &")".repeat(n)), [60, 100_000], "at most 64 brackets");
+    limit(|n| value("1 + ".repeat(n) + "1"), [190, 20_000], "more than 200 steps");
+    limit(|n| scene("", &format!("say \"{}\"", "a".repeat(n))), [10_000, 100_001], "at most 100000 bytes");
+    limit(|n| value(format!("roll({n}d6)")), [1000, 1001], "at most 1000 dice");
+}
+
+#[test]
+fn what_is_declared() {
+    let kinds = |n| scene(&format!("{}kind K{}\nitem a is K0", lines(n - 1, "kind K# is K@"), n - 1), "");
+    limit(kinds, [30, 31], "over 30 kinds");
+    let movements = |n| scene(&format!("{}movement m{} {{}}", lines(n - 1, "movement m# is m@ {}"), n - 1), "");
+    limit(movements, [32, 33], "over 32 types");
+    limit(|n| scene(&lines(n, "side s#"), ""), [1000, 1001], "at most 1000 sides");
+    let families = |n| scene(&format!("enum E {{\n{}}}\n{}", lines(n, "v#,"), lines(n, "stat s#[E] = 1")), "");
+    limit(families, [30, 2000], "more than 50000 stats");
+}
+
+#[test]
+fn what_rules_make() {
+    let doubled =
+        |first: &str, twice: &str, n| scene("", &format!("var a = {first}\nfor _ in range(1, {n}) {{ a = {twice} }}"));
+    limit(|n| doubled("[1]", "a + a", n), [19, 60], "1000000 elements in one list");
+    limit(|n| doubled("\"a\"", "\"{a}{a}\"", n), [10, 60], "100000 bytes in one text");
+    limit(|n| doubled("d6", "a + a", n), [9, 60], "at most 1000 dice");
+    let said =
+        |n| scene("", &format!("var a = \"{}\"\nfor n in range(1, {n}) {{ a = \"{0}{{n}}\" }}", "a".repeat(90_000)));
+    limit(said, [100, 100_000], "bytes in one command");
+}
+
+#[test]
+fn what_rules_do() {
+    let calls = |n| scene("fn f(n: Int) -> Int { if n > 0 { f(n - 1) } else { 0 } }", &format!("let _ = f({n})"));
+    limit(calls, [190, 1_000_000], "more than 200 deep");
+    let cascade = |n| scene("event e(n: Int) { if n > 0 { e(n - 1) } }", &format!("e({n})"));
+    limit(cascade, [90, 1_000_000], "more than 100 deep");
+    let prompts = |n| scene("", &format!("let t = token()\nfor _ in range(1, {n}) {{ if ask t \"Go on?\" {{}} }}"));
+    limit(prompts, [1000, 1_000_000], "10000 questions");
+    let work = |n| scene("", &format!("let all = range(1, {n})\nfor _ in all {{ for _ in all {{}} }}"));
+    limit(work, [1000, 1_000_000], "too much work");
+}
+
+#[test]
+fn the_map() {
+    let token =
+        |field: &'static str| move |n| scene("", &format!("let _ = token({})", field.replace('#', &format!("{n}"))));
+    limit(token("at: (#, 0)"), [4000, 4001], "more than 4000 cells");
+    limit(token("elevation: -#"), [4000, 4001], "4000 cells above or below");
+    limit(token("span: #"), [20, 21], "20 cells across");
+    limit(|n| scene(&format!("buff big {{ add {n} to span }}"), "apply big to token()"), [19, 20], "20 cells across");
+    let climb = |n| {
+        scene("movement walk {}", &format!("paint([(1, 0)], height: 4000)\nmove(token(), [(1, 0)], walk, offset: {n})"))
+    };
+    limit(climb, [0, 1], "4000 cells above or below");
+    let mud = |n| format!("movement walk {{}}\nbuff mud {{\narea burst(bearer, 2)\nterrain difficult({n})\n}}");
+    limit(
+        |n| scene(&mud(n), "let t = token()\napply mud to t\nmove(t, [(1, 0)], walk)"),
+        [4000, 4001],
+        "4000 for a penalty",
+    );
+    limit(|n| scene("", &format!("paint(cells_in(blast((0, 0), {n})), penalty: 1)")), [150, 501], "at most 500 cells");
+}
+
+#[test]
+fn only_the_first_of_many_unknown_names_are_searched_for() {
+    let out = confined("check --format short", &lines(5000, "stat armour_# = armor_@")).exits(1);
+    assert_eq!((out.lines().count(), out.matches("did you mean").count()), (5000, 100));
+}
+
+#[test]
+fn a_long_line_of_constants_is_checked_for_circles() {
+    let constants = lines(10_000, "const c#: Int = c@");
+    confined("check", &format!("{constants}const c10000 = 1")).exits(0);
+    let out = confined("check --format short", &format!("{constants}const c10000: Int = c9999")).exits(1);
+    assert_eq!(out.matches("depends on itself").count(), 2, "{out}");
+}
