@@ -13,6 +13,13 @@ pub(crate) struct Heap {
     boxed_bytes: usize,
 }
 
+/// A copy of a heap. A small one has a fixed size and no pointer to follow, which makes it quick to load.
+#[derive(Clone)]
+pub(crate) struct Image {
+    first: [Word; 16],
+    whole: Option<Box<Heap>>,
+}
+
 /// How full the heap was.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Mark(usize, usize, usize);
@@ -107,14 +114,23 @@ impl Heap {
         }
     }
 
-    /// Becomes a copy of `image`, in the memory that it already has.
+    pub fn image(&self) -> Image {
+        let mut first = [0; _];
+        first.iter_mut().zip(&self.words).for_each(|(to, &word)| *to = word);
+        let is_more = self.words.len() > first.len() || !self.boxed.is_empty();
+        Image { first, whole: is_more.then(|| Box::new(self.clone())) }
+    }
+
+    /// Becomes a copy of `image`, in the memory that it already has. It must be empty.
     #[inline]
-    pub fn load(&mut self, image: &Heap) {
-        self.release(Mark::default());
-        self.words.extend_from_slice(&image.words);
-        if !image.boxed.is_empty() {
-            self.boxed.extend_from_slice(&image.boxed);
-            self.boxed_bytes = image.boxed_bytes;
+    pub fn load(&mut self, image: &Image) {
+        match &image.whole {
+            None => self.words.extend_from_slice(&image.first),
+            Some(whole) => {
+                self.words.extend_from_slice(&whole.words);
+                self.boxed.extend_from_slice(&whole.boxed);
+                self.boxed_bytes = whole.boxed_bytes;
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One command in progress: the rules, the world's state, and all that lasts only until it ends.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,7 @@ use crate::pack::{ColumnId, FunctionId, Pack, Word};
 use crate::rules::Loaded;
 use crate::script::Scripted;
 use crate::state::{Change, InstanceId, State, TokenId};
+use crate::value::Value;
 
 /// Runs the rules on one world.
 pub struct Machine<'w> {
@@ -34,6 +36,8 @@ pub(crate) struct Run {
     /// Undoes the command, from last to first.
     pub undo: Vec<Change>,
     pub outputs: Vec<Output>,
+    /// For each event, fields that were output by an earlier command.
+    pub spare_records: Vec<Option<Vec<(Arc<str>, Value)>>>,
     pub journal: Journal,
     pub scripted: Option<Box<Scripted>>,
     /// Whether to output why each activation did not fire.
@@ -42,7 +46,7 @@ pub(crate) struct Run {
     pub frames: Vec<Frame>,
     /// The activations that led here.
     pub chain: Vec<Reaction>,
-    pub sweep: Sweep,
+    pub sweep: Option<Box<Sweep>>,
     pub scratch: Vec<Word>,
     pub frontier: crate::space::Frontier,
     pub deferred: VecDeque<Deferred>,
@@ -77,12 +81,20 @@ impl Run {
         self.heap.release(Mark::default());
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self) {
         self.refuel();
-        self.outputs.clear();
+        while let Some(output) = self.outputs.pop() {
+            if let Happening::Raised { event, fields: Value::Record(fields) } = output.happening {
+                self.spare_records.resize(self.spare_records.len().max(event.0 as usize + 1), None);
+                self.spare_records[event.0 as usize] = Some(fields);
+            }
+        }
         self.journal.rewind();
-        (self.reserved, self.hue, self.scripted) = (0, None, None);
+        (self.reserved, self.hue) = (0, None);
+        if self.scripted.is_some() {
+            self.scripted = None;
+        }
     }
 
     /// Forgets the work that a stop cut short.
@@ -200,7 +212,7 @@ impl Machine<'_> {
     }
 
     /// Brings the world to rest: changes are announced, pools clamped and `after` activations run.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn settle(&mut self) -> Outcome {
         loop {
             self.react()?;

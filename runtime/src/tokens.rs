@@ -74,7 +74,6 @@ impl<'w> Machine<'w> {
         self.put(token, builtin::PRESENT, true.into())?;
         self.prepare_columns(token)?;
         self.surface(token)?;
-        self.index_token(token);
         let set_up = |machine: &mut Self| borne.into_iter().try_for_each(|id| machine.run_on_start(id));
         self.announce_with(builtin::TOKEN_ADDED, &[token.word()], set_up).map(drop)
     }

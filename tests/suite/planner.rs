@@ -80,6 +80,8 @@ const WITH_SOURCE: &[&str] = &[
     "distance ~ N",
     "distance <= N",
     "distance * 5 ~ 150",
+    "distance * 2 ~ N",
+    "distance <= 70",
     "distance ~ self.sight",
     "distance(self, target) <= N",
     "source.hp ~ N",
@@ -111,7 +113,16 @@ fn condition(shapes: Vec<&'static str>) -> impl Strategy<Value = String> {
 }
 
 fn activation() -> impl Strategy<Value = String> {
-    let roles = ["self", "other", "anyone", "ally", "hostile or neutral", "other against self", "self or hostile"];
+    let roles = [
+        "self",
+        "other",
+        "anyone",
+        "ally",
+        "hostile or neutral",
+        "other against self",
+        "self or hostile",
+        "hostile or ally against self",
+    ];
     let on = |triggers: &'static [&'static str], shapes: Vec<&'static str>| {
         (select(triggers), select(roles.to_vec()), condition(shapes))
             .prop_map(|(trigger, role, when)| format!("activation {{\n{trigger} {role}\nwhen {when}\n}}\n"))
@@ -125,7 +136,11 @@ fn activation() -> impl Strategy<Value = String> {
 /// Enough activations that some games need a second block.
 fn game() -> impl Strategy<Value = String> {
     let some = |most: usize| prop::collection::vec(activation(), 0..most).prop_map(|all| all.concat());
-    (select(&["square", "hex"][..]), [some(4), some(4), some(4), some(4)], prop_oneof![4 => some(6), 1 => some(120)])
+    (
+        select(&["square", "hex", "hex", "alternating"][..]),
+        [some(4), some(4), some(4), some(4)],
+        prop_oneof![4 => some(6), 1 => some(120)],
+    )
         .prop_map(|(grid, [lamp, tool, rope, tired], general)| {
             format!(
                 "grid {grid}\n{GAME}\n{general}\nitem lamp is Gear {{\n{lamp}}}\nkind Tool {{\n{tool}}}\n\
@@ -134,13 +149,24 @@ fn game() -> impl Strategy<Value = String> {
         })
 }
 
+/// What may keep the index of places from being exact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Terrain {
+    Plain,
+    /// Some tokens are wide, or off the ground.
+    Bulky,
+    /// Some are as far off as it takes the index to wrap around.
+    Vast,
+}
+
 struct Table {
     world: World,
     rules: Rules,
     rng: TestRng,
     tokens: u32,
-    /// Tokens stand in a square this wide, which straddles the seam of the index of places.
+    /// Tokens stand in a square this wide.
     width: i32,
+    terrain: Terrain,
 }
 
 impl Table {
@@ -154,6 +180,8 @@ impl Table {
 
     fn value(&mut self) -> (ColumnId, Value) {
         let [x, y] = [120, -5].map(|least| self.rng.random_range(least..least + self.width));
+        let x = x + if self.terrain == Terrain::Vast { self.pick(&[0, 0, 256]) } else { 0 };
+        let bulk = if self.terrain == Terrain::Bulky { self.pick(&[0, 0, 1, 2]) } else { 0 };
         let wealth: i32 = if self.rng.random_ratio(1, 60) { 5_000_000 } else { self.rng.random_range(0..2) };
         let values = [
             ("at", Cell::new(x, y).into()),
@@ -161,6 +189,7 @@ impl Table {
             ("hp", self.rng.random_range(-2..7_i32).into()),
             ("sight", self.rng.random_range(0..9_i32).into()),
             ("wealth", wealth.into()),
+            self.pick(&[("span", (1 + bulk).into()), ("elevation", (2 * bulk).into())]),
             ("down", self.rng.random_bool(0.5).into()),
             ("tired", self.rng.random_bool(0.5).into()),
             ("concealed", self.rng.random_bool(0.2).into()),
@@ -190,11 +219,16 @@ impl Table {
             (1, _) => Command::RemoveToken(token),
             (2, _) => Command::Give { token, item: self.item() },
             (3, Some(item)) => Command::Take(item),
+            (5, _) => Command::Undo,
             (4, Some(instance)) => Command::SetField { instance, name: "power".into(), value: 0.into() },
             _ => Command::Set { token, column, value },
         };
         // Some name a token that has been removed, or a field that an item lacks.
         assert!(matches!(self.world.send(command), Ok(_) | Err(Refusal::Invalid(_))));
+        self.tokens = self.world.tokens().last().map_or(0, |last| last.0 + 1);
+        if self.tokens == 0 {
+            self.add_token();
+        }
     }
 
     fn event(&mut self) -> Event {
@@ -214,15 +248,16 @@ impl Table {
 
 #[test]
 fn agrees_with_judging_every_candidate() {
-    let config = Config { cases: 32, max_shrink_iters: 60, failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 48, max_shrink_iters: 60, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let scenes =
-        (game(), select(&[3, 3, 20, 20, 20, 40, 70, 70, 260][..]), select(&[6, 16, 45][..]), any::<[u8; 32]>());
+    let terrains = select(&[Terrain::Plain, Terrain::Plain, Terrain::Bulky, Terrain::Vast][..]);
+    let tokens = select(&[3, 3, 20, 20, 20, 40, 70, 70, 260][..]);
+    let scenes = (game(), tokens, select(&[6, 16, 45][..]), terrains, any::<[u8; 32]>());
     let matched = std::cell::Cell::new(0);
-    let result = runner.run(&scenes, |(text, tokens, width, seed)| {
+    let result = runner.run(&scenes, |(text, tokens, width, terrain, seed)| {
         for (engine, rules) in engines(pack(&text)) {
             let (world, rng) = (World::new(&rules, 0).unwrap(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
-            let mut table = Table { world, rules, rng, tokens: 0, width };
+            let mut table = Table { world, rules, rng, tokens: 0, width, terrain };
             (0..tokens).for_each(|_| table.add_token());
             for _ in 0..12 {
                 (0..6).for_each(|_| table.change());

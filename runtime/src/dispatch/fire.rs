@@ -1,6 +1,6 @@
 //! Runs one stage: the automatic activations, then the offers that their owners accept.
 
-use super::{Reaction, Skip};
+use super::{Reaction, Skip, Sweep};
 use crate::effects::EndReason;
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::{Happening, Question, QuestionKind};
@@ -38,11 +38,11 @@ impl Machine<'_> {
 
     fn find_matches(&mut self, channel: usize, current: Current) -> Outcome<Vec<Reaction>> {
         let occasion = self.occasion(current.event, current.record);
-        let (mut sweep, mut matches) = (std::mem::take(&mut self.run.sweep), Vec::new());
-        sweep.problems.clear();
-        self.sweep(channel, &occasion, &mut sweep, &mut matches);
-        let problems = std::mem::take(&mut sweep.problems);
-        self.run.sweep = sweep;
+        let mut sweep = Sweep::begin(&mut self.run.sweep);
+        self.sweep(channel, &occasion, &mut sweep);
+        let (matches, mut problems) = (sweep.matches.list().to_vec(), std::mem::take(&mut sweep.problems));
+        problems.sort_by_key(|(reaction, _)| reaction.reactor);
+        self.run.sweep = Some(sweep);
         self.burn_searching(self.state.token_count())?;
         for (_, fault) in problems {
             self.report(fault)?;

@@ -10,6 +10,7 @@ use crate::stats::Bearing;
 use crate::{InstanceId, TokenId};
 
 /// An event as it stands, and who plays a part in it.
+#[derive(Clone)]
 pub(crate) struct Occasion {
     pub record: Word,
     pub source: Option<TokenId>,
@@ -156,13 +157,13 @@ impl<'w> Machine<'w> {
     /// Judges every reactor's every trigger in a channel, with no help from the plan's masks.
     pub(super) fn judge_all(&mut self, index: usize, occasion: &Occasion) -> Vec<Result<Reaction, Skip>> {
         let channel = &self.rules.plan.channels[index];
-        let mut candidates: Vec<_> = channel.scene.iter().map(|entry| entry.reaction(None)).collect();
+        let mut candidates = channel.scene.clone();
         let is_party = |&token: &TokenId| occasion.targets(&self.run.heap).chain(occasion.source).any(|it| it == token);
         for token in self.state.present().filter(|token| !occasion.is_concealed(self.state) || is_party(token)) {
             let first = candidates.len();
-            for entry in channel.blocks.iter().flat_map(|block| &block.entries) {
-                let reaction = entry.reaction(Some(token));
-                let Some(holder) = entry.instances else {
+            for &(reaction, holder) in &channel.reactions {
+                let reaction = reaction.by(token);
+                let Some(holder) = holder else {
                     candidates.extend(self.is_held(reaction).then_some(reaction));
                     continue;
                 };
@@ -170,7 +171,7 @@ impl<'w> Machine<'w> {
                     self.state.token(token).borne.iter().filter(|(_, class)| self.rules.is_a(*class, holder));
                 candidates.extend(instances.map(|&(id, _)| Reaction { instance: Some(id), ..reaction }));
             }
-            self.order(&mut candidates[first..]);
+            super::sweep::order(&mut candidates[first..]);
         }
         let mut results = Vec::new();
         for twins in candidates.chunk_by(Reaction::is_same_rule) {

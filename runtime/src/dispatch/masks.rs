@@ -1,18 +1,21 @@
-//! For each token, the triggers that it holds and might pass. Kept in step with every change.
+//! The sets of tokens that the plan keeps in step with every change.
 
 use rustc_hash::FxHashMap;
 
-use super::plan::{Bits, Plan};
+use super::plan::Plan;
 use crate::pack::{ClassId, ColumnId, Table, Word};
 use crate::rules::Loaded;
-use crate::state::{TokenSets, all_if};
+use crate::state::{Columns, Set, all_if};
 use crate::{InstanceId, TokenId};
 
 #[derive(Clone)]
 pub(crate) struct Masks {
-    pub(super) channels: Vec<ChannelMasks>,
-    /// For each distant trigger, the tokens for which it is open.
-    pub(super) distant: TokenSets,
+    /// For each page, the plan's kept sets.
+    pub(super) pages: Vec<Box<[Set]>>,
+    /// For each block, the triggers that some token holds, and those that some token holds more than once.
+    pub(super) held: Vec<[u64; 2]>,
+    /// Likewise for each holding, how many tokens have it.
+    holders: Vec<[u32; 2]>,
     /// For each class that holds triggers, a token's instance of it, if it has just one.
     pub(super) sole: FxHashMap<(TokenId, ClassId), InstanceId>,
     /// No word of a column is above this.
@@ -21,81 +24,69 @@ pub(crate) struct Masks {
     pub(super) outliers: usize,
 }
 
-/// Each list has `blocks` entries for each token.
-#[derive(Clone, Default)]
-pub(super) struct ChannelMasks {
-    pub blocks: usize,
-    pub memory: Vec<Memory>,
-    held: Vec<u64>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Memory {
-    /// Held, and not known to fail a remembered check.
-    pub open: u64,
-    /// Not known to pass them all.
-    pub unsure: u64,
-}
-
 impl Masks {
     pub fn new(plan: &Plan) -> Masks {
-        let empty = |blocks| ChannelMasks { blocks, ..ChannelMasks::default() };
         Masks {
-            channels: plan.channels.iter().map(|channel| empty(channel.blocks.len())).collect(),
-            distant: TokenSets::new(plan.distant),
+            pages: Vec::new(),
+            held: plan.general.iter().map(|&general| [general, 0]).collect(),
+            holders: vec![[0; 2]; plan.holdings.len()],
             sole: FxHashMap::default(),
             highest: plan.columns.iter().map(|_| 0).collect(),
             outliers: 0,
         }
     }
 
-    pub fn set_token_count(&mut self, count: usize) {
-        self.distant.make_room(count);
-        for channel in &mut self.channels {
-            channel.memory.resize(count * channel.blocks, Memory::default());
-            channel.held.resize(count * channel.blocks, 0);
+    pub fn make_room(&mut self, plan: &Plan, token: TokenId) {
+        if token.page() == self.pages.len() {
+            self.pages.push(plan.at_first.iter().map(|&is_member| Set::full_if(is_member)).collect());
         }
     }
 
-    #[inline]
-    pub fn column_changed(&mut self, plan: &Plan, token: TokenId, column: ColumnId, old: Word, new: Word) {
-        let bits = &plan.columns[column];
+    /// The column already has its new word.
+    #[inline(always)]
+    pub fn column_changed(&mut self, plan: &Plan, columns: &Columns, token: TokenId, column: ColumnId, old: Word) {
+        let (upkeep, new) = (&plan.columns[column], columns.get(token, column));
         self.highest[column] = self.highest[column].max(new);
-        self.outliers += usize::from(new.unsigned_abs() > bits.limit);
-        self.outliers -= usize::from(old.unsigned_abs() > bits.limit);
-        bits.read.iter().for_each(|bits| self.reopen(token, bits));
-        bits.held.iter().for_each(|bits| self.hold(token, bits, new != 0));
+        self.outliers += usize::from(new.unsigned_abs() > upkeep.limit);
+        self.outliers -= usize::from(old.unsigned_abs() > upkeep.limit);
+        let sets = &mut self.pages[token.page()][..];
+        for (other, bounds) in &upkeep.bounds {
+            let words = [new, columns.get(token, *other)];
+            bounds.iter().for_each(|(bound, set)| sets[*set as usize].put(token, bound.admits(words)));
+        }
+        for (clause, set) in &upkeep.clauses {
+            sets[*set as usize].put(token, super::plan::holds_for(clause, |column| columns.get(token, column)));
+        }
+        for memo in &upkeep.memos {
+            sets[memo.open as usize].put(token, true);
+            sets[memo.sure as usize].put(token, false);
+        }
+        if let Some(holding) = upkeep.holding {
+            self.hold(plan, token, holding, [old, new].map(|word| usize::from(word != 0)));
+        }
     }
 
     pub fn borne_changed(&mut self, rules: &Loaded, token: TokenId, class: ClassId, borne: &[(InstanceId, ClassId)]) {
-        for (holder, bits) in &rules.plan.classes[class] {
-            let mut instances = borne.iter().rev().filter(|&&(_, class)| rules.is_a(class, *holder));
-            let newest = instances.next();
-            match (newest, instances.next()) {
-                (Some(&(instance, _)), None) => self.sole.insert((token, *holder), instance),
-                _ => self.sole.remove(&(token, *holder)),
-            };
-            self.hold(token, bits, newest.is_some());
+        for &(holder, holding) in &rules.plan.classes[class] {
+            let mut instances = borne.iter().rev().filter(|&&(_, class)| rules.is_a(class, holder));
+            let (newest, had_one) = (instances.next(), self.sole.remove(&(token, holder)).is_some());
+            let copies = newest.iter().count() + instances.take(1).count();
+            self.sole.extend(newest.filter(|_| copies == 1).map(|&(instance, _)| ((token, holder), instance)));
+            let had_any = self.pages[token.page()][rules.plan.holdings[holding].set as usize].has(token);
+            self.hold(&rules.plan, token, holding, [2 * usize::from(had_any) - usize::from(had_one), copies]);
         }
     }
 
-    fn hold(&mut self, token: TokenId, bits: &Bits, is_held: bool) {
-        let channel = &mut self.channels[bits.channel];
-        let held = &mut channel.held[token.index() * channel.blocks + bits.block];
-        *held = *held & !bits.mask | bits.mask & all_if(is_held);
-        self.reopen(token, bits);
-    }
-
-    /// Forgets how the triggers fared.
-    #[inline(always)]
-    fn reopen(&mut self, token: TokenId, bits: &Bits) {
-        let channel = &mut self.channels[bits.channel];
-        let index = token.index() * channel.blocks + bits.block;
-        let (memory, held) = (&mut channel.memory[index], channel.held[index]);
-        let was_open = memory.open;
-        *memory = Memory { open: (was_open | bits.mask) & held, unsure: memory.unsure | bits.mask };
-        if !bits.distant.is_empty() & (memory.open != was_open) {
-            bits.distant.iter().for_each(|&(bit, set)| self.distant.put(set, token, held & bit != 0));
+    /// A token's copies of a class, before and after, count only up to two.
+    fn hold(&mut self, plan: &Plan, token: TokenId, index: usize, [before, after]: [usize; 2]) {
+        let holding = &plan.holdings[index];
+        self.pages[token.page()][holding.set as usize].put(token, after > 0);
+        for (copies, holders) in self.holders[index].iter_mut().enumerate() {
+            *holders = *holders + u32::from(after > copies) - u32::from(before > copies);
+            for &(block, triggers) in &holding.triggers {
+                let held = &mut self.held[block][copies];
+                *held = *held & !triggers | triggers & all_if(*holders > 0);
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ mod uses;
 
 use std::sync::Arc;
 
+pub(crate) use judge::Occasion;
 pub(crate) use masks::Masks;
 pub(crate) use plan::Plan;
 pub use plan::report::{Audience, Hindrance, Unindexed};
@@ -122,14 +123,14 @@ impl Machine<'_> {
         pay: impl FnOnce(&mut Self) -> Outcome,
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome<bool> {
-        let fields = self.decode(record, &Type::Event(event))?;
+        let fields = self.decode_event(record, event)?;
         self.output(Happening::Raised { event, fields })?;
         self.in_frame(event, record, |machine| {
             let words = record as usize..record as usize + machine.pack.events[event].fields.len();
             let is_heard = machine.channels(event, Phase::Before).next().is_some();
             let declared = is_heard.then(|| machine.run.heap.words()[words.clone()].to_vec());
             pay(machine)?;
-            machine.run_phase(Phase::Before)?;
+            machine.run_phase(event, record, Phase::Before)?;
             if machine.is_cancelled(record) {
                 return Ok(false);
             }
@@ -144,8 +145,8 @@ impl Machine<'_> {
             }
             body(machine)?;
             machine.react()?;
-            machine.run_phase(Phase::On)?;
-            machine.run_phase(Phase::Commit)?;
+            machine.run_phase(event, record, Phase::On)?;
+            machine.run_phase(event, record, Phase::Commit)?;
             if machine.channels(event, Phase::After).next().is_some() {
                 machine.run.deferred.push_back(Deferred { event, record, chain: machine.run.chain.clone() });
             }
@@ -169,7 +170,7 @@ impl Machine<'_> {
 
     pub(crate) fn run_after(&mut self, Deferred { event, record, chain }: Deferred) -> Outcome {
         let outer = std::mem::replace(&mut self.run.chain, chain);
-        let result = self.in_frame(event, record, |machine| machine.run_phase(Phase::After));
+        let result = self.in_frame(event, record, |machine| machine.run_phase(event, record, Phase::After));
         self.run.chain = outer;
         result
     }
@@ -179,9 +180,8 @@ impl Machine<'_> {
     }
 
     /// Runs each stage of a phase of the innermost event.
-    #[inline]
-    fn run_phase(&mut self, phase: Phase) -> Outcome {
-        let Some(&Frame { event, record, .. }) = self.run.frames.last() else { return Ok(()) };
+    #[inline(always)]
+    fn run_phase(&mut self, event: EventId, record: Word, phase: Phase) -> Outcome {
         for channel in self.channels(event, phase) {
             if !self.is_cancelled(record) {
                 self.run_stage(channel, event, record)?;
@@ -192,32 +192,23 @@ impl Machine<'_> {
 
     /// Who would react to an event in a phase, as things stand.
     #[inline]
-    pub(crate) fn reactions(
-        &mut self,
-        event: EventId,
-        record: Word,
-        phase: Phase,
-        sweep: &mut Sweep,
-        found: &mut Vec<Reaction>,
-    ) {
-        let occasion = self.occasion(event, record);
-        sweep.problems.clear();
+    pub(crate) fn reactions(&mut self, event: EventId, occasion: &Occasion, phase: Phase) -> Box<Sweep> {
+        let mut sweep = Sweep::begin(&mut self.run.sweep);
         for channel in self.channels(event, phase) {
-            self.sweep(channel, &occasion, sweep, found);
+            self.sweep(channel, occasion, &mut sweep);
         }
+        sweep
     }
 
     /// For every activation that an event concerns, that it would fire, or why not.
-    pub(crate) fn explain(&mut self, event: EventId, record: Word, phase: Phase) -> Vec<Result<Reaction, Skip>> {
-        let occasion = self.occasion(event, record);
-        self.channels(event, phase).flat_map(|channel| self.judge_all(channel, &occasion)).collect()
+    pub(crate) fn explain(&mut self, event: EventId, occasion: &Occasion, phase: Phase) -> Vec<Result<Reaction, Skip>> {
+        self.channels(event, phase).flat_map(|channel| self.judge_all(channel, occasion)).collect()
     }
 }
 
 impl<'w> Machine<'w> {
     #[inline]
     fn channels(&self, event: EventId, phase: Phase) -> impl Iterator<Item = usize> + use<'w> {
-        let plan = &self.rules.plan;
-        plan.routes[event].iter().copied().filter(move |&index| plan.channels[index].phase == phase)
+        self.rules.plan.routes[event][phase as usize].iter().copied()
     }
 }

@@ -237,11 +237,14 @@ impl Machine<'_> {
         if permitted { Ok(()) } else { Err(Refusal::NotPermitted(rule)) }
     }
 
-    #[inline]
-    pub(crate) fn execute_command(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
-        let Command::Set { token, column, value } = command else { return self.execute_rare(command, sender) };
+    /// The result is boxed so that the commonest command, which has none, moves no value about.
+    #[inline(always)]
+    pub(crate) fn execute_command(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
+        let Command::Set { token, column, value } = command else {
+            return self.execute_rare(command, sender).map(|value| Some(Box::new(value)));
+        };
         let word = self.encode(value, &self.column(*column)?.ty)?;
-        self.write(self.present(*token)?, *column, word).map(|()| Value::None)
+        self.write(self.present(*token)?, *column, word).map(|()| None)
     }
 
     fn execute_rare(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {

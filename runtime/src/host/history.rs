@@ -23,7 +23,7 @@ impl History {
     }
 
     /// Takes the undo log of a command that is done.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, undo: &mut Vec<Change>) {
         if self.limit == 0 {
             return undo.clear();

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{Refusal, World};
+use crate::dispatch::Occasion;
 use crate::fault::{Outcome, Stop};
-use crate::heap::Heap;
+use crate::heap::Image;
 use crate::machine::Machine;
-use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort, Word};
+use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort};
 use crate::{Breakdown, EffectView, InstanceId, Order, Reaction, Rules, Seat, Skip, Timeline, TokenId, Value};
 
 /// An event that has been checked and laid out, to ask about any number of times.
@@ -14,8 +15,8 @@ use crate::{Breakdown, EffectView, InstanceId, Order, Reaction, Rules, Seat, Ski
 pub struct Event {
     rules: Rules,
     id: EventId,
-    heap: Heap,
-    record: Word,
+    image: Image,
+    occasion: Occasion,
     /// It names no token beyond this many.
     tokens: usize,
 }
@@ -158,8 +159,8 @@ impl World {
         Ok(Event {
             rules: self.rules.clone(),
             id,
-            heap: self.run.heap.clone(),
-            record,
+            image: self.run.heap.image(),
+            occasion: self.machine().occasion(id, record),
             tokens: self.state.token_count(),
         })
     }
@@ -170,7 +171,7 @@ impl World {
             return Err(Refusal::Invalid("that event was prepared for another world".into()));
         }
         self.begin_query();
-        self.run.heap.load(&event.heap);
+        self.run.heap.load(&event.image);
         Ok(())
     }
 
@@ -178,17 +179,13 @@ impl World {
     #[inline]
     pub fn reactions(&mut self, event: &Event, phase: Phase) -> Result<&[Reaction], Refusal> {
         self.load_event(event)?;
-        self.reactions.clear();
-        let rules = &*self.rules.0;
-        let mut machine =
-            Machine { pack: &rules.pack, rules, state: &mut self.state, run: &mut self.run, host: &mut *self.host };
-        machine.reactions(event.id, event.record, phase, &mut self.sweep, &mut self.reactions);
-        Ok(&self.reactions)
+        let sweep = self.machine().reactions(event.id, &event.occasion, phase);
+        Ok(self.run.sweep.insert(sweep).matches.list())
     }
 
     /// As [`reactions`](World::reactions), and for each activation that would not fire, why not.
     pub fn explain(&mut self, event: &Event, phase: Phase) -> Result<Vec<Result<Reaction, Skip>>, Refusal> {
         self.load_event(event)?;
-        Ok(self.machine().explain(event.id, event.record, phase))
+        Ok(self.machine().explain(event.id, &event.occasion, phase))
     }
 }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::history::History;
 use super::log::Log;
 use super::{Command, Happening, Host, HostError, Output, Prompt, PromptId, Refusal, Sender, Stamp, Status};
-use crate::dispatch::{Reaction, Sweep};
 use crate::fault::{Fault, Outcome, Stop};
 use crate::machine::{Machine, Run};
 use crate::pack::{NONE, ScriptId, Variable};
@@ -25,8 +24,6 @@ pub struct World {
     /// Where this call's outputs start, among those of the command's latest run.
     pub(crate) fresh: usize,
     pub(crate) next_output: u64,
-    pub(crate) sweep: Sweep,
-    pub(crate) reactions: Vec<Reaction>,
     pub(crate) history: History,
     pub(crate) epoch: u64,
     /// The number of each sender's last command.
@@ -55,8 +52,6 @@ impl World {
             pending: None,
             fresh: 0,
             next_output: 0,
-            sweep: Sweep::default(),
-            reactions: Vec::new(),
             history: History::new(limits::HISTORY),
             epoch: 0,
             sequences: BTreeMap::new(),
@@ -95,6 +90,13 @@ impl World {
 
     #[inline]
     pub fn send_as(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
+        if self.log.is_none() && *sender == Sender::Gm {
+            return self.run_command(sender, command);
+        }
+        self.send_guarded(sender, command)
+    }
+
+    fn send_guarded(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
         let result =
             if self.log.is_some() { self.send_logged(sender, command) } else { self.run_command(sender, command) };
         result.map_err(|refusal| self.mask_refusal(refusal, sender))
@@ -121,14 +123,13 @@ impl World {
         Ok(status)
     }
 
-    #[inline(always)]
     pub(super) fn run_command(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
         self.fresh = self.run.outputs.len();
         if self.pending.is_some() || matches!(command, Command::Answer { .. } | Command::Undo | Command::Redo) {
             return self.interrupt(sender, command);
         }
-        self.machine().permit(&command, sender)?;
         if *sender != Sender::Gm {
+            self.machine().permit(&command, sender)?;
             self.check_seen(&command, sender)?;
         }
         self.run.journal.clear();
@@ -136,7 +137,7 @@ impl World {
         let (first_output, result) = (self.next_output, self.attempt(&command, sender));
         self.number_outputs();
         match result {
-            Ok(value) => Ok(Status::Done(value)),
+            Ok(value) => Ok(Status::Done(value.map_or(Value::None, |value| *value))),
             Err(Stop::Waiting) => {
                 let delivered = self.run.outputs.len();
                 self.pending = Some(Box::new(Pending { command, sender: sender.clone(), delivered, first_output }));
@@ -163,8 +164,8 @@ impl World {
     }
 
     /// Runs a command from its start. Only one that waits leaves anything in the undo log.
-    #[inline]
-    fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
+    #[inline(always)]
+    fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
         let mut machine = self.machine();
         machine.run.begin();
         let result = machine.execute_command(command, sender).and_then(|value| {
@@ -242,7 +243,7 @@ impl World {
         self.fresh = pending.delivered;
         self.number_outputs();
         match result {
-            Ok(value) => Ok(Status::Done(value)),
+            Ok(value) => Ok(Status::Done(value.map_or(Value::None, |value| *value))),
             Err(Stop::Waiting) => {
                 pending.delivered = self.run.outputs.len();
                 self.pending = Some(pending);
@@ -266,8 +267,7 @@ impl World {
         use std::mem::swap;
         swap(&mut self.rules, &mut other.rules);
         swap(&mut self.state, &mut other.state);
-        swap(&mut self.sweep, &mut other.sweep);
-        swap(&mut self.run.sweep, &mut other.run.sweep);
+        swap(&mut self.run.spare_records, &mut other.run.spare_records);
         (other.run.outputs, other.fresh) = (std::mem::take(&mut self.run.outputs), self.fresh);
         self.epoch += 1;
         self.history.clear();

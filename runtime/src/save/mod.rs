@@ -112,8 +112,6 @@ impl World {
             sequences,
             host: _,
             fresh: _,
-            sweep: _,
-            reactions: _,
             history: _,
             log: _,
         } = self;

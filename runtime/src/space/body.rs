@@ -64,12 +64,14 @@ pub(crate) struct Bulk {
     /// How many have each span above 1.
     wide: std::collections::BTreeMap<i32, u32>,
     raised: u32,
+    /// How much further apart two tokens' cells can be than the tokens are.
+    pub margin: i32,
 }
 
 impl Bulk {
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.raised == 0 && self.wide.is_empty()
+        (self.raised == 0) & (self.margin == 0)
     }
 
     pub fn widest(&self) -> i32 {
@@ -84,6 +86,7 @@ impl Bulk {
             *count -= 1;
             self.wide.retain(|_, count| *count > 0);
         }
+        self.margin = self.widest() / 2 * 2;
     }
 
     pub fn elevation_changed(&mut self, from: Word, to: Word) {

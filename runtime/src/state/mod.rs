@@ -21,8 +21,10 @@ pub(crate) use declared::Declared;
 pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
 use kin::Kin;
+pub(crate) use kin::{Others, Relations};
+pub(crate) use nearby::Lanes;
 use nearby::Nearby;
-pub(crate) use sets::{TokenSets, all_if, bits, members};
+pub(crate) use sets::{PAGE, Set, all_if, bits};
 pub(crate) use snapshot::{Keyed, Snapshot};
 
 use crate::dispatch::{Masks, Use};
@@ -163,7 +165,7 @@ impl State {
             deadlines: BTreeSet::new(),
             scheduled: BTreeSet::new(),
             bearers: rules.pack.classes.iter().map(|_| BTreeSet::new()).collect(),
-            nearby: Nearby::default(),
+            nearby: Nearby::new(rules.pack.grid),
             map: Map::default(),
             bulk: Bulk::default(),
             areas: AreaIndex::default(),
@@ -182,19 +184,19 @@ impl State {
     fn replace_word(&mut self, rules: &Loaded, token: TokenId, column: ColumnId, word: Word) -> Word {
         let old = self.columns.replace(token, column, word);
         match column {
-            builtin::AT if self.is_present(token) => {
-                self.nearby.shift(token, Some(Cell::from_word(old)), Some(Cell::from_word(word)));
+            builtin::AT => {
+                self.nearby.cover(Cell::from_word(word));
+                if self.is_present(token) {
+                    self.nearby.shift(token, Cell::from_word(old), Cell::from_word(word));
+                }
             }
-            builtin::PRESENT => {
-                let cell = self.at(token);
-                self.nearby.shift(token, (old != 0).then_some(cell), (word != 0).then_some(cell));
-            }
+            builtin::PRESENT if (old != 0) != (word != 0) => self.nearby.toggle(token, self.at(token)),
             builtin::SIDE => self.kin.join(rules, token, word),
             builtin::ELEVATION => self.bulk.elevation_changed(old, word),
             _ if column == rules.span => self.bulk.span_changed(old, word),
             _ => {}
         }
-        self.masks.column_changed(&rules.plan, token, column, old, word);
+        self.masks.column_changed(&rules.plan, &self.columns, token, column, old);
         old
     }
 
@@ -216,17 +218,14 @@ impl State {
             Change::Instance(id, instance) => *instance = self.replace_instance(rules, *id, instance.take()),
             Change::Token(token) => match token.take() {
                 Some(token) => {
-                    self.nearby.make_room(self.tokens.len() + 1);
-                    self.kin.make_room(self.tokens.len() + 1);
-                    self.kin.join(rules, TokenId(self.tokens.len() as u32), 0);
+                    let id = TokenId(self.tokens.len() as u32);
+                    self.nearby.make_room(id);
+                    self.kin.make_room(rules, id);
+                    self.masks.make_room(&rules.plan, id);
                     self.columns.make_room(self.tokens.len() + 1);
                     self.tokens.push(*token);
-                    self.masks.set_token_count(self.tokens.len());
                 }
-                None => {
-                    *token = self.tokens.pop().map(Box::new);
-                    self.masks.set_token_count(self.tokens.len());
-                }
+                None => *token = self.tokens.pop().map(Box::new),
             },
             Change::Tile(cell, tile) => **tile = self.map.replace(*cell, std::mem::take(&mut **tile)),
             Change::Map(settings) => swap(&mut self.map.settings, settings),

@@ -1,84 +1,125 @@
 //! Finds the tokens near a cell without looking at those far away.
 //!
-//! Each line across an axis has the set of present tokens that lie before it. The tokens between
-//! two lines are the difference of two sets, so those in a box take four.
+//! Each axis is a ring of lanes, and each lane has the set of the present tokens that lie in the half of the ring
+//! before it. Those between two lanes are the difference of two sets, so a square takes four, and a hexagon six.
 
-use super::sets::{TokenSets, all_if, members};
+use super::sets::{PAGE, Set};
 use super::{State, TokenId};
 use crate::pack::Word;
 use crate::{Cell, Grid};
 
 /// An axis wraps around after this many cells, so that any map fits.
 const LANES: usize = 256;
-const LINES: usize = LANES + 1;
+const HALF: u8 = (LANES / 2) as u8;
+/// The widest reach that half a ring spans.
+const WIDEST: i32 = (HALF as i32 - 1) / 2;
 
 #[derive(Clone)]
-pub(super) struct Nearby(TokenSets);
-
-impl Default for Nearby {
-    fn default() -> Nearby {
-        Nearby(TokenSets::new(2 * LINES))
-    }
+pub(super) struct Nearby {
+    pages: Vec<Lanes>,
+    is_hex: bool,
+    /// No token has ever been outside these, on either axis.
+    least: i16,
+    greatest: i16,
 }
 
-/// The seam is away from the origin, as crossing it touches every line.
-#[inline]
-fn lane(coordinate: i32) -> usize {
-    (coordinate + LANES as i32 / 2).rem_euclid(LANES as i32) as usize
+/// One page's tokens.
+#[derive(Clone)]
+pub(crate) struct Lanes {
+    pub present: Set,
+    axes: [[Set; LANES]; 3],
+}
+
+/// A cell's lane on each axis.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot([u8; 3]);
+
+impl Lanes {
+    /// The present tokens within a reach of a spot, and any that wrapping around brings near it.
+    #[inline(always)]
+    pub fn within(&self, Spot(lanes): Spot, reach: i32) -> Set {
+        if !(0..=WIDEST).contains(&reach) {
+            return self.present & Set::full_if(reach > 0);
+        }
+        let before = |axis: usize, offset: i32| self.axes[axis][usize::from(lanes[axis].wrapping_add(offset as u8))];
+        let band = |axis| before(axis, reach + 1) & !before(axis, -reach);
+        band(0) & band(1) & band(2)
+    }
 }
 
 impl Nearby {
-    pub fn make_room(&mut self, tokens: usize) {
-        self.0.make_room(tokens);
+    pub fn new(grid: Grid) -> Nearby {
+        Nearby { pages: Vec::new(), is_hex: grid == Grid::Hex, least: 0, greatest: 0 }
     }
 
-    /// A token that is not present has no cell.
-    #[inline]
-    pub fn shift(&mut self, token: TokenId, from: Option<Cell>, to: Option<Cell>) {
-        let lanes = |cell: Option<Cell>| cell.map_or([LANES; 2], |cell| [lane(cell.x.into()), lane(cell.y.into())]);
-        for (axis, (from, to)) in lanes(from).into_iter().zip(lanes(to)).enumerate() {
-            (from.min(to)..from.max(to)).for_each(|lane| self.0.toggle(axis * LINES + lane + 1, token));
+    pub fn make_room(&mut self, token: TokenId) {
+        if token.page() == self.pages.len() {
+            self.pages.push(Lanes { present: Set::EMPTY, axes: [[Set::EMPTY; LANES]; 3] });
         }
     }
 
-    /// The set of the tokens near a line. It is the difference of two, flipped if it crosses the seam.
     #[inline(always)]
-    fn band(&self, axis: usize, middle: i16, reach: i32) -> impl Iterator<Item = u64> {
-        let (first, last) = match reach < LANES as i32 / 2 {
-            true => (lane(i32::from(middle) - reach.max(0)), lane(i32::from(middle) + reach.max(0))),
-            false => (0, LANES - 1),
-        };
-        let (before, through) = (self.0.row(axis * LINES + first), self.0.row(axis * LINES + last + 1));
-        let flip = all_if(first > last);
-        before.iter().zip(through).map(move |(before, through)| before ^ through ^ flip)
+    fn spot(&self, Cell { x, y }: Cell) -> Spot {
+        Spot([x as u8, y as u8, if self.is_hex { x.wrapping_add(y) as u8 } else { 0 }])
+    }
+
+    #[inline(always)]
+    pub fn cover(&mut self, Cell { x, y }: Cell) {
+        (self.least, self.greatest) = (self.least.min(x).min(y), self.greatest.max(x).max(y));
+    }
+
+    /// Adds a token, or takes it away.
+    pub fn toggle(&mut self, token: TokenId, at: Cell) {
+        let (Spot(lanes), single) = (self.spot(at), Set::of(token.page(), token));
+        let page = &mut self.pages[token.page()];
+        for (sets, lane) in page.axes.iter_mut().zip(lanes) {
+            (1..=HALF).map(|step| usize::from(lane.wrapping_add(step))).for_each(|it| sets[it] = sets[it] ^ single);
+        }
+        page.present = page.present ^ single;
+    }
+
+    #[inline(always)]
+    pub fn shift(&mut self, token: TokenId, from: Cell, to: Cell) {
+        let (Spot(from), Spot(to)) = (self.spot(from), self.spot(to));
+        let (word, bit) = (token.index() % PAGE / 64, 1 << (token.0 % 64));
+        for (axis, sets) in self.pages[token.page()].axes.iter_mut().enumerate() {
+            let steps = to[axis].wrapping_sub(from[axis]) as i8;
+            let mut lane = if steps < 0 { to[axis] } else { from[axis] };
+            for _ in 0..steps.unsigned_abs() {
+                lane = lane.wrapping_add(1);
+                sets[usize::from(lane)].0[word] ^= bit;
+                sets[usize::from(lane ^ HALF)].0[word] ^= bit;
+            }
+        }
     }
 }
 
 impl State {
-    #[inline]
-    pub fn present_set(&self) -> &[u64] {
-        self.nearby.0.row(LANES)
+    /// One for each page.
+    #[inline(always)]
+    pub fn lanes(&self) -> &[Lanes] {
+        &self.nearby.pages
     }
 
-    /// A set that has every present token at most `reach` from a cell, and perhaps others.
     #[inline(always)]
-    pub fn around(&self, centre: Cell, reach: i32) -> impl Iterator<Item = u64> {
-        let (xs, ys) = (self.nearby.band(0, centre.x, reach), self.nearby.band(1, centre.y, reach));
-        xs.zip(ys).zip(self.present_set()).map(|((x, y), present)| x & y & present)
+    pub fn spot(&self, token: TokenId) -> Spot {
+        self.nearby.spot(self.at(token))
     }
 
-    /// As [`around`](State::around), but for the distance between tokens, however that is measured.
+    /// Up to this reach, wrapping around brings no token near another.
     #[inline(always)]
-    pub fn around_token(&self, token: TokenId, reach: i32) -> impl Iterator<Item = u64> {
-        self.around(self.at(token), reach.saturating_add(self.bulk().widest() / 2 * 2))
+    pub fn unwrapped_reach(&self) -> i32 {
+        let extent = i32::from(self.nearby.greatest) - i32::from(self.nearby.least);
+        (LANES as i32 - 1 - extent).min(WIDEST)
     }
 
     /// Adds the tokens at most `reach` from a cell to `found`, in scene order.
     #[inline]
     pub fn tokens_near(&self, grid: Grid, centre: Cell, reach: i32, found: &mut Vec<Word>) {
-        for (position, word) in self.around(centre, reach).enumerate() {
-            let is_near = |&token: &TokenId| i32::from(grid.steps(centre, self.at(token))) <= reach;
-            found.extend(members(position, word).filter(is_near).map(TokenId::word));
+        for (page, lanes) in self.lanes().iter().enumerate() {
+            lanes.within(self.nearby.spot(centre), reach).members(page).for_each(|token| {
+                found.extend((i32::from(grid.steps(centre, self.at(token))) <= reach).then_some(token.word()));
+            });
         }
     }
 }

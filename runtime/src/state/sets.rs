@@ -1,49 +1,122 @@
-//! Sets of tokens as bits, so that one step combines 64 of them, and members come out in scene order.
+//! Sets of tokens as bits, so that one step combines many of them, and members come out in scene order.
+//!
+//! Tokens are divided into pages, and a set holds those of one page in what can be a single vector register.
+
+use std::array::from_fn;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::TokenId;
 
-/// A fixed number of sets, each a row of words.
-#[derive(Clone, Default)]
-pub(crate) struct TokenSets {
-    words: Vec<u64>,
-    count: usize,
-    width: usize,
+/// Tokens in a page, and words in a set.
+pub(crate) const PAGE: usize = 256;
+const WORDS: usize = PAGE / 64;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(crate) struct Set(pub [u64; WORDS]);
+
+impl TokenId {
+    #[inline(always)]
+    pub(crate) fn page(self) -> usize {
+        self.index() / PAGE
+    }
 }
 
-impl TokenSets {
-    pub fn new(count: usize) -> TokenSets {
-        TokenSets { words: Vec::new(), count, width: 0 }
+impl Set {
+    pub const EMPTY: Set = Set([0; WORDS]);
+    pub const FULL: Set = Set([u64::MAX; WORDS]);
+
+    /// It is empty if the token is on another page.
+    #[inline(always)]
+    pub fn of(page: usize, token: TokenId) -> Set {
+        static SINGLES: [Set; PAGE + 1] = {
+            let (mut singles, mut index) = ([Set::EMPTY; _], 0);
+            while index < PAGE {
+                singles[index].0[index / 64] = 1 << (index % 64);
+                index += 1;
+            }
+            singles
+        };
+        SINGLES[token.index().wrapping_sub(page * PAGE).min(PAGE)]
     }
 
-    /// Sets that were given the same room have rows of the same length.
-    pub fn make_room(&mut self, tokens: usize) {
-        if tokens > self.width * 64 {
-            let width = (tokens + tokens / 8).div_ceil(64);
-            let widened = |set| self.row(set).iter().copied().chain(std::iter::repeat(0)).take(width);
-            self.words = (0..self.count).flat_map(widened).collect();
-            self.width = width;
+    #[inline(always)]
+    pub fn full_if(condition: bool) -> Set {
+        Set([all_if(condition); WORDS])
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    #[inline(always)]
+    pub fn has(&self, token: TokenId) -> bool {
+        self.0[token.index() / 64 % WORDS] >> (token.0 % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, token: TokenId, is_member: bool) {
+        let (word, bit) = (&mut self.0[token.index() / 64 % WORDS], 1 << (token.0 % 64));
+        *word = std::hint::select_unpredictable(is_member, *word | bit, *word & !bit);
+    }
+
+    /// The words that have members, with their positions, found without a branch to mispredict.
+    #[inline(always)]
+    pub fn words(self) -> impl Iterator<Item = (usize, u64)> {
+        let occupied = (0..WORDS).fold(0, |all, index| all | u64::from(self.0[index] != 0) << index);
+        bits(occupied).map(move |index| (index % WORDS, self.0[index % WORDS]))
+    }
+
+    #[inline(always)]
+    pub fn retain(&mut self, page: usize, mut keeps: impl FnMut(TokenId) -> bool) {
+        for (index, word) in self.words() {
+            let mut kept = 0;
+            for bit in bits(word) {
+                kept |= u64::from(keeps(TokenId((page * PAGE + index * 64 + bit) as u32))) << bit;
+            }
+            self.0[index] = kept;
         }
     }
 
-    #[inline]
-    pub fn row(&self, set: usize) -> &[u64] {
-        &self.words[set * self.width..][..self.width]
+    #[inline(always)]
+    pub fn members(&self, page: usize) -> impl Iterator<Item = TokenId> {
+        let words = self.0.iter().zip((page * PAGE..).step_by(64));
+        words.flat_map(|(&word, first)| bits(word).map(move |bit| TokenId((first + bit) as u32)))
     }
+}
 
-    #[inline]
-    pub fn put(&mut self, set: usize, token: TokenId, is_member: bool) {
-        let (word, bit) = (&mut self.words[set * self.width + token.index() / 64], token.0 % 64);
-        *word = *word & !(1 << bit) | u64::from(is_member) << bit;
-    }
+macro_rules! word_by_word {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator for Set {
+            type Output = Set;
 
-    #[inline]
-    pub fn toggle(&mut self, set: usize, token: TokenId) {
-        self.words[set * self.width + token.index() / 64] ^= 1 << (token.0 % 64);
+            #[inline(always)]
+            fn $method(self, other: Set) -> Set {
+                Set(from_fn(|index| self.0[index].$method(other.0[index])))
+            }
+        }
+    )*};
+}
+
+word_by_word!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Not for Set {
+    type Output = Set;
+
+    #[inline(always)]
+    fn not(self) -> Set {
+        self ^ Set::FULL
     }
 }
 
 /// The positions of the set bits, lowest first.
-#[inline]
+#[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
@@ -52,14 +125,8 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The tokens in the word at a position of a row.
-#[inline]
-pub(crate) fn members(position: usize, word: u64) -> impl Iterator<Item = TokenId> {
-    bits(word).map(move |bit| TokenId((position * 64 + bit) as u32))
-}
-
 /// All ones or all zeros, to choose without a branch.
-#[inline]
+#[inline(always)]
 pub(crate) fn all_if(condition: bool) -> u64 {
     0_u64.wrapping_sub(condition.into())
 }

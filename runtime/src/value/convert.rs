@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Dice, Duration, Text, Value};
 use crate::fault::{Outcome, Stop, within};
 use crate::machine::Machine;
-use crate::pack::{Field, Lineage, NONE, Pack, Type, Word};
+use crate::pack::{EventId, Field, Lineage, NONE, Pack, Type, Word};
 use crate::state::Stored;
 use crate::{Cell, InstanceId, TokenId, limits};
 
@@ -15,6 +15,24 @@ const COST: usize = 8;
 impl Machine<'_> {
     pub(crate) fn decode(&mut self, word: Word, ty: &Type) -> Outcome<Value> {
         self.decode_within(word, ty, 0)
+    }
+
+    /// Fills in a record that has been output before, if there is one, as copying names is most of the work.
+    pub(crate) fn decode_event(&mut self, record: Word, event: EventId) -> Outcome<Value> {
+        let declared = &self.pack.events[event].fields;
+        let blank = || declared.iter().map(|field| (field.name.clone(), Value::None)).collect();
+        let mut fields = self.run.spare_records.get_mut(event.0 as usize).and_then(Option::take).unwrap_or_else(blank);
+        self.burn(COST)?;
+        for ((_, value), (field, index)) in fields.iter_mut().zip(declared.iter().zip(0..)) {
+            *value = match (self.run.heap.field(record, index), &field.ty) {
+                (word, ty @ (Type::Bool | Type::Int | Type::Token | Type::Enum(_))) if word != NONE => {
+                    self.burn(COST)?;
+                    self.pack.scalar(word, ty)
+                }
+                (word, ty) => self.decode_within(word, ty, 1)?,
+            };
+        }
+        Ok(Value::Record(fields))
     }
 
     fn decode_within(&mut self, word: Word, ty: &Type, depth: usize) -> Outcome<Value> {
@@ -178,6 +196,7 @@ pub(crate) fn cell_word(x: i32, y: i32) -> Outcome<Word> {
 
 impl Pack {
     /// The value of a word that needs no heap or world to understand.
+    #[inline]
     pub(crate) fn scalar(&self, word: Word, ty: &Type) -> Value {
         match ty {
             Type::Bool => Value::Bool(word != 0),

@@ -74,15 +74,20 @@ impl Value {
     }
 
     /// About how many bytes it takes, for the limits.
+    #[inline]
     pub(crate) fn size(&self) -> usize {
-        size_of::<Value>()
-            + match self {
-                Value::Text(text) => text.size(),
-                Value::Dice(dice) => size_of_val(&dice.terms[..]),
-                Value::List(values) => values.iter().map(Value::size).sum(),
-                Value::Record(fields) => fields.iter().map(|(_, value)| value.size()).sum(),
-                _ => 0,
-            }
+        let has_parts = matches!(self, Value::Text(_) | Value::Dice(_) | Value::List(_) | Value::Record(_));
+        size_of::<Value>() + if has_parts { self.size_of_parts() } else { 0 }
+    }
+
+    fn size_of_parts(&self) -> usize {
+        match self {
+            Value::Text(text) => text.size(),
+            Value::Dice(dice) => size_of_val(&dice.terms[..]),
+            Value::List(values) => values.iter().map(Value::size).sum(),
+            Value::Record(fields) => fields.iter().map(|(_, value)| value.size()).sum(),
+            _ => 0,
+        }
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::pack::{ColumnId, Relation};
+use crate::pack::{ColumnId, Relation, Word};
+use crate::state::Relations;
 
 /// A token that a condition speaks of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Party {
     Reactor,
     /// The one in a field of the event.
@@ -15,7 +16,7 @@ pub enum Party {
 }
 
 /// A number that a condition reads. Distances sort first, which [`Reach::of`] relies on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slot {
     /// From the reactor.
     Distance(Party),
@@ -35,7 +36,7 @@ pub struct Sum {
     pub constant: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     /// The terms add up to something from `low` to `high`. The first has a positive factor.
     Between {
@@ -47,7 +48,7 @@ pub enum Atom {
 }
 
 /// An atom, or its opposite.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Literal {
     pub atom: Atom,
     pub holds: bool,
@@ -57,19 +58,19 @@ pub struct Literal {
 pub type Clause = Vec<Literal>;
 
 /// The members of a list, or the present tokens, that pass some tests.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Group {
     /// The event's field that holds the list.
     pub list: Option<u32>,
     /// How far from the reactor they may be.
     pub reach: Option<Reach>,
-    /// For each [`Relation`] to the reactor, whether they may have it.
-    pub relations: [bool; 4],
+    /// Those that they may have to the reactor.
+    pub relations: Relations,
     pub clauses: Vec<Clause>,
 }
 
 /// A distance: a constant, plus a positive multiple of one of the reactor's columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reach {
     pub constant: i64,
     pub scaled: Option<(ColumnId, i64)>,
@@ -147,7 +148,7 @@ impl Literal {
             Atom::Between { terms, .. } => !terms.iter().any(|&(slot, _)| reads_reactor(slot)),
             Atom::AtLeast(_, group) => {
                 group.reach.is_none()
-                    && group.relations == [true; 4]
+                    && group.relations == Relations::ANY
                     && group.clauses.iter().flatten().all(Literal::is_shared)
             }
         }
@@ -165,27 +166,37 @@ impl Literal {
 }
 
 /// Whether a clause holds, if `value` knows every slot that it reads.
-pub fn given(clause: &Clause, value: impl Fn(Slot) -> Option<i64>) -> Option<bool> {
+pub fn given(clause: &[Literal], value: impl Fn(Slot) -> Option<i64>) -> Option<bool> {
     clause.iter().try_fold(false, |holds, literal| Some(holds | literal.given(&value)?))
 }
 
+/// Whether a clause that reads only the reactor's columns holds.
+pub fn holds_for(clause: &Clause, word: impl Fn(ColumnId) -> Word) -> bool {
+    let value = |slot| if let Slot::Column(_, column) = slot { Some(word(column).into()) } else { None };
+    given(clause, value) == Some(true)
+}
+
+/// The relations to a party for which a clause holds, if it reads nothing else.
+pub fn relations(clause: &[Literal], party: Party) -> Option<Relations> {
+    let admits = |relation: Relation| given(clause, |slot| (slot == Slot::Relation(party)).then_some(relation as i64));
+    admits(Relation::Itself).map(|_| Relations::such_that(|relation| admits(relation) == Some(true)))
+}
+
 impl Reach {
-    /// How near to whom, if the clause says just that the reactor is near someone.
-    pub fn of(clause: &Clause) -> Option<(Party, Reach)> {
-        let [Literal { atom: Atom::Between { terms, low: i64::MIN, high }, holds: true }] = &clause[..] else {
-            return None;
-        };
-        let (party, scaled) = match terms[..] {
-            [(Slot::Distance(party), 1)] => (party, None),
+    /// How near to whom an atom keeps the reactor, and whether that is all that it says.
+    pub fn of(atom: &Atom) -> Option<(Party, Reach, bool)> {
+        let Atom::Between { terms, low, high } = atom else { return None };
+        let (party, constant, scaled) = match terms[..] {
+            [(Slot::Distance(party), factor)] => (party, high.div_euclid(factor), None),
             [(Slot::Distance(party), 1), (Slot::Column(Party::Reactor, column), factor @ ..0)] => {
-                (party, Some((column, -factor)))
+                (party, *high, Some((column, -factor)))
             }
             _ => return None,
         };
-        Some((party, Reach { constant: *high, scaled }))
+        Some((party, Reach { constant, scaled }, *low == i64::MIN))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with(self, value: impl FnOnce(ColumnId) -> i32) -> i32 {
         let scaled = self.scaled.map_or(0, |(column, factor)| factor * i64::from(value(column)));
         (self.constant + scaled).clamp(-1, i32::MAX.into()) as i32
@@ -194,19 +205,16 @@ impl Reach {
 
 impl Group {
     pub fn all(list: Option<u32>) -> Group {
-        Group { list, reach: None, relations: [true; 4], clauses: Vec::new() }
+        Group { list, reach: None, relations: Relations::ANY, clauses: Vec::new() }
     }
 
     /// Those of its members that also pass these.
     pub fn narrowed(mut self, clauses: impl IntoIterator<Item = Clause>) -> Group {
         for clause in clauses {
-            let admits = |relation| given(&clause, |slot| (slot == Slot::Relation(Party::Member)).then_some(relation));
-            match (Reach::of(&clause), admits(0)) {
-                (Some((Party::Member, reach)), _) if self.reach.is_none() => self.reach = Some(reach),
-                (_, Some(_)) if !clause.is_empty() => {
-                    (self.relations.iter_mut().zip(0..))
-                        .for_each(|(may, relation)| *may &= admits(relation) == Some(true));
-                }
+            let reach = if let [Literal { atom, holds: true }] = &clause[..] { Reach::of(atom) } else { None };
+            match (reach, relations(&clause, Party::Member)) {
+                (Some((Party::Member, reach, true)), _) if self.reach.is_none() => self.reach = Some(reach),
+                (_, Some(admitted)) if !clause.is_empty() => self.relations = self.relations.and(admitted),
                 _ => self.clauses.push(clause),
             }
         }

@@ -1,136 +1,122 @@
 //! Sorts each trigger's checks by how cheaply they can be answered for many tokens at once.
 //!
-//! The triggers of one stage are bits, 64 to a block. For each token a block's candidates are the
-//! meet of three masks: what the event allows, what the token's standing and distance allow, and
-//! what the token holds and has not been found to fail. Only the survivors are tested further.
+//! A clause that reads only the event is tested once. Most others are sets of tokens: *kept* in step with every
+//! change if they read only the reactor, or else *made* for each event. A trigger's candidates are the tokens
+//! that are in all of its sets, and only they are tested further.
 
-mod battery;
+mod bound;
 pub mod clauses;
+mod kept;
 mod loops;
 mod paths;
 mod planner;
 pub mod report;
 mod shared;
 mod symbolic;
+mod unions;
 
-pub use battery::{Battery, Term};
-use clauses::Reach;
+pub use bound::{Bound, Term};
+pub use clauses::holds_for;
+pub use kept::{Holding, Memo, Upkeep};
 use report::{Audience, Hindrance};
-pub use shared::Shared;
+pub use shared::{Shared, Stakes};
+pub use unions::{Around, Part};
 
 use super::Reaction;
 use crate::TokenId;
 use crate::pack::*;
+use crate::state::Others;
 
-/// A sweep marks each token with its distance from the source, up to this one, and with two flags.
-pub const FAR: u8 = 31;
-pub const TARGETED: u8 = 32;
-/// The token may be within reach of an [`Anchor`].
-pub const ANCHORED: u8 = 64;
-const MARKS: u8 = 128;
-const KEYS: usize = 4 * MARKS as usize;
-
-/// A token's row in a channel's table.
-#[inline]
-pub fn key(relation: Relation, mark: u8) -> usize {
-    relation as usize * usize::from(MARKS) + usize::from(mark)
-}
+/// A position among the kept sets.
+pub type SetId = u32;
+/// The first has every token.
+const EVERYONE: SetId = 0;
 
 pub struct Plan {
     pub channels: Vec<Channel>,
-    /// For each event, its channels in the order that they run.
-    pub routes: Table<EventId, Vec<usize>>,
-    pub columns: Table<ColumnId, ColumnBits>,
-    /// For each class, the triggers that it or an ancestor holds.
-    pub classes: Table<ClassId, Vec<(ClassId, Bits)>>,
-    /// How many triggers are [`Distant`].
-    pub distant: usize,
+    /// For each event and each [`Phase`], its channels in the order that they run.
+    pub routes: Table<EventId, [Vec<usize>; Phase::Act as usize + 1]>,
+    /// For each kept set, whether it has a token whose columns are all zero.
+    pub at_first: Vec<bool>,
+    pub columns: Table<ColumnId, Upkeep>,
+    pub holdings: Vec<Holding>,
+    /// For each class, its own holding and those of its ancestors.
+    pub classes: Table<ClassId, Vec<(ClassId, usize)>>,
+    /// For each block, the triggers that every token holds.
+    pub general: Vec<u64>,
     leftovers: Vec<Leftover>,
-}
-
-/// Some triggers in one block.
-#[derive(Clone)]
-pub struct Bits {
-    pub channel: usize,
-    pub block: usize,
-    pub mask: u64,
-    /// The bit and the set of each that is [`Distant`].
-    pub distant: Vec<(u64, usize)>,
-}
-
-pub struct ColumnBits {
-    /// Their remembered checks read the column.
-    pub read: Vec<Bits>,
-    /// A token has these while the column is true.
-    pub held: Vec<Bits>,
-    /// A word further than this from zero might overflow arithmetic that clauses stand in for.
-    pub limit: u32,
 }
 
 /// The triggers of one stage of one phase of one event.
 pub struct Channel {
     pub phase: Phase,
-    pub scene: Vec<Entry>,
+    pub scene: Vec<Reaction>,
+    /// In the order that one token's matches take, each with the class whose instances react separately.
+    pub reactions: Vec<(Reaction, Option<ClassId>)>,
     pub blocks: Vec<Block>,
-    /// For each key, a mask for each block.
-    pub table: Vec<u64>,
-    /// How far from the source its table tells distances apart, if it does.
-    pub reach: Option<i32>,
-    /// As [`ColumnBits::limit`], for fields of the event.
+    /// A bit for each [`Recipe::range`] but 0.
+    pub ranges: u64,
+    /// The widest reach of an [`Entry::measured`] clause.
+    pub reach: i32,
+    /// As [`Upkeep::limit`], for fields of the event.
     pub limits: Vec<(u32, u32)>,
     /// Whether one activation has two triggers here.
     pub has_twins: bool,
 }
 
-/// Its triggers are in the order that one token's matches take.
-#[derive(Default)]
+/// Up to 64 triggers, each a bit.
 pub struct Block {
+    /// Among all of the plan's.
+    pub id: usize,
     pub entries: Vec<Entry>,
-    /// The entries' reactions and [`Entry::instances`] again, close together for copying out.
-    pub reactions: Vec<(Reaction, Option<ClassId>)>,
+    pub recipes: [Recipe; 64],
     pub shared: Shared,
-    /// When one of these holds, it settles a clause that also has literals about the reactor.
-    pub excuses: Shared,
     /// Checks that read only the event, and that clauses cannot stand in for.
     pub shared_code: Vec<(FunctionId, u64)>,
-    pub anchors: Vec<(Anchor, u64)>,
-    /// The triggers that are [`Distant`].
-    pub distant: u64,
-    /// The triggers with [`Entry::paired`] clauses that no event can excuse.
+    /// The triggers that can fire for a token that is neither the source nor a target.
+    pub bystanders: u64,
+    /// Those with [`Entry::bounds`], or with [`Entry::unions`] that no event can excuse.
+    pub united: u64,
+    /// Those with [`Entry::measured`] clauses.
+    pub measured: u64,
+    /// Those with a range; with [`Entry::paired`] clauses; and with checks that clauses cannot stand in for.
+    pub ranged: u64,
     pub paired: u64,
-    /// The triggers with [`Entry::rest`].
     pub particular: u64,
 }
 
-/// Some triggers fire only near the token, or one of the tokens, in a field of the event.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Anchor {
-    pub field: u32,
-    pub is_list: bool,
-    pub reach: Reach,
-    /// For each [`Relation`] to that token, whether a reactor may have it.
-    pub relations: [bool; 4],
+/// The sets that an entry's candidates are in. A fixed number of them takes no branch.
+#[derive(Clone, Copy, Default)]
+pub struct Recipe {
+    pub kept: [SetId; 3],
+    /// Those that a reactor other than the source may have to it.
+    pub relations: Others,
+    /// A bit for each [`Role`] that a reactor may have.
+    pub roles: u8,
+    /// One more than how far from the source a reactor may be, or 0 for any distance.
+    pub range: u8,
 }
 
-/// A trigger that can fire at any distance, and so has a set of the tokens for which it is open.
-pub struct Distant {
-    pub set: usize,
-    /// For each [`Relation`] to the source, whether it admits a bystander.
-    pub relations: [bool; 4],
+/// A token's part in an event.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Source,
+    SourceAndTarget,
+    Target,
+    Bystander,
 }
 
+/// What is left to test for each candidate of a trigger.
+#[derive(Default)]
 pub struct Entry {
-    /// With no reactor and no instance.
-    reaction: Reaction,
-    /// Each instance of this class reacts separately.
-    pub instances: Option<ClassId>,
-    pub has_subclasses: bool,
-    pub distant: Option<Distant>,
-    /// Checks that read only the reactor's own columns, and so are remembered.
-    pub own: Battery,
-    pub own_code: Vec<FunctionId>,
-    /// Clauses that read both the reactor and something else.
-    pub paired: Battery,
+    /// More sets that its candidates are in.
+    pub unions: Vec<Vec<Part>>,
+    /// Clauses that no set settles.
+    pub bounds: Vec<([Term; 2], Bound)>,
+    pub paired: Vec<clauses::Clause>,
+    /// Clauses that their sets settle only where the index of places is exact.
+    pub measured: Vec<clauses::Clause>,
+    pub memos: Vec<Memo>,
     pub rest: Vec<Test>,
 }
 
@@ -143,14 +129,9 @@ struct Leftover {
     audience: Audience,
 }
 
-impl Entry {
-    fn new(reaction: Reaction) -> Entry {
-        let (own, own_code, paired, rest) = Default::default();
-        Entry { reaction, instances: None, has_subclasses: false, distant: None, own, own_code, paired, rest }
-    }
-
+impl Reaction {
     #[inline]
-    pub fn reaction(&self, reactor: Option<TokenId>) -> Reaction {
-        Reaction { reactor, ..self.reaction }
+    pub(super) fn by(self, reactor: TokenId) -> Reaction {
+        Reaction { reactor: Some(reactor), ..self }
     }
 }

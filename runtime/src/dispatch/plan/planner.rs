@@ -5,26 +5,26 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::clauses::{Atom, Clause, Literal, Party, Slot, given};
+use super::clauses::{Clause, Literal, Party, Slot, relations};
+use super::kept::Kept;
 use super::paths::{self, Reading};
 use super::shared::note;
+use super::unions::{Fit, is_near, parts};
 use super::*;
 use crate::pack::builtin::Cast;
 use crate::rules::Layout;
-use crate::state::all_if;
-
-const RELATIONS: [Relation; 4] = [Relation::Itself, Relation::Ally, Relation::Hostile, Relation::Neutral];
+use crate::state::{Relations, all_if};
 
 struct Planner<'a> {
     pack: &'a Pack,
     footprints: &'a Footprints,
     layouts: &'a Table<ClassId, Layout>,
-    plan: Plan,
-    held: Table<ClassId, Vec<Bits>>,
+    kept: Kept,
+    general: Vec<u64>,
+    leftovers: Vec<Leftover>,
     /// Whether an instance of the class, or of a descendant, can be dormant; and can be unusable.
     can_sleep: Table<ClassId, bool>,
     can_run_out: Table<ClassId, bool>,
-    has_subclasses: Table<ClassId, bool>,
     /// Functions with the same code are read once, and the first stands for all.
     readings: FxHashMap<Shape<'a>, (FunctionId, Rc<Reading>)>,
 }
@@ -34,15 +34,15 @@ type Shape<'a> = (&'a [Type], &'a [Instruction]);
 /// A trigger being placed.
 struct Placing<'c> {
     channel: &'c mut Channel,
-    block: Block,
-    bits: Bits,
-    entry: Entry,
+    block: &'c mut Block,
+    bit: u64,
     /// The event's field that holds the source.
     source: Option<u32>,
-    /// Clauses on the reactor's relation to the source and its distance from it.
-    tabled: Vec<Clause>,
-    anchor: Option<Anchor>,
-    reads: Vec<ColumnId>,
+    entry: Entry,
+    recipe: Recipe,
+    /// The relations to the source that its clauses admit.
+    relations: Relations,
+    is_near: bool,
     leftovers: Vec<(usize, Hindrance)>,
 }
 
@@ -57,25 +57,26 @@ impl Plan {
                 stages.entry((trigger.event, trigger.phase, trigger.stage)).or_default().push(reaction);
             }
         }
-        let mut planner = Planner::new(pack, footprints, layouts);
+        let (mut planner, mut channels) = (Planner::new(pack, footprints, layouts), Vec::new());
+        let mut routes: Table<EventId, [Vec<usize>; _]> = pack.events.iter().map(|_| Default::default()).collect();
         for ((event, phase, _), reactions) in stages {
-            let channel = planner.channel(event, phase, reactions);
-            planner.plan.routes[event].push(planner.plan.channels.len());
-            planner.plan.channels.push(channel);
+            routes[event][phase as usize].push(channels.len());
+            channels.push(planner.channel(event, phase, reactions));
         }
-        let Planner { mut plan, held, .. } = planner;
         // Whatever answers a group answers each action in it, and does so first.
-        let own = plan.routes.clone();
+        let own = routes.clone();
         for (id, action) in pack.actions.entries() {
             for group in pack.groups(id).skip(1) {
-                plan.routes[action.event].splice(..0, own[pack.actions[group].event].iter().copied());
+                for (route, first) in routes[action.event].iter_mut().zip(&own[pack.actions[group].event]) {
+                    route.splice(..0, first.iter().copied());
+                }
             }
         }
-        for id in pack.classes.ids() {
-            let triggers = |&class: &ClassId| held[class].iter().map(move |bits| (class, bits.clone()));
-            plan.classes[id] = layouts[id].lineage.iter().flat_map(triggers).collect();
-        }
-        plan
+        let Planner { kept: Kept { at_first, columns, holdings, holding_of, .. }, general, leftovers, .. } = planner;
+        let holding =
+            |&class: &ClassId| Some((class, *holding_of.get(&class).filter(|_| layouts[class].column.is_none())?));
+        let classes = layouts.iter().map(|layout| layout.lineage.iter().filter_map(holding).collect()).collect();
+        Plan { channels, routes, at_first, columns, holdings, classes, general, leftovers }
     }
 }
 
@@ -83,15 +84,8 @@ fn holder(activation: &Activation) -> Option<ClassId> {
     if let Holder::Class(class) = activation.holder { Some(class) } else { None }
 }
 
-fn add(list: &mut Vec<Bits>, bits: &Bits) {
-    match list.last_mut().filter(|last| (last.channel, last.block) == (bits.channel, bits.block)) {
-        Some(last) if last.mask & bits.mask != 0 => {}
-        Some(last) => {
-            last.mask |= bits.mask;
-            last.distant.extend(&bits.distant);
-        }
-        None => list.push(bits.clone()),
-    }
+fn vacancy(sets: &mut [SetId]) -> Option<&mut SetId> {
+    sets.iter_mut().find(|set| **set == EVERYONE)
 }
 
 impl<'a> Planner<'a> {
@@ -109,25 +103,16 @@ impl<'a> Planner<'a> {
         let competes = |class: &Class| matches!(class.stacking, Some(Stacking { policy: Policy::Strongest(_), .. }));
         // Any effect may be given a parent, and sleep with it.
         let sleeps = |class: &Class| class.sort == Sort::Effect || !class.works.is_empty() || competes(class);
-        let column = |_| ColumnBits { read: Vec::new(), held: Vec::new(), limit: u32::MAX };
-        let plan = Plan {
-            channels: Vec::new(),
-            routes: pack.events.iter().map(|_| Vec::new()).collect(),
-            columns: pack.columns.iter().map(column).collect(),
-            classes: pack.classes.iter().map(|_| Vec::new()).collect(),
-            distant: 0,
-            leftovers: Vec::new(),
-        };
         Planner {
             can_sleep: any_relative(&|class| any_wards || sleeps(class)),
             can_run_out: any_relative(&|class| !class.usable.is_empty()),
-            has_subclasses: marked(&mut layouts.iter().flat_map(|layout| &layout.lineage[1..])),
-            held: pack.classes.iter().map(|_| Vec::new()).collect(),
+            kept: Kept::new(pack),
+            general: Vec::new(),
+            leftovers: Vec::new(),
             readings: FxHashMap::default(),
             pack,
             footprints,
             layouts,
-            plan,
         }
     }
 
@@ -136,34 +121,35 @@ impl<'a> Planner<'a> {
         let (scene, mut borne): (Vec<_>, Vec<_>) =
             reactions.into_iter().partition(|it| self.pack.activations[it.activation].holder == Holder::Scene);
         borne.sort_by_key(|reaction| reaction.precedence);
-        let mut channel = Channel {
-            phase,
-            scene: scene.into_iter().map(Entry::new).collect(),
-            blocks: Vec::new(),
-            table: vec![0; KEYS * borne.len().div_ceil(64)],
-            reach: None,
-            limits: Vec::new(),
-            has_twins,
-        };
+        let mut channel = Channel { scene, has_twins, ..Channel::new(phase) };
         let source = Cast::of(&self.pack.events[event].fields).source;
         for reactions in borne.chunks(64) {
-            let mut block = Block::default();
+            let mut block = Block::new(self.general.len());
+            self.general.push(0);
             for (position, &reaction) in reactions.iter().enumerate() {
-                let (index, mask) = (channel.blocks.len(), 1 << position);
-                let bits = Bits { channel: self.plan.channels.len(), block: index, mask, distant: Vec::new() };
-                let (entry, (tabled, anchor, reads, leftovers)) = (Entry::new(reaction), Default::default());
-                let channel = &mut channel;
-                block = self.place(Placing { channel, block, bits, entry, source, tabled, anchor, reads, leftovers });
+                let (relations, (entry, recipe, is_near, leftovers)) = (Relations::ANY, Default::default());
+                let (channel, block, bit) = (&mut channel, &mut block, 1 << position);
+                self.place(
+                    Placing { channel, block, bit, source, entry, recipe, relations, is_near, leftovers },
+                    reaction,
+                );
             }
             channel.blocks.push(block);
         }
         channel
     }
 
-    fn place(&mut self, mut it: Placing) -> Block {
-        let Reaction { activation, trigger: index, .. } = it.entry.reaction;
+    fn place(&mut self, mut it: Placing, reaction: Reaction) {
+        let Reaction { activation, trigger: index, .. } = reaction;
         let holder = holder(&self.pack.activations[activation]);
         let trigger = &self.pack.activations[activation].triggers[index as usize];
+        match holder {
+            Some(class) => {
+                it.recipe.kept[0] = self.kept.holding(class, self.layouts[class].column, it.block.id, it.bit)
+            }
+            None => self.general[it.block.id] |= it.bit,
+        }
+        it.channel.reactions.push((reaction, holder.filter(|&class| self.layouts[class].column.is_none())));
         for (position, check) in trigger.checks.iter().enumerate() {
             match check.test {
                 Test::Role | Test::Side => {}
@@ -173,39 +159,35 @@ impl<'a> Planner<'a> {
                 test => it.entry.rest.push(test),
             }
         }
-        let audience = match it.fill_table(trigger, &mut self.plan.distant) {
-            Audience::Everyone if holder.is_some() => Audience::Holders,
-            audience => audience,
+        let has_bystanders = it.place_roles(trigger);
+        let audience = match holder {
+            _ if !has_bystanders => Audience::Parties,
+            _ if it.is_near => Audience::Nearby,
+            Some(_) => Audience::Holders,
+            None => Audience::Everyone,
         };
         for (check, hindrance) in it.leftovers {
-            self.plan.leftovers.push(Leftover { activation, trigger: index, check, hindrance, audience });
+            self.leftovers.push(Leftover { activation, trigger: index, check, hindrance, audience });
         }
-        it.reads.iter().for_each(|&column| add(&mut self.plan.columns[column].read, &it.bits));
-        match holder.map(|class| (class, self.layouts[class].column)) {
-            None => add(&mut self.plan.columns[builtin::PRESENT].held, &it.bits),
-            Some((_, Some(condition))) => add(&mut self.plan.columns[condition].held, &it.bits),
-            Some((class, None)) => {
-                add(&mut self.held[class], &it.bits);
-                (it.entry.instances, it.entry.has_subclasses) = (Some(class), self.has_subclasses[class]);
-            }
-        }
-        if !it.entry.rest.is_empty() {
-            it.block.particular |= it.bits.mask;
-        }
-        it.block.reactions.push((it.entry.reaction, it.entry.instances));
+        let Entry { paired, measured, memos, rest, .. } = &it.entry;
+        it.block.particular |= it.bit & all_if(!memos.is_empty() || !rest.is_empty());
+        it.block.paired |= it.bit & all_if(!paired.is_empty());
+        it.block.ranged |= it.bit & all_if(it.recipe.range > 0);
+        it.block.measured |= it.bit & all_if(!measured.is_empty());
+        it.block.bystanders |= it.bit & all_if(has_bystanders);
+        it.block.recipes[it.bit.ilog2() as usize] = it.recipe;
         it.block.entries.push(it.entry);
-        it.block
     }
 
     fn place_code(&mut self, it: &mut Placing, position: usize, id: FunctionId) {
         let function = &self.pack.functions[id];
         let reading = self.readings.entry((&function.registers, &function.code));
         let (first, reading) = reading.or_insert_with(|| (id, paths::read(self.pack, id).into())).clone();
-        reading.clauses.iter().for_each(|clause| it.place_clause(clause));
+        reading.clauses.iter().for_each(|clause| it.place_clause(clause.clone(), &mut self.kept));
         for &(slot, limit) in &reading.limits {
             let limit = limit as u32;
             match slot {
-                Slot::Column(_, column) => self.plan.columns[column].limit = self.plan.columns[column].limit.min(limit),
+                Slot::Column(_, column) => self.kept.columns[column].limit = self.kept.columns[column].limit.min(limit),
                 Slot::Field(field) => match it.channel.limits.iter_mut().find(|(other, _)| *other == field) {
                     Some((_, least)) => *least = limit.min(*least),
                     None => it.channel.limits.push((field, limit)),
@@ -221,12 +203,10 @@ impl<'a> Planner<'a> {
             _ => None,
         };
         match self.footprints[id].reads.iter().map(own).collect::<Option<Vec<_>>>() {
-            _ if ignores([0, 1]) && !self.footprints[id].asks_host() => {
-                note(&mut it.block.shared_code, first, it.bits.mask);
-            }
+            _ if ignores([0, 1]) && !self.footprints[id].asks_host() => note(&mut it.block.shared_code, first, it.bit),
             Some(columns) if ignores([1, 2]) => {
-                it.reads.extend(columns);
-                it.entry.own_code.push(id);
+                let memo = *it.entry.memos.push_mut(self.kept.memo(first, &columns));
+                vacancy(&mut it.recipe.kept).into_iter().for_each(|set| *set = memo.open);
             }
             _ => {
                 it.entry.rest.push(Test::Code(id));
@@ -237,110 +217,90 @@ impl<'a> Planner<'a> {
 }
 
 impl Placing<'_> {
-    fn place_clause(&mut self, clause: &Clause) {
-        let (clause, bit) = (clause.clone(), self.bits.mask);
-        let shared: Clause = clause.iter().filter(|literal| literal.is_shared()).cloned().collect();
-        if shared == clause {
-            self.block.shared.add(clause, self.source, bit);
-        } else if let Some(columns) = clause.iter().map(Literal::own_columns).collect::<Option<Vec<_>>>() {
-            self.reads.extend(columns.concat());
-            self.entry.own.add(clause, None);
-        } else if clause.iter().all(|literal| self.fits_table(literal)) {
-            self.tabled.push(clause);
-        } else {
-            match shared.is_empty() {
-                true => self.block.paired |= bit,
-                false => self.block.excuses.add(shared, self.source, bit),
+    /// Says whether they admit a bystander.
+    fn place_roles(&mut self, trigger: &Trigger) -> bool {
+        let admits = |relation, targeted| {
+            trigger.checks.iter().all(|check| match check.test {
+                Test::Role => trigger.roles.admits_any_side(relation, targeted),
+                Test::Side => trigger.roles.admits(relation, targeted),
+                _ => true,
+            })
+        };
+        let admitted = |targeted| Relations::such_that(|relation| admits(relation, targeted)).and(self.relations);
+        let (untargeted, targeted) = (admitted(false), admitted(true));
+        let roles = [
+            (Role::Source, untargeted.has(Relation::Itself)),
+            (Role::SourceAndTarget, targeted.has(Relation::Itself)),
+            (Role::Target, targeted.has_others()),
+            (Role::Bystander, untargeted.has_others()),
+        ];
+        self.recipe.roles = roles.into_iter().map(|(role, is_admitted)| u8::from(is_admitted) << role as u8).sum();
+        self.recipe.relations = untargeted.or(targeted).others();
+        // A recipe has one choice of relations, for targets and bystanders alike.
+        if targeted.has_others() && untargeted.has_others() && targeted.others() != untargeted.others() {
+            let tests = trigger.checks.iter().map(|check| check.test);
+            self.entry.rest.splice(..0, tests.filter(|test| matches!(test, Test::Role | Test::Side)));
+        }
+        untargeted.has_others()
+    }
+
+    fn place_clause(&mut self, clause: Clause, kept: &mut Kept) {
+        if clause.iter().all(Literal::is_shared) {
+            return self.block.shared.add(clause, self.source, Stakes { dead: self.bit, unexcused: 0 });
+        } else if let Some(admitted) = self.source.and_then(|field| relations(&clause, Party::Field(field))) {
+            return self.relations = self.relations.and(admitted);
+        } else if clause.iter().all(|literal| literal.own_columns().is_some())
+            && let Some(set) = vacancy(&mut self.recipe.kept)
+        {
+            return *set = kept.clause(&clause);
+        }
+        self.is_near |= is_near(&clause);
+        let Some((parts, fit)) = parts(&clause, kept) else { return self.place_paired(clause) };
+        self.place_parts(parts, fit);
+        match fit {
+            Fit::Exact => {}
+            Fit::Measured(reach) => {
+                self.channel.reach = self.channel.reach.max(reach);
+                self.entry.measured.push(clause);
             }
-            self.anchor = self.anchor.or(anchor(&clause));
-            self.entry.paired.add(clause, self.source);
+            Fit::Loose => self.place_paired(clause),
         }
     }
 
-    fn fits_table(&self, literal: &Literal) -> bool {
-        let Atom::Between { terms, high, .. } = &literal.atom else { return false };
-        match terms[..] {
-            [(Slot::Relation(Party::Field(field)), _)] => Some(field) == self.source,
-            [(Slot::Distance(Party::Field(field)), factor)] => {
-                Some(field) == self.source && *high < factor * i64::from(FAR)
-            }
-            _ => false,
-        }
+    fn place_paired(&mut self, clause: Clause) {
+        let Some(bound) = Bound::of(&clause, self.source) else { return self.entry.paired.push(clause) };
+        self.entry.bounds.push(bound);
+        self.block.united |= self.bit;
     }
 
-    fn admits(&self, trigger: &Trigger, relation: Relation, targeted: bool, distance: u8) -> bool {
-        let value = |slot| Some(if let Slot::Distance(_) = slot { distance.into() } else { relation as i64 });
-        let has_role = trigger.checks.iter().all(|check| match check.test {
-            Test::Role => trigger.roles.admits_any_side(relation, targeted),
-            Test::Side => trigger.roles.admits(relation, targeted),
-            _ => true,
-        });
-        has_role && self.tabled.iter().all(|clause| given(clause, value) == Some(true))
+    fn place_parts(&mut self, parts: Vec<Part>, fit: Fit) {
+        match (&parts[..], fit) {
+            ([Part::Around(Around { field, holds: true, .. })], Fit::Measured(range @ 0..63))
+                if Some(*field) == self.source && self.recipe.range == 0 =>
+            {
+                self.recipe.range = range as u8 + 1;
+                return self.channel.ranges |= 1 << self.recipe.range;
+            }
+            ([.., Part::Shared(excuse)], _) => {
+                self.block.shared.add(excuse.clone(), self.source, Stakes { dead: 0, unexcused: self.bit })
+            }
+            _ => self.block.united |= self.bit,
+        }
+        self.entry.unions.push(parts);
     }
+}
 
-    /// Also sees to it that a sweep looks at every bystander for whom the trigger could fire.
-    fn fill_table(&mut self, trigger: &Trigger, distant: &mut usize) -> Audience {
-        let (blocks, bit) = (self.channel.table.len() / KEYS, self.bits.mask);
-        let (mut afar, mut reach, mut has_bystanders) = ([false; 4], None, false);
-        let anchorings = if self.anchor.is_some() { &[ANCHORED][..] } else { &[ANCHORED, 0] };
-        for (relation, flag) in RELATIONS.into_iter().flat_map(|relation| [(relation, 0), (relation, TARGETED)]) {
-            let is_bystander = relation != Relation::Itself && flag == 0;
-            let admits_afar = self.admits(trigger, relation, flag != 0, FAR);
-            afar[relation as usize] |= is_bystander && admits_afar;
-            for distance in 0..=FAR {
-                let admits = if self.tabled.is_empty() {
-                    admits_afar
-                } else {
-                    self.admits(trigger, relation, flag != 0, distance)
-                };
-                for anchoring in anchorings {
-                    self.channel.table[key(relation, distance | flag | anchoring) * blocks + self.bits.block] |=
-                        all_if(admits) & bit;
-                }
-                has_bystanders |= is_bystander && admits;
-                reach = reach.max((is_bystander && admits != admits_afar).then_some(distance.into()));
-            }
-        }
-        self.channel.reach = self.channel.reach.max(reach);
-        match self.anchor {
-            _ if !has_bystanders => Audience::Parties,
-            Some(anchor) => {
-                self.block.add_anchor(anchor, bit);
-                Audience::Nearby
-            }
-            None if afar == [false; 4] => Audience::Nearby,
-            None => {
-                self.block.distant |= bit;
-                self.bits.distant.push((bit, *distant));
-                self.entry.distant = Some(Distant { set: *distant, relations: afar });
-                *distant += 1;
-                Audience::Everyone
-            }
-        }
+impl Channel {
+    fn new(phase: Phase) -> Channel {
+        let (scene, reactions, blocks, ranges, reach, limits, has_twins) = Default::default();
+        Channel { phase, scene, reactions, blocks, ranges, reach, limits, has_twins }
     }
 }
 
 impl Block {
-    /// Anchors that differ only by a constant reach share the widest.
-    fn add_anchor(&mut self, anchor: Anchor, bit: u64) {
-        let kind = |it: &Anchor| (it.field, it.reach.scaled, it.relations);
-        match self.anchors.iter_mut().find(|(other, _)| kind(other) == kind(&anchor)) {
-            Some((other, triggers)) => {
-                other.reach.constant = other.reach.constant.max(anchor.reach.constant);
-                *triggers |= bit;
-            }
-            None => self.anchors.push((anchor, bit)),
-        }
-    }
-}
-
-/// Whom a clause keeps the reactor near.
-fn anchor(clause: &Clause) -> Option<Anchor> {
-    match (&clause[..], Reach::of(clause)) {
-        (_, Some((Party::Field(field), reach))) => Some(Anchor { field, is_list: false, reach, relations: [true; 4] }),
-        ([Literal { atom: Atom::AtLeast(_, group), holds: true }], _) => {
-            Some(Anchor { field: group.list?, is_list: true, reach: group.reach?, relations: group.relations })
-        }
-        _ => None,
+    fn new(id: usize) -> Block {
+        let (entries, shared, shared_code) = Default::default();
+        let (recipes, [bystanders, united, measured, ranged, paired, particular]) = ([Recipe::default(); 64], [0; _]);
+        Block { id, entries, recipes, shared, shared_code, bystanders, united, measured, ranged, paired, particular }
     }
 }

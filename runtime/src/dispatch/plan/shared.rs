@@ -1,52 +1,83 @@
 //! The checks that are the same for every reactor, each kept once for all the triggers that have it.
 
+use std::ops::BitOrAssign;
+
 use super::clauses::{Atom, Clause, Literal, Party, Slot};
 use crate::pack::Word;
-use crate::state::all_if;
 
 /// Members of a list up to this one are looked up in a table.
 const LARGEST_MEMBER: i64 = 255;
 
-/// Each test comes with the triggers of one block that need it.
+/// Each test comes with what is at stake if it fails.
 #[derive(Default)]
 pub struct Shared {
-    /// On columns of the source, and on fields of the event.
-    pub columns: Vec<(Threshold, u64)>,
-    pub fields: Vec<(Threshold, u64)>,
-    /// For a field that holds a list, the triggers that need each value to be in it.
-    pub lists: Vec<(u32, u64, Vec<u64>)>,
-    pub clauses: Vec<(Clause, u64)>,
+    pub thresholds: Vec<(Threshold, Stakes)>,
+    /// For a field that holds a list, what needs some value to be in it, and what each value serves.
+    pub lists: Vec<(u32, Stakes, Vec<Stakes>)>,
+    pub clauses: Vec<(Clause, Stakes)>,
 }
 
-/// A range of words, which may wrap around, for one column or field.
+/// Some of a block's triggers that cannot fire, and some that have lost an excuse from one of their unions.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Stakes {
+    pub dead: u64,
+    pub unexcused: u64,
+}
+
+impl Stakes {
+    /// Nothing, unless the mask is all ones.
+    #[inline(always)]
+    pub fn masked(self, mask: u64) -> Stakes {
+        Stakes { dead: self.dead & mask, unexcused: self.unexcused & mask }
+    }
+
+    #[inline(always)]
+    pub fn without(self, other: Stakes) -> Stakes {
+        Stakes { dead: self.dead & !other.dead, unexcused: self.unexcused & !other.unexcused }
+    }
+}
+
+impl BitOrAssign for Stakes {
+    #[inline(always)]
+    fn bitor_assign(&mut self, other: Stakes) {
+        *self = Stakes { dead: self.dead | other.dead, unexcused: self.unexcused | other.unexcused };
+    }
+}
+
+/// A range of words, which may wrap around, for one column of the source or one field of the event.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Threshold {
+    pub is_field: bool,
     pub index: u32,
     first: Word,
     span: u32,
 }
 
 impl Threshold {
-    fn new(index: u32, low: i64, high: i64, holds: bool) -> Option<Threshold> {
+    fn of(clause: &Clause, source: Option<u32>) -> Option<Threshold> {
+        let (slot, low, high, holds) = bounds(clause)?;
+        let (is_field, index) = match slot {
+            Slot::Column(Party::Field(field), column) if Some(field) == source => (false, column.0),
+            Slot::Field(field) => (true, field),
+            _ => return None,
+        };
         let (first, last) = (Word::try_from(low.max(Word::MIN.into())).ok()?, Word::try_from(high).ok()?);
         let span = last.abs_diff(first);
-        Some(match holds {
-            true => Threshold { index, first, span },
-            false => Threshold { index, first: last.wrapping_add(1), span: (!span).checked_sub(1)? },
-        })
+        let (first, span) = if holds { (first, span) } else { (last.wrapping_add(1), (!span).checked_sub(1)?) };
+        Some(Threshold { is_field, index, first, span })
     }
 
-    /// The triggers that a word rules out.
-    #[inline]
-    pub fn excludes(self, word: Word, triggers: u64) -> u64 {
-        triggers & all_if(word.wrapping_sub(self.first) as u32 > self.span)
+    /// All ones if the word is outside it. A comparison would be compiled to a branch, which cannot be predicted.
+    #[inline(always)]
+    pub fn excludes(self, word: Word) -> u64 {
+        ((i64::from(self.span) - i64::from(word.wrapping_sub(self.first) as u32)) >> 63) as u64
     }
 }
 
-pub fn note<T: PartialEq>(tests: &mut Vec<(T, u64)>, test: T, trigger: u64) {
+pub fn note<T: PartialEq, M: BitOrAssign>(tests: &mut Vec<(T, M)>, test: T, triggers: M) {
     match tests.iter_mut().find(|(other, _)| *other == test) {
-        Some((_, triggers)) => *triggers |= trigger,
-        None => tests.push((test, trigger)),
+        Some((_, known)) => *known |= triggers,
+        None => tests.push((test, triggers)),
     }
 }
 
@@ -57,23 +88,14 @@ fn bounds(clause: &Clause) -> Option<(Slot, i64, i64, bool)> {
 }
 
 impl Shared {
-    pub fn add(&mut self, clause: Clause, source: Option<u32>, trigger: u64) {
-        if self.add_threshold(&clause, source, trigger).or_else(|| self.add_member(&clause, trigger)).is_none() {
-            note(&mut self.clauses, clause, trigger);
+    pub fn add(&mut self, clause: Clause, source: Option<u32>, stakes: Stakes) {
+        match Threshold::of(&clause, source) {
+            Some(threshold) => note(&mut self.thresholds, threshold, stakes),
+            None => self.add_member(&clause, stakes).unwrap_or_else(|| note(&mut self.clauses, clause, stakes)),
         }
     }
 
-    fn add_threshold(&mut self, clause: &Clause, source: Option<u32>, trigger: u64) -> Option<()> {
-        let (slot, low, high, holds) = bounds(clause)?;
-        let (tests, index) = match slot {
-            Slot::Column(Party::Field(field), column) if Some(field) == source => (&mut self.columns, column.0),
-            Slot::Field(field) => (&mut self.fields, field),
-            _ => return None,
-        };
-        Threshold::new(index, low, high, holds).map(|threshold| note(tests, threshold, trigger))
-    }
-
-    fn add_member(&mut self, clause: &Clause, trigger: u64) -> Option<()> {
+    fn add_member(&mut self, clause: &Clause, stakes: Stakes) -> Option<()> {
         let [Literal { atom: Atom::AtLeast(1, group), holds: true }] = &clause[..] else { return None };
         let (field, [test]) = (group.list?, &group.clauses[..]) else { return None };
         let (Slot::Member, value @ 0..=LARGEST_MEMBER, high, true) = bounds(test)? else { return None };
@@ -81,14 +103,14 @@ impl Shared {
             return None;
         }
         // A trigger that needs two values is in two tables, as one value is enough for a table.
-        let table = self.lists.iter().position(|&(other, triggers, _)| other == field && triggers & trigger == 0);
-        let (_, triggers, by_value) = match table {
+        let table = self.lists.iter().position(|&(other, all, _)| other == field && stakes.without(all) == stakes);
+        let (_, all, by_value) = match table {
             Some(position) => &mut self.lists[position],
-            None => self.lists.push_mut((field, 0, Vec::new())),
+            None => self.lists.push_mut((field, Stakes::default(), Vec::new())),
         };
-        by_value.resize(by_value.len().max(value as usize + 1), 0);
-        by_value[value as usize] |= trigger;
-        *triggers |= trigger;
+        by_value.resize(by_value.len().max(value as usize + 1), Stakes::default());
+        by_value[value as usize] |= stakes;
+        *all |= stakes;
         Some(())
     }
 }

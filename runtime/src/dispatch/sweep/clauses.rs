@@ -1,15 +1,15 @@
 //! Tests the plan's clauses against the world.
 
+use super::candidates::{count_near, near_and_related};
 use crate::TokenId;
-use crate::dispatch::plan::clauses::{Atom, Clause, Group, Party, Slot};
-use crate::dispatch::plan::{Battery, Term};
+use crate::dispatch::plan::clauses::{Atom, Clause, Group, Literal, Party, Slot};
 use crate::machine::Machine;
 use crate::pack::{NONE, Relation, Word};
-use crate::state::members;
+use crate::state::Relations;
 
 /// Who and what a clause speaks of. A party that is absent gives values that other clauses make moot.
 pub(super) struct Scope {
-    reactor: TokenId,
+    pub reactor: TokenId,
     record: Word,
     member: Word,
     /// How many members of groups have been looked at.
@@ -19,43 +19,17 @@ pub(super) struct Scope {
 impl Scope {
     /// For clauses that read no reactor.
     pub fn of_event(record: Word) -> Scope {
-        Scope::new(TokenId(0), record)
-    }
-
-    pub fn new(reactor: TokenId, record: Word) -> Scope {
-        Scope { reactor, record, member: NONE, work: 0 }
+        Scope { reactor: TokenId(0), record, member: NONE, work: 0 }
     }
 }
 
-/// Of a list or else the present tokens, those within a reach of the reactor and with a wanted relation to it.
-type Members<'a> = (Option<&'a [Word]>, TokenId, Option<i32>, [bool; 4]);
-
 impl Machine<'_> {
     #[inline(always)]
-    pub(super) fn passes(&self, battery: &Battery, source: Option<TokenId>, scope: &mut Scope) -> bool {
-        let tokens = [scope.reactor, source.unwrap_or(scope.reactor)];
-        let value =
-            |term: Term| term.factor * i64::from(self.state.get(tokens[usize::from(term.is_sources)], term.column));
-        let mut passes = true;
-        for bound in &battery.bounds {
-            passes &= bound.admits(value(bound.terms[0]) + value(bound.terms[1]));
-        }
-        for clause in &battery.clauses {
-            passes = passes && self.holds(clause, scope);
-        }
-        for (is_least, count, group) in &battery.counts {
-            passes = passes && (self.count(group, scope) >= *count) == *is_least;
-        }
-        passes
-    }
-
-    #[inline(always)]
-    fn all_hold(&self, clauses: &[Clause], scope: &mut Scope) -> bool {
-        let mut all = true;
-        for clause in clauses {
-            all = all && self.holds(clause, scope);
-        }
-        all
+    pub(super) fn all_hold(&self, clauses: &[Clause], scope: &mut Scope) -> bool {
+        clauses.iter().all(|clause| match &clause[..] {
+            [Literal { atom: Atom::AtLeast(count, group), holds }] => (self.count(group, scope) >= *count) == *holds,
+            _ => self.holds(clause, scope),
+        })
     }
 
     #[inline(never)]
@@ -107,42 +81,33 @@ impl Machine<'_> {
     fn count(&self, group: &Group, scope: &mut Scope) -> i64 {
         let reactor = scope.reactor;
         let reach = group.reach.map(|reach| reach.with(|column| self.state.get(reactor, column)));
-        let members = (group.list.map(|field| self.list_in(scope.record, field)), reactor, reach, group.relations);
-        let (count, work) = match group.clauses.is_empty() {
-            true => self.count_passing(members, |_| true),
-            false => self.count_passing(members, |member| {
-                scope.member = member;
-                self.all_hold(&group.clauses, scope)
-            }),
-        };
-        scope.work += work;
-        count
+        match reach {
+            Some(reach @ 0..) if group.list.is_none() && group.clauses.is_empty() && self.is_exact(reach) => {
+                scope.work += self.state.lanes().len();
+                count_near(self.state, reactor, reach as u8, group.relations).into()
+            }
+            _ => self.count_one_by_one(group, reach, scope),
+        }
     }
 
-    /// How many members pass a test, and how many were looked at.
     #[inline(never)]
-    fn count_passing(
-        &self,
-        (list, reactor, reach, relations): Members,
-        mut test: impl FnMut(Word) -> bool,
-    ) -> (i64, usize) {
-        let (mut count, mut work) = (0, list.map_or(0, <[_]>::len));
-        if let Some(list) = list {
-            let reads_relation = relations != [true; 4];
-            for &member in list {
-                let token = TokenId::from_word(member);
-                let is_near = reach.is_none_or(|reach| self.distance_to(token, reactor) <= reach);
-                let is_kin = !reads_relation || relations[self.relation_to(token, reactor) as usize];
-                count += i64::from(is_near & is_kin & test(member));
-            }
-        } else if let Some(reach) = reach {
-            self.for_each_around(reactor, reach, relations, |token| {
-                count += i64::from((self.distance(reactor, token) <= reach) & test(token.word()));
-                work += 1;
-            });
-            count += i64::from(relations[Relation::Itself as usize] && reach >= 0 && test(reactor.word()));
+    fn count_one_by_one(&self, group: &Group, reach: Option<i32>, scope: &mut Scope) -> i64 {
+        let (reactor, record, mut count) = (scope.reactor, scope.record, 0);
+        let mut test = |member: Word| {
+            let token = TokenId::from_word(member);
+            (scope.member, scope.work) = (member, scope.work + 1);
+            let is_near = reach.is_none_or(|reach| self.distance_to(token, reactor) <= reach);
+            let is_kin = group.relations == Relations::ANY || group.relations.has(self.relation_to(token, reactor));
+            count += i64::from(is_near && is_kin && self.all_hold(&group.clauses, scope));
+        };
+        match group.list {
+            Some(field) => self.list_in(record, field).iter().copied().for_each(test),
+            None => self.state.lanes().iter().enumerate().for_each(|(page, lanes)| {
+                let near = near_and_related(self.state, lanes, page, Some(reactor), reach, group.relations);
+                near.members(page).for_each(|token| test(token.word()));
+            }),
         }
-        (count, work)
+        count
     }
 
     #[inline(always)]
@@ -153,23 +118,5 @@ impl Machine<'_> {
     #[inline(always)]
     fn relation_to(&self, party: Option<TokenId>, reactor: TokenId) -> Relation {
         party.map_or(Relation::Neutral, |token| self.state.relation(self.rules, token, reactor))
-    }
-
-    /// Visits every other token that is in reach and has a wanted relation, and some that are further off.
-    #[inline(always)]
-    pub(super) fn for_each_around(
-        &self,
-        centre: TokenId,
-        reach: i32,
-        relations: [bool; 4],
-        mut visit: impl FnMut(TokenId),
-    ) {
-        let words = self.state.around_token(centre, reach).zip(self.state.related(centre, relations));
-        for (position, (near, related)) in words.enumerate() {
-            let itself = u64::from(position == centre.index() / 64) << (centre.0 % 64);
-            for token in members(position, near & related & !itself) {
-                visit(token);
-            }
-        }
     }
 }

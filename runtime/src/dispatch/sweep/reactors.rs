@@ -1,0 +1,119 @@
+//! Tests what is left of a trigger's checks, one candidate at a time.
+
+use super::clauses::Scope;
+use super::{Event, Sweep};
+use crate::dispatch::Reaction;
+use crate::dispatch::judge::{Occasion, Verdict};
+use crate::dispatch::plan::{Entry, Memo};
+use crate::fault::Outcome;
+use crate::machine::Machine;
+use crate::pack::{ClassId, NONE};
+use crate::state::bits;
+use crate::{Fault, TokenId};
+
+/// One trigger, whose checks need more than clauses.
+#[derive(Clone, Copy)]
+struct Trial<'a> {
+    entry: &'a Entry,
+    occasion: &'a Occasion,
+    /// A check has faulted, so the trigger is judged in full.
+    is_suspect: bool,
+}
+
+impl Machine<'_> {
+    /// Leaves only the candidates that match.
+    #[inline(never)]
+    pub(super) fn test_candidates(&mut self, event: &Event, index: usize, page: usize, sweep: &mut Sweep) -> Outcome {
+        let Event { channel, occasion, is_exact } = *event;
+        let (block, live, found) = (&channel.blocks[index], sweep.live[index], &mut sweep.candidates[index]);
+        let mut scope = Scope::of_event(occasion.record);
+        for bit in bits(found.triggers & live.unsettled) {
+            let (entry, set) = (&block.entries[bit], &mut found.sets[bit]);
+            if !entry.paired.is_empty() || !is_exact {
+                set.retain(page, |token| {
+                    scope.reactor = token;
+                    self.all_hold(&entry.paired, &mut scope) && (is_exact || self.all_hold(&entry.measured, &mut scope))
+                });
+            }
+            if live.particular >> bit & 1 == 1 {
+                let (trial, (reaction, holder)) = (
+                    Trial { entry, occasion, is_suspect: live.suspect >> bit & 1 == 1 },
+                    channel.reactions[index * 64 + bit],
+                );
+                let (strays, problems) = (&mut sweep.matches.strays, &mut sweep.problems);
+                set.retain(page, |token| self.examine(trial, token, reaction.by(token), holder, strays, problems));
+            }
+        }
+        self.burn_searching(scope.work)
+    }
+
+    /// Whether a token matches. If it has several instances of the holder, each that matches is a stray instead.
+    #[inline]
+    fn examine(
+        &mut self,
+        mut trial: Trial,
+        token: TokenId,
+        reaction: Reaction,
+        holder: Option<ClassId>,
+        strays: &mut Vec<Reaction>,
+        problems: &mut Vec<(Reaction, Fault)>,
+    ) -> bool {
+        for &memo in &trial.entry.memos {
+            match self.recall(memo, token) {
+                Ok(true) => {}
+                Ok(false) => return false,
+                Err(_) => trial.is_suspect = true,
+            }
+        }
+        let Some(holder) = holder else { return self.passes(trial, reaction, problems) };
+        if let Some(&sole) = self.state.masks.sole.get(&(token, holder)) {
+            return self.passes(trial, Reaction { instance: Some(sole), ..reaction }, problems);
+        }
+        for position in 0..self.state.token(token).borne.len() {
+            let (instance, class) = self.state.token(token).borne[position];
+            let reaction = Reaction { instance: Some(instance), ..reaction };
+            if self.rules.is_a(class, holder) && self.passes(trial, reaction, problems) {
+                strays.push(reaction);
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn passes(&mut self, trial: Trial, reaction: Reaction, problems: &mut Vec<(Reaction, Fault)>) -> bool {
+        let mut tests = trial.entry.rest.iter().map(|&test| self.test(test, reaction, trial.occasion));
+        match tests.find(|result| !matches!(result, Ok(true))) {
+            Some(Ok(_)) => false,
+            None if !trial.is_suspect => true,
+            _ => self.passes_judging(reaction, trial.occasion, problems),
+        }
+    }
+
+    /// Runs a remembered check, if a change has put it in doubt.
+    fn recall(&mut self, memo: Memo, token: TokenId) -> Outcome<bool> {
+        let [is_open, is_sure] =
+            [memo.open, memo.sure].map(|set| self.state.masks.pages[token.page()][set as usize].has(token));
+        if is_sure || !is_open {
+            return Ok(is_open);
+        }
+        let holds = self.evaluate(memo.function, &[token.word(), NONE, NONE])? != 0;
+        let sets = &mut self.state.masks.pages[token.page()];
+        [memo.open, memo.sure].into_iter().for_each(|set| sets[set as usize].put(token, holds));
+        Ok(holds)
+    }
+
+    #[inline(never)]
+    pub(super) fn passes_judging(
+        &mut self,
+        reaction: Reaction,
+        occasion: &Occasion,
+        problems: &mut Vec<(Reaction, Fault)>,
+    ) -> bool {
+        match self.judge(reaction, occasion) {
+            Verdict::Passes => return true,
+            Verdict::Fails(_) => {}
+            Verdict::Faults(_, fault) => problems.push((reaction, *fault)),
+        }
+        false
+    }
+}

@@ -1,0 +1,64 @@
+//! Runs the checks that are the same for every reactor.
+
+use super::clauses::Scope;
+use crate::TokenId;
+use crate::dispatch::judge::Occasion;
+use crate::dispatch::plan::{Block, Shared, Stakes};
+use crate::machine::Machine;
+use crate::pack::NONE;
+use crate::state::all_if;
+
+/// What an event makes of a block's triggers.
+#[derive(Clone, Copy)]
+pub(super) struct Live {
+    /// Those that it allows.
+    pub triggers: u64,
+    /// Those with a check that faulted, which are judged one by one.
+    pub suspect: u64,
+    /// Those with a union that it does not excuse.
+    pub united: u64,
+    /// Those whose candidates need more tests, and those that take more than clauses to decide.
+    pub unsettled: u64,
+    pub particular: u64,
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn test_shared(&mut self, block: &Block, occasion: &Occasion, is_exact: bool) -> Live {
+        let [held, doubled] = self.state.masks.held[block.id];
+        let Stakes { dead, unexcused } =
+            if held == 0 { Stakes::default() } else { self.failing(&block.shared, occasion) };
+        let (mut triggers, mut suspect) = (held & !dead, 0);
+        for &(function, needing) in &block.shared_code {
+            if needing & triggers != 0 {
+                match self.evaluate(function, &[NONE, NONE, occasion.record]) {
+                    Ok(holds) => triggers &= !(needing & all_if(holds == 0)),
+                    Err(_) => suspect |= needing,
+                }
+            }
+        }
+        let particular = block.particular | suspect | doubled;
+        let unsettled = particular | block.paired | block.measured & all_if(!is_exact);
+        Live { triggers, suspect, united: block.united | unexcused, unsettled, particular }
+    }
+
+    #[inline(never)]
+    fn failing(&self, shared: &Shared, occasion: &Occasion) -> Stakes {
+        let (mut lost, columns, record) = (Stakes::default(), self.state.columns(), occasion.record);
+        // With no source, its columns are moot.
+        let source = occasion.source.map_or(0, TokenId::index);
+        let rows = [(&columns.words()[source..], columns.stride()), (&self.run.heap.words()[record as usize..], 1)];
+        for (threshold, stakes) in &shared.thresholds {
+            let (words, stride) = rows[usize::from(threshold.is_field)];
+            lost |= stakes.masked(threshold.excludes(words[threshold.index as usize * stride]));
+        }
+        for (field, stakes, by_value) in &shared.lists {
+            let listed = self.list_in(record, *field).iter().filter_map(|&value| by_value.get(value as usize));
+            lost |= listed.fold(*stakes, |lacking, &served| lacking.without(served));
+        }
+        for (clause, stakes) in &shared.clauses {
+            lost |= stakes.masked(all_if(!self.holds(clause, &mut Scope::of_event(record))));
+        }
+        lost
+    }
+}
