@@ -51,7 +51,7 @@ pub fn parse(text: &str) -> Parse {
         let node = Node::top_level(element);
         let found = errors::find(&node, text);
         if node.rule() == Rule::declaration {
-            declarations.push((node.file_span().start, lower::declaration(&node, !found.is_empty())));
+            declarations.push((node.file_span().start, lower::declaration(&node, text, !found.is_empty())));
         }
         errors.extend(found);
     }

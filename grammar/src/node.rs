@@ -28,7 +28,7 @@ impl Node {
     }
 
     pub fn text(&self) -> String {
-        self.element.to_string()
+        self.element.as_token().map_or_else(|| self.element.to_string(), |token| token.text().into())
     }
 
     pub fn file_span(&self) -> Span {

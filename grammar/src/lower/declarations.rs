@@ -10,8 +10,8 @@ use crate::ast::*;
 use crate::node::Node;
 use crate::tree::Rule;
 
-pub fn declaration(node: &Node, broken: bool) -> Declaration {
-    Declaration { text: node.text(), docs: docs(node), broken, kind: kind(&node.part(0)) }
+pub fn declaration(node: &Node, file: &str, broken: bool) -> Declaration {
+    Declaration { text: file[node.file_span().range()].into(), docs: docs(node), broken, kind: kind(&node.part(0)) }
 }
 
 fn kind(node: &Node) -> DeclarationKind {
