@@ -28,6 +28,19 @@ pub struct Play {
     pub seed: u64,
 }
 
+/// Which scene to play, and how.
+#[derive(clap::Args)]
+pub struct Staging {
+    /// A file or a folder of rules
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// The scene to play, if there are several
+    #[arg(long, value_name = "NAME")]
+    pub scene: Option<String>,
+    #[command(flatten)]
+    pub play: Play,
+}
+
 impl Engine {
     pub fn load(self, pack: Pack) -> Result<Rules> {
         Ok(match self {

@@ -1,14 +1,13 @@
 //! `turnwright run`: plays a scene, and narrates it.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use turnwright_runtime::pack::ScriptId;
 use turnwright_runtime::{Happening, Host, Performance, Prompt, Rules, Status, Value, World};
 
 use crate::Verdict;
-use crate::packs::{self, Play};
+use crate::packs::{self, Staging};
 use crate::report::human::Renderer;
 use crate::scene::narration::{Narrator, Why};
 use crate::scene::{prompts, timeline};
@@ -17,12 +16,8 @@ use crate::terminal::{FAINT, STRONG, paint, plain, say, write};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file or a folder of rules
-    #[arg(default_value = ".")]
-    path: PathBuf,
-    /// The scene to play, if there are several
-    #[arg(long, value_name = "NAME")]
-    scene: Option<String>,
+    #[command(flatten)]
+    staging: Staging,
     /// Show what stopped each activation, or with =TEXT, each whose name contains that
     #[arg(long, value_name = "TEXT", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     why: Option<String>,
@@ -38,8 +33,6 @@ pub struct Arguments {
     /// Go on to fight the scene out, as `simulate` does on this seed
     #[arg(long, conflicts_with_all = ["timeline", "stat", "ask"])]
     fight: bool,
-    #[command(flatten)]
-    play: Play,
 }
 
 /// Gives the answers so far. A scene is played again from its start after each, to the same outputs.
@@ -55,20 +48,21 @@ impl Host for Players {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let compiled = packs::one(&arguments.path)?;
+    let Staging { path, scene, play } = &arguments.staging;
+    let compiled = packs::one(path)?;
     let Some(pack) = compiled.sound()? else { return Ok(Verdict::Faulty) };
-    let rules = arguments.play.engine.load(pack.clone())?;
-    let scene = compiled.scene(&rules, arguments.scene.as_deref(), &arguments.path)?;
+    let rules = play.engine.load(pack.clone())?;
+    let scene = compiled.scene(&rules, scene.as_deref(), path)?;
     let column = |name: &String| rules.column(name).with_context(|| format!("there is no stat called `{name}`"));
     let stats = arguments.stat.iter().map(column).collect::<Result<Vec<_>>>()?;
 
-    let seed = paint(FAINT, format_args!("(seed {})", arguments.play.seed));
+    let seed = paint(FAINT, format_args!("(seed {})", play.seed));
     say!("{} {seed}\n", paint(STRONG, &pack.scripts[scene].label))?;
     if arguments.fight {
         return narrate_fight(&Arena::new(rules, scene)?, &arguments);
     }
     let mut renderer = Renderer::new(&compiled.compilation.texts);
-    let Performance { mut world, outputs, ending, .. } = match World::new(&rules, arguments.play.seed) {
+    let Performance { mut world, outputs, ending, .. } = match World::new(&rules, play.seed) {
         Ok(_) => narrate(&rules, scene, &arguments)?,
         Err(fault) => return write(&renderer.fault(&fault)?).map(|()| Verdict::Faulty),
     };
@@ -96,7 +90,7 @@ fn narrator(arguments: &Arguments) -> Narrator {
 /// Narrates the very fight that a simulation plays on this seed.
 fn narrate_fight(arena: &Arena, arguments: &Arguments) -> Result<Verdict> {
     let (mut world, mut narrator, mut story) =
-        (World::new(&arena.rules, arguments.play.seed)?, narrator(arguments), String::new());
+        (World::new(&arena.rules, arguments.staging.play.seed)?, narrator(arguments), String::new());
     world.set_tracing(arguments.why.is_some())?;
     let record = arena.fight(world, &mut |world| story += &narrator.tell(world, world.outputs()));
     write(&story)?;
@@ -113,7 +107,7 @@ fn narrate(rules: &Rules, scene: ScriptId, arguments: &Arguments) -> Result<Perf
     let mut narrator = narrator(arguments);
     let (mut answers, mut has_left, mut told, mut drawn) = (Vec::new(), false, 0, 0);
     loop {
-        let mut world = World::new(rules, arguments.play.seed)?;
+        let mut world = World::new(rules, arguments.staging.play.seed)?;
         world.set_tracing(arguments.why.is_some())?;
         world.set_host(Players { answers: answers.clone().into_iter(), has_left })?;
         let performance = world.perform(scene, arguments.timeline);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use turnwright_runtime::pack::Pack;
 use turnwright_runtime::{Refusal, World};
 
-use crate::packs::{self, Play};
+use crate::packs::{self, Engine, Staging};
 use crate::simulation::fight::Arena;
 use crate::simulation::tally::{Study, Tally};
 use crate::simulation::{page, summary};
@@ -18,12 +18,8 @@ use crate::{Verdict, files, report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file or a folder of rules
-    #[arg(default_value = ".")]
-    path: PathBuf,
-    /// The scene to play, if there are several
-    #[arg(long, value_name = "NAME")]
-    scene: Option<String>,
+    #[command(flatten)]
+    staging: Staging,
     /// How many fights: one for each seed, counting up from --seed
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
     fights: u32,
@@ -44,8 +40,6 @@ pub struct Arguments {
     /// By default, one for each core
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    #[command(flatten)]
-    play: Play,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -82,39 +76,43 @@ fn merge(paths: &[PathBuf]) -> Result<Option<Study>> {
 
 /// None once a mistake or a fault in the rules has been shown.
 fn simulate(arguments: &Arguments) -> Result<Option<Study>> {
-    let Arguments { path, scene, against, against_scene, .. } = arguments;
+    let Arguments { staging: Staging { path, scene, play: options }, against, against_scene, .. } = arguments;
     let rival = (against.as_ref().unwrap_or(path), against_scene.as_ref().or(scene.as_ref()));
     let is_comparing = against.is_some() || against_scene.is_some();
     let (mut arenas, mut empty) = (Vec::new(), Study::default());
     for (path, scene) in [(path, scene.as_ref())].into_iter().chain(is_comparing.then_some(rival)) {
         let compiled = packs::one(path)?;
         let Some(pack) = compiled.sound()? else { return Ok(None) };
-        let rules = arguments.play.engine.load(pack.clone())?;
+        let rules = options.engine.load(pack.clone())?;
         let scene = compiled.scene(&rules, scene.map(String::as_str), path)?;
         let label = &pack.scripts[scene].label;
         let name = if against.is_some() { format!("{label} ({})", compiled.name()) } else { label.to_string() };
         empty.variants.push(Tally { name, rules: fingerprint(pack), ..Tally::default() });
         arenas.push((path, Arena::new(rules, scene)?));
     }
-    let first = arguments.play.seed;
+    let first = options.seed;
     let seeds = first..first.checked_add(arguments.fights.into()).context("the seeds would go past the largest")?;
     let progress = ProgressBar::new(arguments.fights.into());
     progress.set_style(ProgressStyle::with_template("{wide_bar} {pos} of {len} fights, {eta} left")?);
-    let play = |seed: u64| {
-        let fight = |(index, (_, arena)): (usize, &(_, Arena))| {
-            let world = World::new(&arena.rules, seed).map_err(|fault| Refusal::Fault(fault.into()));
-            world.and_then(|world| arena.fight(world, &mut |_| {})).map_err(|refusal| (seed, index, refusal))
-        };
-        progress.inc(1);
-        arenas.iter().enumerate().map(fight).collect::<Result<Vec<_>, _>>()
-    };
-    let note = |mut study: Study, seed| {
-        study.note(&arenas.iter().map(|(_, arena)| &arena.rules).zip(play(seed)?).collect::<Vec<_>>());
-        Ok(study)
-    };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0).into());
     // Rules may nest as deeply on a worker as on the main thread.
-    let outcome = threads.stack_size(16 << 20).build()?.install(|| {
+    let threads = threads.stack_size(16 << 20).build()?;
+    let copies = threads.broadcast(|_| arenas.iter().map(|(_, arena)| unshared(arena, options.engine)).collect());
+    let copies: Vec<Vec<Arena>> = copies.into_iter().collect::<Result<_>>()?;
+    let play = |seed: u64| {
+        progress.inc(1);
+        let fights = copies[rayon::current_thread_index().unwrap_or(0)].iter().enumerate().map(|(index, arena)| {
+            let world = World::new(&arena.rules, seed).map_err(|fault| Refusal::Fault(fault.into()));
+            let record = world.and_then(|world| arena.fight(world, &mut |_| {}));
+            record.map(|record| (&arena.rules, record)).map_err(|refusal| (seed, index, refusal))
+        });
+        fights.collect::<Result<Vec<_>, _>>()
+    };
+    let note = |mut study: Study, seed| {
+        study.note(&play(seed)?);
+        Ok(study)
+    };
+    let outcome = threads.install(|| {
         let studies = seeds.clone().into_par_iter().try_fold(|| empty.clone(), note);
         let study = studies.try_reduce(|| empty.clone(), |own, other| Ok(own.absorb(other)));
         // Whichever thread met a fault first, the one reported is the lowest seed's.
@@ -125,6 +123,11 @@ fn simulate(arguments: &Arguments) -> Result<Option<Study>> {
         Ok(study) => Ok(Some(Study { seeds: vec![seeds], ..study })),
         Err((seed, index, refusal)) => tell_of(seed, arenas[index].0, &arenas[index].1, &refusal).map(|()| None),
     }
+}
+
+/// Values count their references to a pack's names, and threads that share those counts wait on one another.
+fn unshared(arena: &Arena, engine: Engine) -> Result<Arena> {
+    Arena::new(engine.load(Pack::from_bytes(&arena.rules.pack().to_bytes())?)?, arena.scene)
 }
 
 fn tell_of(seed: u64, path: &Path, arena: &Arena, refusal: &Refusal) -> Result<()> {
