@@ -5,12 +5,39 @@
 
 pub use crate::fault::Stop;
 pub use crate::machine::Machine;
-use crate::pack::{FunctionId, Site, Word};
+use crate::pack::{FunctionId, Pack, Site, Word};
+use crate::state::bits;
 
 pub trait Backend: Send + Sync {
     /// Runs a function with [`Machine::meter`]. It hands any that it has not compiled to
     /// [`Machine::interpret`].
     fn run(&self, machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop>;
+
+    /// The tokens of a batch that pass a check. An engine can do better by getting ready only once.
+    fn run_batch(&self, machine: &mut Machine, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
+        batch.filter(|arguments| self.run(machine, check, arguments))
+    }
+}
+
+/// Up to 64 tokens that one check is asked about.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    /// For the token of bit 0. Only the first, which is the token, differs for the others.
+    pub(crate) arguments: [Word; Batch::ARGUMENTS],
+    pub(crate) tokens: u64,
+}
+
+impl Batch {
+    pub const ARGUMENTS: usize = 3;
+
+    #[inline(always)]
+    pub fn filter(self, mut check: impl FnMut(&[Word; Batch::ARGUMENTS]) -> Result<Word, Stop>) -> Result<u64, Stop> {
+        let (Batch { arguments: [first, instance, event], tokens }, mut passed) = (self, 0);
+        for bit in bits(tokens) {
+            passed |= u64::from(check(&[first + bit as Word, instance, event])? != 0) << bit;
+        }
+        Ok(passed)
+    }
 }
 
 /// What running code has used up.
@@ -31,6 +58,10 @@ pub struct Memory<'a> {
 }
 
 impl Machine<'_> {
+    pub fn pack(&self) -> &Pack {
+        self.pack
+    }
+
     #[inline]
     pub fn memory(&self) -> Memory<'_> {
         let columns = self.state.columns();

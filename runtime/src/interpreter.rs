@@ -1,5 +1,6 @@
 //! The register interpreter, which defines what the IR means.
 
+use crate::backend::Batch;
 use crate::fault::{FaultKind, Outcome};
 use crate::limits;
 use crate::machine::Machine;
@@ -8,7 +9,7 @@ use crate::state::TokenId;
 
 /// Most functions fit in this many registers, and most calls in this many arguments, on the stack.
 const SMALL_FRAME: usize = 48;
-const SMALL_CALL: usize = 8;
+pub(crate) const SMALL_CALL: usize = 8;
 
 impl Machine<'_> {
     /// Runs a function on the interpreter, whatever the engine.
@@ -24,15 +25,34 @@ impl Machine<'_> {
         arguments: &[Word],
         observe: impl Fn(usize),
     ) -> Outcome<Word> {
-        let function = &self.pack.functions[id];
+        let (function, mut small, mut large) = (&self.pack.functions[id], [0; SMALL_FRAME], Vec::new());
+        let registers = frame(&mut small, &mut large, function.registers.len());
+        registers[..arguments.len()].copy_from_slice(arguments);
+        self.enter(id, function, registers, observe)
+    }
+
+    /// One frame serves them all, as verified code writes a register before it reads it.
+    pub(crate) fn interpret_batch(&mut self, id: FunctionId, batch: Batch) -> Outcome<u64> {
+        let (function, mut small, mut large) = (&self.pack.functions[id], [0; SMALL_FRAME], Vec::new());
+        let registers = frame(&mut small, &mut large, function.registers.len());
+        batch.filter(|arguments| {
+            registers[..Batch::ARGUMENTS].copy_from_slice(arguments);
+            self.enter(id, function, registers, |_| {})
+        })
+    }
+
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        id: FunctionId,
+        function: &Function,
+        registers: &mut [Word],
+        observe: impl Fn(usize),
+    ) -> Outcome<Word> {
         if self.run.meter.depth >= limits::CALL_DEPTH {
             return Err(FaultKind::CallsTooDeep.into());
         }
         self.burn(function.code.len())?;
-        let (mut small, mut large) = ([0; SMALL_FRAME], Vec::new());
-        let registers = frame(&mut small, &mut large, function.registers.len());
-        registers[..arguments.len()].copy_from_slice(arguments);
-
         self.run.meter.depth += 1;
         let mut next = 0;
         let result = self.execute(function, registers, &mut next, observe);
@@ -40,7 +60,7 @@ impl Machine<'_> {
         result.map_err(|stop| self.locate(stop, id, next - 1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn execute(
         &mut self,
         function: &Function,
@@ -48,8 +68,9 @@ impl Machine<'_> {
         next: &mut usize,
         observe: impl Fn(usize),
     ) -> Outcome<Word> {
+        let code = &function.code[..];
         loop {
-            let instruction = &function.code[*next];
+            let instruction = &code[*next];
             observe(*next);
             *next += 1;
             let get = |register: Register| registers[usize::from(register)];
@@ -81,7 +102,8 @@ impl Machine<'_> {
                 Instruction::Length { to, list } => (to, self.run.heap.field(get(list), 0)),
                 Instruction::Element { to, list, index } => {
                     let element = self.run.heap.list(get(list)).get(get(index) as u32 as usize);
-                    (to, *element.ok_or(FaultKind::OutOfRange)?)
+                    let Some(&element) = element else { return Err(FaultKind::OutOfRange.into()) };
+                    (to, element)
                 }
                 Instruction::Call { to, function, ref arguments } => {
                     (to, with_values(arguments, registers, |values| self.call(function, values))?)
@@ -97,7 +119,7 @@ impl Machine<'_> {
 }
 
 #[inline]
-fn frame<'a>(small: &'a mut [Word], large: &'a mut Vec<Word>, size: usize) -> &'a mut [Word] {
+pub(crate) fn frame<'a>(small: &'a mut [Word], large: &'a mut Vec<Word>, size: usize) -> &'a mut [Word] {
     if size <= small.len() {
         &mut small[..size]
     } else {

@@ -10,6 +10,7 @@ use crate::host::{Command, Happening, Player, Prompt, PromptId, Question, Tape, 
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{HostFunctionId, Word};
+use crate::sorting::OrderBy;
 use crate::value::Value;
 
 /// All that came from outside during the pending command.
@@ -129,7 +130,7 @@ impl Journal {
             edits: edits.clone(),
         };
         let mut calls = Vec::from_iter(self.calls.clone());
-        calls.sort_unstable_by_key(|&(key, _)| key);
+        calls.order_by(|&(key, _)| key);
         SavedJournal { batches: self.batches.iter().map(batch).collect(), calls }
     }
 

@@ -29,6 +29,7 @@ mod machine;
 mod rules;
 mod save;
 mod script;
+mod sorting;
 mod space;
 mod state;
 mod stats;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::agenda::Agenda;
-use crate::backend::Meter;
+use crate::backend::{Batch, Meter};
 use crate::dispatch::{Deferred, Frame, Reaction, Sweep};
 use crate::fault::{FaultKind, Outcome, Stop, within};
 use crate::heap::{Heap, Mark};
@@ -168,6 +168,14 @@ impl Machine<'_> {
     #[inline]
     pub(crate) fn evaluate(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
         self.purely(|machine| machine.call(function, arguments))
+    }
+
+    /// The tokens that pass a check. They share one condition's fuel, so a fault says nothing of any one of them.
+    pub(crate) fn evaluate_batch(&mut self, check: FunctionId, batch: Batch) -> Outcome<u64> {
+        self.purely(|machine| match &machine.rules.backend {
+            Some(backend) => backend.run_batch(machine, check, batch),
+            None => machine.interpret_batch(check, batch),
+        })
     }
 
     /// Runs something that may cause more of its kind, and names it in any fault.

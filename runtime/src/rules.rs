@@ -48,6 +48,8 @@ pub(crate) struct Loaded {
     pub span: ColumnId,
     pub travelled: ColumnId,
     variants: Table<EnumId, FxHashMap<Arc<str>, Word>>,
+    class_names: FxHashMap<Arc<str>, ClassId>,
+    activation_names: FxHashMap<Arc<str>, ActivationId>,
     /// The pack as a file and its checksum, once a save has needed them.
     file: OnceLock<(Vec<u8>, u64)>,
 }
@@ -124,12 +126,12 @@ impl Rules {
 
     /// An item, a buff, a duration or a template.
     pub fn class(&self, name: &str) -> Option<ClassId> {
-        self.pack().classes.find(|class| *class.name == *name)
+        self.0.class_names.get(name).copied()
     }
 
     /// A general or scene activation, or `holder.name` for one inside an item or an effect.
     pub fn activation(&self, name: &str) -> Option<ActivationId> {
-        self.pack().activations.find(|activation| *activation.name == *name)
+        self.0.activation_names.get(name).copied()
     }
 
     pub fn function(&self, name: &str) -> Option<FunctionId> {
@@ -175,6 +177,8 @@ impl Loaded {
             items: pack.enums[builtin::ITEM_KINDS].variants.iter().map(|kind| items[&kind.name]).collect(),
             relations: sides().map(|a| sides().map(|b| relation(&pack.sides, a, b)).collect()).collect(),
             variants: pack.enums.iter().map(names).collect(),
+            class_names: pack.classes.entries().map(|(id, it)| (it.name.clone(), id)).collect(),
+            activation_names: pack.activations.entries().map(|(id, it)| (it.name.clone(), id)).collect(),
             file: OnceLock::new(),
             classes,
             pack,

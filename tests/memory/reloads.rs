@@ -4,7 +4,7 @@
 
 #![cfg(target_os = "linux")]
 
-use turnwright_runtime::{Command, Sender, World};
+use turnwright_runtime::{Command, FunctionId, Sender, World};
 use turnwright_tests::ir;
 
 use crate::{HEAP, alone, editions, setting};
@@ -20,13 +20,18 @@ fn executable_bytes() -> u64 {
 }
 
 #[test]
-fn dropping_rules_frees_their_code() {
+fn code_is_made_once_rules_are_busy_and_freed_with_them() {
     let _alone = alone();
     let before = executable_bytes();
-    for _ in 0..50 {
+    for _ in 0..5 {
         let rules = turnwright_jit::load(ir::pack([ir::identity()])).unwrap();
+        let mut world = ir::world(&rules);
+        assert_eq!(executable_bytes(), before);
+        for number in 0..rules.pack().functions.len() as i32 * 2_000 {
+            assert_eq!(world.call(FunctionId(0), &[number.into()]), Ok(number.into()));
+        }
         assert!(executable_bytes() > before);
-        drop(rules);
+        drop((rules, world));
         assert_eq!(executable_bytes(), before);
     }
 }

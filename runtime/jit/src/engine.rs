@@ -3,7 +3,7 @@
 use std::panic;
 use std::sync::Mutex;
 
-use turnwright_runtime::backend::{Backend, Machine, Stop};
+use turnwright_runtime::backend::{Backend, Batch, Machine, Stop};
 use turnwright_runtime::pack::{FunctionId, Pack, Table, Word};
 
 use crate::code::{Code, Error};
@@ -33,21 +33,41 @@ impl Engine {
         });
         Ok(Engine { entries: entries.collect(), _code: Some(Mutex::new(code)) })
     }
+
+    #[inline]
+    fn entry(&self, function: FunctionId, arguments: usize) -> Option<Native> {
+        self.entries.get(function)?.filter(|entry| entry.parameters == arguments).map(|entry| entry.native)
+    }
 }
 
 impl Backend for Engine {
+    #[inline]
     fn run(&self, machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
-        match self.entries.get(function) {
-            Some(Some(entry)) if entry.parameters == arguments.len() => {
-                let mut context = Context::new(machine);
-                // SAFETY: `self` keeps the code mapped, and there are as many arguments as it reads.
-                // The pack is verified, so each token, list and record that it loads from is a real one.
-                let exit = unsafe { (entry.native)(&mut context, arguments.as_ptr()) };
-                exit.word().ok_or_else(|| context.stop(exit))
-            }
-            _ => interpret(machine, function, arguments),
+        match self.entry(function, arguments.len()) {
+            // SAFETY: the entry is of this engine, and for this many arguments.
+            Some(native) => unsafe { enter(native, &mut Context::new(machine), arguments) },
+            None => interpret(machine, function, arguments),
         }
     }
+
+    fn run_batch(&self, machine: &mut Machine, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
+        let Some(native) = self.entry(check, Batch::ARGUMENTS) else {
+            return batch.filter(|arguments| interpret(machine, check, arguments));
+        };
+        let mut context = Context::new(machine);
+        // SAFETY: the entry is of this engine, and for this many arguments.
+        batch.filter(|arguments| unsafe { enter(native, &mut context, arguments) })
+    }
+}
+
+/// # Safety
+///
+/// The code's engine must be alive, and there must be as many arguments as it reads.
+#[inline(always)]
+unsafe fn enter(native: Native, context: &mut Context, arguments: &[Word]) -> Result<Word, Stop> {
+    // SAFETY: the pack is verified, so each token, list and record that the code loads from is a real one.
+    let exit = unsafe { native(context, arguments.as_ptr()) };
+    exit.word().ok_or_else(|| context.stop(exit))
 }
 
 /// Out of line, so that entering native code does not pay for the interpreter's frame.

@@ -10,6 +10,7 @@ mod code;
 mod context;
 mod engine;
 mod exit;
+mod patient;
 mod translate;
 
 use turnwright_runtime::backend::Backend;
@@ -17,13 +18,15 @@ use turnwright_runtime::pack::Pack;
 use turnwright_runtime::{LoadError, Rules};
 
 use engine::Engine;
+use patient::Patient;
 
-/// Verifies a pack and compiles it. Where this host cannot run native code, the rules are interpreted.
+/// Verifies a pack, and compiles it once it has run for about as long as that takes. Until then, and where this host
+/// cannot run native code, the rules are interpreted.
 pub fn load(pack: Pack) -> Result<Rules, LoadError> {
-    Rules::load_with(pack, |pack, pure| Ok(boxed(Engine::compile(pack, pure).unwrap_or_default())))
+    Rules::load_with(pack, |_, pure| Ok(Box::new(Patient::new(pure))))
 }
 
-/// As [`load`], but fails with [`LoadError::Backend`] where that would fall back to the interpreter.
+/// Verifies a pack and compiles it at once. Fails with [`LoadError::Backend`] where this host cannot run native code.
 pub fn load_strictly(pack: Pack) -> Result<Rules, LoadError> {
     Rules::load_with(pack, |pack, pure| Engine::compile(pack, pure).map(boxed).map_err(|error| error.to_string()))
 }

@@ -132,6 +132,10 @@ impl Machine<'_> {
             }
             let Some(Options { words, most }) = self.options(attempt, field)? else { continue };
             attempt.vetted.push(field);
+            // Equal words are equal values, which spares decoding every option.
+            if most.is_none() && words.contains(&word) {
+                continue;
+            }
             let given = if most.is_some() { self.elements(word)? } else { vec![word] };
             let ty = option_type(&declared.ty);
             let mut values = |words: &[Word]| words.iter().map(|&it| self.decode(it, ty)).collect::<Outcome<Vec<_>>>();

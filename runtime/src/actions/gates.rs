@@ -7,6 +7,7 @@ use crate::dispatch::Reaction;
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::*;
+use crate::sorting::OrderBy;
 use crate::{Sender, Value};
 
 /// A rule that applies to an attempt, and what the overrides above it have left of it.
@@ -53,7 +54,7 @@ impl<'w> Machine<'w> {
                 gates.extend(self.trigger(layer.rule).checks.iter().filter(counts).map(|check| (layer.rule, check)));
             }
         }
-        gates.sort_by_key(|(_, check)| check.filter != Filter::Forbidden);
+        gates.order_by(|(_, check)| check.filter != Filter::Forbidden);
         Ok(gates)
     }
 

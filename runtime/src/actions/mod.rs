@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use listing::{ActionView, ParameterView};
 
 use crate::pack::*;
+use crate::sorting::OrderBy;
 use crate::wire::Fields;
 use crate::{InstanceId, Text, TokenId, Value};
 
@@ -85,7 +86,7 @@ impl ActionIndex {
         }
         // A pack's override lies on the original, a particular item's on that, and an effect's on top.
         for (id, action) in pack.actions.entries() {
-            rules[id].sort_by_key(|&(rule, _)| {
+            rules[id].order_by(|&(rule, _)| {
                 let Activation { purpose, holder, .. } = pack.activations[rule];
                 let particularity = match holder {
                     Holder::Class(class) if holder != action.holder => {

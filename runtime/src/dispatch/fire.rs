@@ -7,6 +7,7 @@ use crate::host::{Happening, Question, QuestionKind};
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
+use crate::sorting::OrderBy;
 use crate::value::Value;
 use crate::{InstanceId, TokenId};
 
@@ -25,7 +26,7 @@ impl Machine<'_> {
             matches.into_iter().partition(|&reaction| self.trigger(reaction).offer.is_some());
         if self.rules.plan.channels[channel].phase == Phase::Before {
             let source = self.occasion(event, record).source;
-            automatic.sort_by_key(|reaction| reaction.reactor.is_some_and(|reactor| Some(reactor) != source));
+            automatic.order_by(|reaction| reaction.reactor.is_some_and(|reactor| Some(reactor) != source));
         }
         for reaction in automatic {
             self.fire(reaction, current)?;
@@ -41,7 +42,7 @@ impl Machine<'_> {
         let mut sweep = Sweep::begin(&mut self.run.sweep);
         self.sweep(channel, &occasion, &mut sweep);
         let (matches, mut problems) = (sweep.matches.list().to_vec(), std::mem::take(&mut sweep.problems));
-        problems.sort_by_key(|(reaction, _)| reaction.reactor);
+        problems.order_by(|(reaction, _)| reaction.reactor);
         self.run.sweep = Some(sweep);
         self.burn_searching(self.state.token_count())?;
         for (_, fault) in problems {

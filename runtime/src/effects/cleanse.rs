@@ -7,6 +7,7 @@ use crate::fault::{Outcome, Stop};
 use crate::host::Sender;
 use crate::machine::Machine;
 use crate::pack::{Sort, Type, Warded, builtin};
+use crate::sorting::OrderBy;
 use crate::{InstanceId, TokenId, Value};
 
 pub(crate) const NOT_STARTER: &str = "only whoever started an effect, or the GM, may change or end it";
@@ -38,7 +39,7 @@ impl Machine<'_> {
         let effects: Vec<_> = self.state.token(token).borne.iter().map(|&(id, _)| id).filter(is_in).collect();
         // The dormant go first, so that none resumes only to be ended.
         let mut allowed: Vec<_> = effects.iter().copied().filter(|&id| self.may_end(sender, id)).collect();
-        allowed.sort_by_key(|&id| self.state.instance(id).is_some_and(|effect| !effect.outranked));
+        allowed.order_by(|&id| self.state.instance(id).is_some_and(|effect| !effect.outranked));
         allowed.into_iter().try_for_each(|id| self.dispel(id))?;
         Ok(effects.into_iter().partition(|&id| self.state.running(id).is_none()))
     }

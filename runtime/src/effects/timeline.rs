@@ -8,6 +8,7 @@ use crate::fault::Outcome;
 use crate::host::Sender;
 use crate::machine::Machine;
 use crate::pack::{Class, ClassId, Positivity, Relation, Sort, builtin};
+use crate::sorting::OrderBy;
 use crate::state::{Change, Counters, Instance, Life};
 use crate::{Colour, Dormancy, InstanceId, TokenId, Until};
 
@@ -97,7 +98,7 @@ impl Machine<'_> {
     pub(crate) fn timeline(&mut self) -> Outcome<Timeline> {
         let is_effect = |&id: &InstanceId| self.state.listed(id).is_some() && self.sort_of(id) == Some(Sort::Effect);
         let mut ids: Vec<_> = self.state.instances().filter(is_effect).collect();
-        ids.sort_unstable();
+        ids.order_by(|&it| it);
         let effects = ids.into_iter().map(|id| self.view(id)).collect::<Outcome<_>>()?;
         Ok(Timeline { round: self.state.clock().round, effects })
     }

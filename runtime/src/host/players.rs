@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::{Event, Happening, Output, Prompt, Question, QuestionKind, Refusal, Sender, Turns, World};
 use crate::pack::{ColumnId, EventId, Phase, Type, builtin};
+use crate::sorting::OrderBy;
 use crate::wire::mentions;
 use crate::{Breakdown, Fault, FaultKind, Reaction, Skip, Text, Timeline, TokenId, Value};
 
@@ -205,7 +206,7 @@ impl World {
     fn unnamed(&self, words: &str, reader: &Sender) -> String {
         let hidden = (0..self.state.token_count() as u32).map(TokenId).filter(|&token| self.hides(token, reader));
         let mut names: Vec<_> = hidden.map(|token| self.name(token)).filter(|name| !name.is_empty()).collect();
-        names.sort_unstable_by_key(|name| std::cmp::Reverse(name.len()));
+        names.order_by(|name| std::cmp::Reverse(name.len()));
         names.iter().fold(words.to_owned(), |words, name| words.replace(&**name, UNNAMED))
     }
 }

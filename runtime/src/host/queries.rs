@@ -6,6 +6,7 @@ use super::{Refusal, World};
 use crate::dispatch::Occasion;
 use crate::fault::{Outcome, Stop};
 use crate::heap::Image;
+use crate::interpreter::{SMALL_CALL, frame};
 use crate::machine::Machine;
 use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort};
 use crate::{Breakdown, EffectView, InstanceId, Order, Reaction, Rules, Seat, Skip, Timeline, TokenId, Value};
@@ -34,6 +35,7 @@ pub struct Turns {
 }
 
 impl World {
+    #[inline]
     pub(super) fn query<T>(&mut self, query: impl FnOnce(&mut Machine) -> Outcome<T>) -> Result<T, Refusal> {
         self.begin_query();
         Ok(query(&mut self.machine())?)
@@ -129,6 +131,7 @@ impl World {
     }
 
     /// Calls a `fn` that changes nothing.
+    #[inline]
     pub fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value, Refusal> {
         self.query(|machine| {
             let declared = machine.pack.functions.get(function).filter(|_| machine.rules.is_pure[function]);
@@ -141,9 +144,12 @@ impl World {
                     arguments.len()
                 )));
             }
-            let words = arguments.iter().zip(declared.parameter_types()).map(|(value, ty)| machine.encode(value, ty));
-            let words = words.collect::<Outcome<Vec<_>>>()?;
-            let word = machine.call(function, &words)?;
+            let (mut small, mut large) = ([0; SMALL_CALL], Vec::new());
+            let words = frame(&mut small, &mut large, arguments.len());
+            for (word, (value, ty)) in words.iter_mut().zip(arguments.iter().zip(declared.parameter_types())) {
+                *word = machine.encode(value, ty)?;
+            }
+            let word = machine.call(function, words)?;
             machine.decode(word, &declared.returns)
         })
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Sender, World};
+use crate::sorting::OrderBy;
 use crate::space::Body;
 use crate::value::cell_word;
 use crate::{Cell, InstanceId, MapSettings, Move, Quote, Reached, Route, Splits, Tile, TokenId};
@@ -49,7 +50,7 @@ impl World {
         self.query(|machine| {
             let placed = |id| Some((id, machine.state.running(id)?.bearer, machine.area(id)?.region));
             let mut areas: Vec<_> = machine.state.instances().filter_map(placed).collect();
-            areas.sort_unstable_by_key(|&(id, ..)| id);
+            areas.order_by(|&(id, ..)| id);
             let view = |(owner, bearer, region)| {
                 let (label, occupants) = (machine.state.label(machine.rules, owner), machine.occupants(owner));
                 Ok(AreaView { owner, bearer, label, cells: machine.cells_in(&region)?, occupants })

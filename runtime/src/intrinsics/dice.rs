@@ -8,6 +8,7 @@ use crate::fault::{Outcome, Stop};
 use crate::host::Happening;
 use crate::machine::Machine;
 use crate::pack::{Arithmetic, Word, number};
+use crate::sorting::OrderBy;
 use crate::state::{Change, Counters};
 use crate::value::{Dice, DiceTerm};
 
@@ -27,7 +28,7 @@ impl Machine<'_> {
                 faces.push(self.scripted_roll(term.sides)?.unwrap_or_else(|| face(&mut stream, term.sides)));
             }
             let mut sorted = faces[first..].to_vec();
-            sorted.sort_by_key(|&face| if term.keep < 0 { face } else { -face });
+            sorted.order_by(|&face| if term.keep < 0 { face } else { -face });
             let kept: i64 = sorted[..term.kept() as usize].iter().map(|&face| i64::from(face)).sum();
             total += kept * i64::from(term.count.signum());
         }

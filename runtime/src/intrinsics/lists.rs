@@ -5,6 +5,7 @@ use crate::fault::{Outcome, within};
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{Subject, Word};
+use crate::sorting::OrderBy;
 use crate::value::{Text, Value};
 
 impl Machine<'_> {
@@ -45,7 +46,7 @@ pub fn join(machine: &mut Machine, call: Call) -> Outcome<Word> {
 pub fn sort_by(machine: &mut Machine, call: Call) -> Outcome<Word> {
     let mut keyed: Vec<_> = machine.elements(call[1])?.into_iter().zip(machine.elements(call[0])?).collect();
     machine.burn(keyed.len() * (keyed.len() + 1).ilog2() as usize)?;
-    keyed.sort_by_key(|&(key, _)| key);
+    keyed.order_by(|&(key, _)| key);
     machine.run.heap.add_list(keyed.into_iter().map(|(_, element)| element))
 }
 

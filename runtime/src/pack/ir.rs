@@ -131,7 +131,10 @@ impl Arithmetic {
 /// A wide result as a word, if the language has such a number.
 #[inline]
 pub fn number(wide: impl TryInto<Word>) -> Result<Word, FaultKind> {
-    wide.try_into().ok().filter(|&word| word != NONE).ok_or(FaultKind::Overflow)
+    match wide.try_into() {
+        Ok(word) if word != NONE => Ok(word),
+        _ => Err(FaultKind::Overflow),
+    }
 }
 
 /// Signed, on whole words.

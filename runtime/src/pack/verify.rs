@@ -1,6 +1,6 @@
 //! Checks a pack's tables, so that nothing after loading need distrust them.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::builtin::{self, CONDITIONS, EFFECT, FIRST_CONDITION, ITEM, ITEM_KINDS, SIDES, STATS};
 use super::*;
@@ -69,7 +69,7 @@ impl Pack {
             ensure(self.classes.get(id).is_some_and(bare), "the engine's kinds are wrong")?;
         }
         let items = self.classes.iter().filter(|class| class.sort == Sort::Item).map(|class| &class.name);
-        let items: BTreeSet<_> = items.collect();
+        let items: FxHashSet<_> = items.collect();
         ensure(self.enums[ITEM_KINDS].variants.iter().all(|kind| items.contains(&kind.name)), "an item is missing")?;
         each(builtin::events().iter().enumerate(), "event", |(index, types)| {
             let fields = self.events.get(EventId::new(index)).map(|event| event.fields.iter().skip(1));

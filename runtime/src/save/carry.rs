@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ColumnId, ColumnKind, Sort, Type, Word};
+use crate::sorting::OrderBy;
 use crate::state::{Change, Keyed, Snapshot, Stored};
 use crate::wire::{self, Fate, Naming};
 use crate::{InstanceId, Rules, TokenId, Value};
@@ -121,7 +122,7 @@ impl<'w> Carrier<'w> {
                     }
                 }
                 // JSON gives an object's keys no order.
-                kept.sort_by_key(|(name, _)| fields.iter().position(|field| field.name == *name));
+                kept.order_by(|(name, _)| fields.iter().position(|field| field.name == *name));
                 Value::Record(kept)
             }
             // A host may write a token as a number, but a saved number was never a token.
@@ -132,7 +133,7 @@ impl<'w> Carrier<'w> {
 
     fn instances(&self) -> Vec<InstanceId> {
         let mut ids: Vec<_> = self.machine.state.instances().collect();
-        ids.sort_unstable();
+        ids.order_by(|&it| it);
         ids
     }
 

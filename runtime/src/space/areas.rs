@@ -10,6 +10,7 @@ use crate::effects::EndReason;
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::{NONE, Sort, Variable, builtin};
+use crate::sorting::OrderBy;
 use crate::state::Sleep;
 use crate::{InstanceId, TokenId, Until};
 
@@ -107,10 +108,10 @@ impl Machine<'_> {
                 self.edit(id, |instance| instance.extra_mut().area = area)?;
             }
         }
-        concerned.sort_unstable();
+        concerned.order_by(|&it| it);
         concerned.dedup();
         concerned.into_iter().try_for_each(|(id, token)| self.furnish(id, token))?;
-        crossings.sort_by_key(|crossing| crossing.enters);
+        crossings.order_by(|crossing| crossing.enters);
         Ok(crossings)
     }
 

@@ -1,5 +1,6 @@
 //! A value for every cell, stored in pages that exist only once they are written.
 
+use crate::sorting::OrderBy;
 use crate::{Cell, Grid};
 
 /// A page is this many cells across, as a power of two.
@@ -99,7 +100,7 @@ impl<T: Copy + Default + PartialEq> Sheet<T> {
                 y: coordinate(entry / ACROSS, position >> SHIFT),
             }));
         }
-        cells.sort_unstable();
+        cells.order_by(|&it| it);
         cells
     }
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Counters, Extra, Instance, Life, Sleep, State, Stored, Token};
 use crate::dispatch::Use;
 use crate::pack::{ColumnId, ColumnKind, Field, NONE, Period, Type, Word, builtin};
+use crate::sorting::OrderBy;
 use crate::space::Area;
 use crate::time::Clock;
 use crate::wire::{self, Json, Words};
@@ -130,7 +131,8 @@ impl State {
             kin: _,
             masks: _,
         } = self;
-        let instances: BTreeMap<_, _> = instances.iter().collect();
+        let mut instances = Vec::from_iter(instances);
+        instances.order_by(|&(&id, _)| id);
         Snapshot {
             seed: *seed,
             counters: *counters,
@@ -156,10 +158,7 @@ impl State {
             name: name.clone(),
             owner: owner.clone(),
             values: those(&|kind| kind.is_stored()),
-            bases: std::collections::BTreeMap::from_iter(given)
-                .into_iter()
-                .map(|(&column, &word)| entry(column, word))
-                .collect(),
+            bases: given.iter().map(|(&column, &word)| entry(column, word)).collect(),
             variables: variables(rules, &rules.pack().token_variables, stored),
             last_stats: those(&|kind| !kind.is_stored() && !self.is_present(id)),
         }

@@ -14,6 +14,7 @@ pub(crate) use wiring::Wiring;
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::{ClassId, ColumnId, ColumnKind, Modifier, NONE, Operation, Party, Word, builtin};
+use crate::sorting::OrderBy;
 use crate::{Dice, InstanceId, TokenId, Value};
 
 /// How a stat or a condition came to its value.
@@ -119,7 +120,7 @@ impl Machine<'_> {
             let base = machine.base(token, column)?;
             let mut parts = machine.parts(Reading { token, column, other, explaining: true })?;
             let total = stages::combine(base.clone(), &mut parts, |from| machine.label_of(from))?;
-            parts.sort_by_key(|part| part.operation);
+            parts.order_by(|part| part.operation);
             let contribution = |part: Part| Contribution {
                 label: machine.label_of(part.from),
                 instance: part.from.instance,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Bearing, Dormancy, Part};
 use crate::fault::{FaultKind, Outcome};
 use crate::pack::{Operation, number};
+use crate::sorting::OrderBy;
 use crate::value::Dice;
 
 /// The value, having marked the parts that another beats.
@@ -26,7 +27,7 @@ pub(super) fn combine(base: Dice, parts: &mut [Part], label: impl Fn(Bearing) ->
     // An exact fraction, rounded down once at the end.
     let mut value = (i128::from(base.flat) * (100 + percent) + added * 100, 100_i128);
     let mut factors: Vec<_> = flats(Operation::Multiply).collect();
-    factors.sort_by_key(|factor| factor.abs());
+    factors.order_by(|factor| factor.abs());
     for factor in factors {
         let product = value.0.checked_mul(factor).zip(value.1.checked_mul(100)).ok_or(FaultKind::Overflow)?;
         let divisor = greatest_common_divisor(product.0, product.1);
@@ -36,7 +37,7 @@ pub(super) fn combine(base: Dice, parts: &mut [Part], label: impl Fn(Bearing) ->
     let flat = number(flats(Operation::Cap).fold(floored, i128::min))?;
 
     let mut added: Vec<_> = amounts(Operation::AddDice).flat_map(|dice| dice.terms.iter().copied()).collect();
-    added.sort_by_key(|term| (term.count < 0, -term.sides, term.count, term.keep));
+    added.order_by(|term| (term.count < 0, -term.sides, term.count, term.keep));
     Ok(Dice { terms: [base.terms, added].concat(), flat })
 }
 

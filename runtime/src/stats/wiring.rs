@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::pack::*;
+use crate::sorting::OrderBy;
 
 pub(crate) struct Wiring {
     pub graph: Graph,
@@ -118,7 +119,7 @@ impl Wiring {
             wiring.columns[stat].watched = true;
         }
         for dependents in wiring.columns.iter_mut().map(|it| &mut it.dependents).chain(wiring.others.values_mut()) {
-            dependents.sort();
+            dependents.order_by(|&it| it);
             dependents.dedup();
         }
         for &target in wiring.classes.iter().flat_map(|class| &class.targets) {
@@ -144,7 +145,7 @@ impl Wiring {
             let dependencies = pack.dependencies(footprints, function, (!is_condition).then_some(id));
             dependencies.iter().for_each(|on| self.depend(None, on));
         }
-        self.classes[id].targets.sort();
+        self.classes[id].targets.order_by(|&it| it);
         self.classes[id].targets.dedup();
     }
 

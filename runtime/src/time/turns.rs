@@ -6,6 +6,7 @@ use super::{Combat, Order, Place, Seat};
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{EventId, Period, Word, builtin};
+use crate::sorting::OrderBy;
 use crate::{Edge, TokenId, Until};
 
 impl Machine<'_> {
@@ -38,7 +39,7 @@ impl Machine<'_> {
             }
         }
         let mut places: Vec<_> = seats.iter().map(|&seat| Place { seat, vacant: false, delayed: false }).collect();
-        places.sort_by_key(|place| std::cmp::Reverse(place.seat.initiative));
+        places.order_by(|place| std::cmp::Reverse(place.seat.initiative));
         let began = self.state.clock().round;
         self.set_clock(|clock| {
             clock.combat = Some(Combat { order, places: Arc::new(places), acting: None, began, cursor: 0 })

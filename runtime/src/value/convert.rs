@@ -13,8 +13,13 @@ use crate::{Cell, InstanceId, TokenId, limits};
 const COST: usize = 8;
 
 impl Machine<'_> {
+    #[inline]
     pub(crate) fn decode(&mut self, word: Word, ty: &Type) -> Outcome<Value> {
-        self.decode_within(word, ty, 0)
+        match ty {
+            Type::Bool if word != NONE => Ok(Value::Bool(word != 0)),
+            Type::Int if word != NONE => Ok(Value::Int(word)),
+            _ => self.decode_within(word, ty, 0),
+        }
     }
 
     /// Fills in a record that has been output before, if there is one, as copying names is most of the work.
@@ -74,6 +79,7 @@ impl Machine<'_> {
             (Value::Bool(value), Type::Bool) => Ok((*value).into()),
             (Value::Int(value), Type::Int) if *value != NONE => Ok(*value),
             (Value::Cell(cell), Type::Cell) if cell.is_on_map() => Ok(cell.word()),
+            (Value::Token(token), Type::Token) => Ok(self.known(*token)?.word()),
             _ => self.encode_within(value, ty, 0),
         }
     }

@@ -76,7 +76,7 @@ pub(crate) trait Named: Id {
 }
 
 macro_rules! named {
-    ($($id:ident in $table:ident is $what:literal;)*) => {$(
+    ($($id:ident in $table:ident is $what:literal, by $find:path;)*) => {$(
         impl Named for $id {
             const WHAT: &str = $what;
 
@@ -85,7 +85,7 @@ macro_rules! named {
             }
 
             fn find(rules: &Rules, name: &str) -> Option<Self> {
-                rules.pack().$table.ids().find(|id| id.name(rules.pack()) == Some(name))
+                $find(rules, name)
             }
         }
 
@@ -93,16 +93,21 @@ macro_rules! named {
     )*};
 }
 
+/// For the tables that stay short, however many items a pack has.
+fn search<I: Named>(rules: &Rules, name: &str) -> Option<I> {
+    (0..).map(I::new).map_while(|id| Some((id, id.name(rules.pack())?))).find(|it| it.1 == name).map(|(id, _)| id)
+}
+
 named! {
-    EnumId in enums is "enum";
-    RecordId in records is "record";
-    EventId in events is "event";
-    ColumnId in columns is "stat, pool or condition";
-    ClassId in classes is "item, buff, duration or template";
-    ActivationId in activations is "activation";
-    HostFunctionId in host_functions is "host function";
-    ScriptId in scripts is "scene or test";
-    FunctionId in functions is "function";
+    EnumId in enums is "enum", by search;
+    RecordId in records is "record", by search;
+    EventId in events is "event", by Rules::event;
+    ColumnId in columns is "stat, pool or condition", by search;
+    ClassId in classes is "item, buff, duration or template", by Rules::class;
+    ActivationId in activations is "activation", by Rules::activation;
+    HostFunctionId in host_functions is "host function", by search;
+    ScriptId in scripts is "scene or test", by search;
+    FunctionId in functions is "function", by Rules::function;
 }
 
 impl Named for ActionId {

@@ -11,6 +11,7 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Fields, READER, WORLD, Words, schema};
+use crate::sorting::OrderBy;
 use crate::{Colour, Dice, DiceTerm, Text, Value};
 
 schema!(Value, {
@@ -133,7 +134,7 @@ impl Serialize for Text {
         } else {
             // In order of name, as whatever rewrites a save may put them in any.
             let mut values = self.values.to_vec();
-            values.sort_by(|a, b| a.0.cmp(&b.0));
+            values.order_by(|(name, _)| name.clone());
             Template { template: self.template.clone(), values: values.into() }.serialize(to)
         }
     }

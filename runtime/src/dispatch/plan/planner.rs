@@ -13,6 +13,7 @@ use super::unions::{Fit, is_near, parts};
 use super::*;
 use crate::pack::builtin::Cast;
 use crate::rules::Layout;
+use crate::sorting::OrderBy;
 use crate::state::{Relations, all_if};
 
 struct Planner<'a> {
@@ -120,7 +121,7 @@ impl<'a> Planner<'a> {
         let has_twins = reactions.windows(2).any(|pair| pair[0].activation == pair[1].activation);
         let (scene, mut borne): (Vec<_>, Vec<_>) =
             reactions.into_iter().partition(|it| self.pack.activations[it.activation].holder == Holder::Scene);
-        borne.sort_by_key(|reaction| reaction.precedence);
+        borne.order_by(|reaction| reaction.precedence);
         let mut channel = Channel { scene, has_twins, ..Channel::new(phase) };
         let source = Cast::of(&self.pack.events[event].fields).source;
         for reactions in borne.chunks(64) {

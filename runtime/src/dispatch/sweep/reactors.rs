@@ -2,13 +2,14 @@
 
 use super::clauses::Scope;
 use super::{Event, Sweep};
+use crate::backend::Batch;
 use crate::dispatch::Reaction;
 use crate::dispatch::judge::{Occasion, Verdict};
 use crate::dispatch::plan::{Entry, Memo};
 use crate::fault::Outcome;
 use crate::machine::Machine;
-use crate::pack::{ClassId, NONE};
-use crate::state::bits;
+use crate::pack::{ClassId, NONE, Test, Word};
+use crate::state::{PAGE, Set, bits};
 use crate::{Fault, TokenId};
 
 /// One trigger, whose checks need more than clauses.
@@ -40,11 +41,33 @@ impl Machine<'_> {
                     Trial { entry, occasion, is_suspect: live.suspect >> bit & 1 == 1 },
                     channel.reactions[index * 64 + bit],
                 );
+                if holder.is_none()
+                    && let Some(passed) = self.pass_together(trial, page, *set)
+                {
+                    *set = passed;
+                    continue;
+                }
                 let (strays, problems) = (&mut sweep.matches.strays, &mut sweep.problems);
                 set.retain(page, |token| self.examine(trial, token, reaction.by(token), holder, strays, problems));
             }
         }
         self.burn_searching(scope.work)
+    }
+
+    /// Runs checks that are only code on a word of tokens at a time. A fault leaves them to be examined one by one.
+    fn pass_together(&mut self, trial: Trial, page: usize, mut set: Set) -> Option<Set> {
+        let Trial { entry: Entry { memos, rest, .. }, occasion, is_suspect } = trial;
+        let code = |test: &Test| if let Test::Code(check) = *test { Some(check) } else { None };
+        if is_suspect || !memos.is_empty() || rest.iter().any(|test| code(test).is_none()) {
+            return None;
+        }
+        for check in rest.iter().filter_map(code) {
+            for (word, tokens) in set.0.iter_mut().enumerate().filter(|(_, tokens)| **tokens != 0) {
+                let arguments = [(page * PAGE + word * 64) as Word, NONE, occasion.record];
+                *tokens = self.evaluate_batch(check, Batch { arguments, tokens: *tokens }).ok()?;
+            }
+        }
+        Some(set)
     }
 
     /// Whether a token matches. If it has several instances of the holder, each that matches is a stray instead.
