@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--ranged", type=float, default=0.75, help="the share of bystanders' rules with a range")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--rounds", type=int, default=2, help="how many turns each contender has; its best counts")
+    parser.add_argument("--wasm", action="store_true", help="add the interpreter as WebAssembly, under Node")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
@@ -51,6 +52,8 @@ def main() -> None:
             "Interpreter": [options.bench, workload, "--engine", "interpreter"],
             "JIT, in functions": [options.bench, workload, "--in-functions"],
         }
+        if options.wasm:
+            ours["Interpreter, wasm"] = ["node", Path(__file__).with_name("dispatch-wasm.js"), options.bench, workload]
         print("| ns per event |", " | ".join(peers | ours), "|\n|---|" + "--:|" * len(peers | ours))
         for size in options.sizes:
             settings = dict(zip(("tokens", "rules", "events"), SIZES[size]), seed=options.seed, ranged=options.ranged)

@@ -18,13 +18,17 @@ int main(void) {
   size_t capacity = 0, bytes = 0;
   if (getdelim(&script, &capacity, '\0', stdin) < 0) return 2;
   TurnwrightSession *session = turnwright_new(NULL, NULL);
-  double start = 0;
+  double start = seconds();
   for (char *line = script, *end; (end = strchr(line, '\n')); line = end + 1) {
     *end = '\0';
-    if (*line) bytes += strlen(turnwright_send(session, line));
-    else start = seconds();
+    if (*line) {
+      bytes += strlen(turnwright_send(session, line));
+    } else {
+      printf("%.9f %zu\n", seconds() - start, bytes);
+      bytes = 0;
+      start = seconds();
+    }
   }
-  printf("{\"seconds\": %f, \"bytes\": %zu}\n", seconds() - start, bytes);
   turnwright_free(session);
   free(script);
   return 0;

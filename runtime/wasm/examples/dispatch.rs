@@ -37,11 +37,10 @@ impl Instant {
     }
 }
 
-/// Takes `[pack's bytes, workload]`, and gives `[matches, checksum, nanoseconds an event]` for one pass.
+/// Takes `[pack's bytes, workload]`, and gives what `dispatch-bench` prints.
 #[unsafe(no_mangle)]
 extern "C" fn handle() {
     let (pack, workload): (Vec<u8>, _) = serde_json::from_str(&mailbox::take()).unwrap();
     let rules = Rules::load(Pack::from_bytes(&pack).unwrap()).unwrap();
-    let pass = replay::Replay::new(&workload, &rules).unwrap().pass().unwrap();
-    mailbox::put(format!("[{}, {}, {}]", pass.matches, pass.checksum, pass.ns_per_event));
+    mailbox::put(replay::Replay::new(&workload, &rules).unwrap().report(7).unwrap());
 }

@@ -6,7 +6,7 @@ mod workload;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
 use replay::Replay;
@@ -14,8 +14,6 @@ use turnwright_compiler::{Sources, compile};
 use turnwright_runtime::Rules;
 
 type Failure = Box<dyn std::error::Error>;
-
-const WARM_UP: Duration = Duration::from_millis(500);
 
 /// Replays a workload through `.rules` text and the host API, and prints one line of JSON.
 #[derive(Parser)]
@@ -52,14 +50,7 @@ fn run(arguments: &Arguments) -> Result<String, Failure> {
         Engine::Jit => turnwright_jit::load_strictly(pack)?,
         Engine::Interpreter => Rules::load(pack)?,
     };
-    let (replay, start) = (Replay::new(&workload, &rules)?, Instant::now());
-    while start.elapsed() < WARM_UP {
-        replay.pass()?;
-    }
-    let mut passes = (0..arguments.passes.get()).map(|_| replay.pass()).collect::<Result<Vec<_>, _>>()?;
-    passes.sort_by(|a, b| a.ns_per_event.total_cmp(&b.ns_per_event));
-    let replay::Pass { matches, checksum, ns_per_event } = passes[passes.len() / 2];
-    Ok(format!(r#"{{"matches":{matches},"checksum":{checksum},"ns_per_event":{ns_per_event:.1}}}"#))
+    Replay::new(&workload, &rules)?.report(arguments.passes.get())
 }
 
 fn main() -> ExitCode {

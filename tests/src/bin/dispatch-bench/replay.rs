@@ -1,11 +1,14 @@
 //! Drives a workload through the host API: a command for each mutation, and a query for each event.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use turnwright_runtime::*;
 
 use crate::workload::{self, Mutation, Token, Workload, status};
 use crate::{Failure, Instant};
+
+const WARM_UP: Duration = Duration::from_millis(500);
 
 pub struct Replay<'a> {
     rules: &'a Rules,
@@ -52,6 +55,18 @@ impl<'a> Replay<'a> {
             replay.events.push(replay.event(&mut world, event)?);
         }
         Ok(replay)
+    }
+
+    /// The median of some passes, as a line of JSON.
+    pub fn report(&self, passes: usize) -> Result<String, Failure> {
+        let start = Instant::now();
+        while start.elapsed() < WARM_UP {
+            self.pass()?;
+        }
+        let mut passes = (0..passes).map(|_| self.pass()).collect::<Result<Vec<_>, _>>()?;
+        passes.sort_by(|a, b| a.ns_per_event.total_cmp(&b.ns_per_event));
+        let Pass { matches, checksum, ns_per_event } = passes[passes.len() / 2];
+        Ok(format!(r#"{{"matches":{matches},"checksum":{checksum},"ns_per_event":{ns_per_event:.1}}}"#))
     }
 
     /// Plays every event on a new world.
