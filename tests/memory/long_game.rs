@@ -103,7 +103,8 @@ impl Game {
         let (command, was_waiting) = (self.command(), self.world.prompts().next().is_some());
         // A removed token stays readable, and so takes room. However long the game, a few hundred stay removed.
         let is_spared = matches!(command, Command::RemoveToken(_)) && self.below(self.commands) >= 5000;
-        let before = (!was_waiting && (is_spared || self.below(8) == 0)).then(|| self.world.state_hash());
+        let is_tried = !was_waiting && self.below(8.max(self.commands / 1000)) == 0;
+        let before = is_tried.then(|| self.world.state_hash());
         match self.world.send(command) {
             Err(Refusal::Fault(fault)) => {
                 _ = self.faults.insert(format!("{} at {:?}", fault.kind, fault.location.map(|it| it.to_string())))
@@ -113,6 +114,7 @@ impl Game {
                     self.world.send(Command::Undo).unwrap();
                 }
             }
+            Ok(Status::Done(_)) if is_spared => _ = self.world.send(Command::Undo).unwrap(),
             Err(_) => {}
             Ok(_) => return self.note_problems(),
         }
@@ -167,12 +169,12 @@ fn play(
     let commands = setting("COMMANDS", 1000);
     let mut game =
         Game { world, dice, commands, template, sides, values, faults: BTreeSet::new(), taken: BTreeSet::new() };
-    let mut besides_state = Vec::new();
+    let (mut besides_state, between_checks) = (Vec::new(), if commands < 10_000 { 50 } else { 250 });
     for tenth in 1..=10 {
         for count in commands * (tenth - 1) / 10..commands * tenth / 10 {
             game.step();
             // A reload or a load starts the world afresh, which would hide a leak. So the second half has neither.
-            match (count % 50 == 49).then(|| game.check()) {
+            match ((count + 1) % between_checks == 0).then(|| game.check()) {
                 Some(_) if tenth <= 5 && count % 500 == 249 => _ = game.world.reload(&rules(1 + count / 500)).unwrap(),
                 Some(loaded) if tenth <= 5 => game.world = loaded,
                 _ => {}

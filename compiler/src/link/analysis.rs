@@ -19,7 +19,7 @@ impl Linker<'_> {
             self.check_purity(function, demand, &footprints);
         }
         sort_columns(&self.pack.graph(&footprints)).1.iter().for_each(|cycle| self.stat_cycle(cycle));
-        let recursive = super::recursion::recursive(&self.pack);
+        let recursive = self.pack.recursive_functions();
         for declaration in self.declarations {
             let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
             let is_flawed = declaration.unit.findings.iter().any(|finding| finding.code < Code::Unused);

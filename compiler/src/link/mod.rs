@@ -1,7 +1,6 @@
 //! Joins the checked declarations into one pack, and finds the mistakes that only the whole shows.
 
 mod analysis;
-mod recursion;
 mod relocate;
 mod report;
 mod revisions;

@@ -4,6 +4,7 @@ pub mod builtin;
 
 mod action;
 mod activation;
+mod calls;
 mod class;
 mod file;
 mod graph;

@@ -60,19 +60,19 @@ const OWNER: Register = Register::MAX;
 impl Pack {
     /// Its functions must name only functions and registers that exist.
     pub fn footprints(&self) -> Footprints {
-        let mut callers: Table<FunctionId, Vec<FunctionId>> = self.functions.iter().map(|_| Vec::new()).collect();
-        for (id, function) in self.functions.entries() {
-            function.callees().for_each(|callee| callers[callee].push(id));
-        }
+        // In this order, only recursion brings a function up a second time.
+        let (callers, order) = (self.callers(), self.callees_first());
+        let mut ranks = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(rank, id)| ranks[id.index()] = rank);
         let mut footprints: Footprints = self.functions.iter().map(|_| Footprint::default()).collect();
-        let mut pending: BTreeSet<FunctionId> = self.functions.ids().collect();
-        while let Some(id) = pending.pop_first() {
+        let mut pending: BTreeSet<_> = (0..order.len()).collect();
+        while let Some(id) = pending.pop_first().map(|rank| order[rank]) {
             let mut footprint = self.footprint(&self.functions[id], &footprints);
             // The first cause found never leads back here, so following causes always ends.
             footprint.acts_at = footprints[id].acts_at.or(footprint.acts_at);
             if footprint != footprints[id] {
                 footprints[id] = footprint;
-                pending.extend(&callers[id]);
+                pending.extend(callers[id].iter().map(|caller| ranks[caller.index()]));
             }
         }
         footprints

@@ -126,13 +126,17 @@ impl Pack {
                 Party::Alone => (with(Type::Unit), Demand::Cached),
                 Party::Against | Party::Of => (with(Type::Token), Demand::Pure),
             };
+            let mut last = None;
             for column in modifier.targets.iter().filter_map(|&target| self.columns.get(target)) {
                 let sets_dice = modifier.operation == Operation::Set
                     && matches!(column.kind, ColumnKind::Stat { rolled: true, .. })
                     && self.functions.get(modifier.value).is_some_and(|it| it.returns == Type::Dice);
                 let gives =
                     if modifier.operation == Operation::AddDice || sets_dice { &Type::Dice } else { &column.ty };
-                slots.add([modifier.value], &arguments, gives, demand);
+                // A family or a wildcard has many targets of one type.
+                if last.replace(gives) != Some(gives) {
+                    slots.add([modifier.value], &arguments, gives, demand);
+                }
             }
             slots.add(modifier.when.as_ref().map(|guard| guard.function), &arguments, &Type::Bool, demand);
         }

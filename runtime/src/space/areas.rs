@@ -12,7 +12,7 @@ use crate::machine::Machine;
 use crate::pack::{NONE, Sort, Variable, builtin};
 use crate::sorting::OrderBy;
 use crate::state::Sleep;
-use crate::{InstanceId, TokenId, Until};
+use crate::{InstanceId, TokenId, Until, limits};
 
 /// Where an aura or a zone lies. One that is dormant lies nowhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +85,7 @@ impl Machine<'_> {
                 || old.as_ref().is_some_and(|old| old.region.around == Some(token));
             let region = if carries { self.work_out_region(id)? } else { old.as_ref().map(|old| old.region) };
             let (before, old_region) = old.map_or((Vec::new(), None), |old| (old.occupants, Some(old.region)));
+            self.burn_searching(limits::STEP_FUEL * (1 + before.len()))?;
             let (after, mover) = match region {
                 None => (Vec::new(), None),
                 Some(region) if Some(region) != old_region => (self.tokens_in(&region)?, old_region.and(region.around)),
@@ -134,7 +135,7 @@ impl Machine<'_> {
     fn furnish(&mut self, area: InstanceId, token: TokenId) -> Outcome {
         let Some(owner) = self.bearing_of(area) else { return Ok(()) };
         for inside in self.rules.ancestry(owner.class).rev().flat_map(|class| &class.insides) {
-            self.burn_searching(1)?;
+            self.burn_searching(1 + self.state.token(token).borne.len())?;
             let relation = self.state.relation(self.rules, owner.bearer, token);
             let is_due = self.state.running(area).is_some()
                 && self.is_inside(area, token)

@@ -121,7 +121,11 @@ impl Change {
     pub fn size(&self) -> usize {
         size_of::<Change>()
             + match self {
-                Change::Instance(_, Some(instance)) => size_of::<Instance>() + size_of_val(&instance.fields[..]),
+                Change::Instance(_, Some(instance)) => {
+                    let occupants = instance.area().map_or(0, |area| size_of_val(&area.occupants[..]));
+                    size_of::<Instance>() + size_of_val(&instance.fields[..]) + occupants
+                }
+                Change::Tile(_, tile) => size_of_val(&**tile) + size_of_val(&tile.overhangs[..]),
                 _ => 0,
             }
     }

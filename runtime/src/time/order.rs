@@ -17,6 +17,8 @@ impl Machine<'_> {
     }
 
     fn edit_places(&mut self, edit: impl FnOnce(&mut Vec<Place>)) -> Outcome {
+        // The undo log keeps the old order.
+        self.reserve(size_of_val(&self.combat()?.places[..]))?;
         self.edit_combat(|combat| {
             edit(Arc::make_mut(&mut combat.places));
             combat.cursor = 0;

@@ -5,7 +5,7 @@
 use crate::{Ran, folder, has};
 
 fn confined(arguments: &str, text: &str) -> Ran {
-    folder(&[("a.rules", text)]).run_after("ulimit -v 1000000", arguments)
+    folder(&[("a.rules", text)]).run_after("ulimit -v 1000000 -t 90", arguments)
 }
 
 /// So many lines, with each one's number for `#` and the next for `@`.
@@ -102,6 +102,20 @@ fn the_map() {
 }
 
 #[test]
+fn areas_that_all_overlap() {
+    let aura = "stat s = 1\nbuff z {\narea burst(bearer, 5)\ninside self or ally { add 1 to s }\n}";
+    let crowd = |n| scene(aura, &format!("for _ in range(1, {n}) {{ apply z to token() }}"));
+    limit(crowd, [50, 2000], "too much work");
+}
+
+#[test]
+fn a_long_order_of_play() {
+    let seats = "start combat token()\nfor _ in range(1, 2000) { set_initiative(token(), 0) }";
+    let rounds = |n| scene("", &format!("{seats}\nfor n in range(1, {n}) {{ set_initiative(tokens()[0], n) }}"));
+    limit(rounds, [10, 100_000], "bytes in one command");
+}
+
+#[test]
 fn only_the_first_of_many_unknown_names_are_searched_for() {
     let out = confined("check --format short", &lines(5000, "stat armour_# = armor_@")).exits(1);
     assert_eq!((out.lines().count(), out.matches("did you mean").count()), (5000, 100));
@@ -113,4 +127,16 @@ fn a_long_line_of_constants_is_checked_for_circles() {
     confined("check", &format!("{constants}const c10000 = 1")).exits(0);
     let out = confined("check --format short", &format!("{constants}const c10000: Int = c9999")).exits(1);
     assert_eq!(out.matches("depends on itself").count(), 2, "{out}");
+}
+
+#[test]
+fn reads_pass_up_a_long_line_of_calls_once() {
+    let functions = lines(700, "stat s# = 1\nfn f#(t: Token) -> Int { t.s# + f@(t) }");
+    let rules = format!("{functions}fn f700(t: Token) -> Int {{ t.total }}\nstat total = f0(self)");
+    has(&confined("check", &rules).exits(1), "`total` depends on itself");
+}
+
+#[test]
+fn wildcards_over_many_stats_fit() {
+    confined("check", &lines(2500, "stat all.s# = 1\nbuff b# { add 1 to all.* }")).exits(0);
 }

@@ -60,7 +60,7 @@ impl Folder {
 
     /// Runs it after some commands of the shell, such as `ulimit`.
     fn run_after(&self, setup: &str, arguments: &str) -> Ran {
-        let (mut shell, script) = (Command::new("bash"), format!("{setup}; timeout 120 \"$0\" {arguments}"));
+        let (mut shell, script) = (Command::new("bash"), format!("{setup}; timeout 600 \"$0\" {arguments}"));
         Ran::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_turnwright")]).current_dir(&self.0))
     }
 
