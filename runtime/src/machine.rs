@@ -211,7 +211,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn output(&mut self, happening: Happening) -> Outcome {
         let depth = (self.run.frames.len() + self.run.chain.len()) as u32;
         self.reserve(happening.size())?;

@@ -39,7 +39,7 @@ impl<'w> Machine<'w> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn present(&self, token: TokenId) -> Outcome<TokenId> {
         match self.state.is_present(self.known(token)?) {
             true => Ok(token),

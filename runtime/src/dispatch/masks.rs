@@ -17,7 +17,7 @@ pub(crate) struct Masks {
     /// Likewise for each holding, how many tokens have it.
     holders: Vec<[u32; 2]>,
     /// For each class that holds triggers, a token's instance of it, if it has just one.
-    pub(super) sole: FxHashMap<(TokenId, ClassId), InstanceId>,
+    sole: FxHashMap<(TokenId, ClassId), InstanceId>,
     /// No word of a column is above this.
     pub(super) highest: Table<ColumnId, Word>,
     /// How many words are past their column's limit. While any is, clauses cannot stand in for code.
@@ -40,6 +40,11 @@ impl Masks {
         if token.page() == self.pages.len() {
             self.pages.push(plan.at_first.iter().map(|&is_member| Set::full_if(is_member)).collect());
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn sole_instance(&self, token: TokenId, holder: ClassId) -> Option<InstanceId> {
+        self.sole.get(&(token, holder)).copied()
     }
 
     /// The column already has its new word.

@@ -237,6 +237,13 @@ impl Machine<'_> {
         if permitted { Ok(()) } else { Err(Refusal::NotPermitted(rule)) }
     }
 
+    #[inline(always)]
+    pub(super) fn run_to_rest(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
+        let value = self.execute_command(command, sender)?;
+        self.settle()?;
+        self.clear_litter().map(|()| value)
+    }
+
     /// The result is boxed so that the commonest command, which has none, moves no value about.
     #[inline(always)]
     pub(crate) fn execute_command(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {

@@ -168,10 +168,7 @@ impl World {
     fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
         let mut machine = self.machine();
         machine.run.begin();
-        let result = machine.execute_command(command, sender).and_then(|value| {
-            machine.settle()?;
-            machine.clear_litter().map(|()| value)
-        });
+        let result = machine.run_to_rest(command, sender);
         match &result {
             Ok(_) => self.history.record(&mut self.run.undo),
             Err(Stop::Waiting) => machine.run.abandon(),

@@ -16,32 +16,41 @@ const WIDEST: i32 = (HALF as i32 - 1) / 2;
 
 #[derive(Clone)]
 pub(super) struct Nearby {
-    pages: Vec<Lanes>,
+    /// One for each page.
+    present: Vec<Set>,
+    quires: Vec<Quire>,
     is_hex: bool,
     /// No token has ever been outside these, on either axis.
     least: i16,
     greatest: i16,
 }
 
+/// For each axis and lane, the sets of a few pages, side by side so that a pass over all pages touches less memory.
+type Quire = [[[Set; QUIRE]; LANES]; 3];
+const QUIRE: usize = 4;
+
 /// One page's tokens.
-#[derive(Clone)]
-pub(crate) struct Lanes {
-    pub present: Set,
-    axes: [[Set; LANES]; 3],
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<'a> {
+    pub present: &'a Set,
+    quire: &'a Quire,
+    leaf: usize,
 }
 
 /// A cell's lane on each axis.
 #[derive(Clone, Copy)]
 pub(crate) struct Spot([u8; 3]);
 
-impl Lanes {
+impl Lanes<'_> {
     /// The present tokens within a reach of a spot, and any that wrapping around brings near it.
     #[inline(always)]
     pub fn within(&self, Spot(lanes): Spot, reach: i32) -> Set {
         if !(0..=WIDEST).contains(&reach) {
-            return self.present & Set::full_if(reach > 0);
+            return *self.present & Set::full_if(reach > 0);
         }
-        let before = |axis: usize, offset: i32| self.axes[axis][usize::from(lanes[axis].wrapping_add(offset as u8))];
+        let before = |axis: usize, offset: i32| {
+            self.quire[axis][usize::from(lanes[axis].wrapping_add(offset as u8))][self.leaf % QUIRE]
+        };
         let band = |axis| before(axis, reach + 1) & !before(axis, -reach);
         band(0) & band(1) & band(2)
     }
@@ -49,12 +58,13 @@ impl Lanes {
 
 impl Nearby {
     pub fn new(grid: Grid) -> Nearby {
-        Nearby { pages: Vec::new(), is_hex: grid == Grid::Hex, least: 0, greatest: 0 }
+        Nearby { present: Vec::new(), quires: Vec::new(), is_hex: grid == Grid::Hex, least: 0, greatest: 0 }
     }
 
     pub fn make_room(&mut self, token: TokenId) {
-        if token.page() == self.pages.len() {
-            self.pages.push(Lanes { present: Set::EMPTY, axes: [[Set::EMPTY; LANES]; 3] });
+        self.present.resize(self.present.len().max(token.page() + 1), Set::EMPTY);
+        if token.page() / QUIRE == self.quires.len() {
+            self.quires.push([[[Set::EMPTY; QUIRE]; LANES]; 3]);
         }
     }
 
@@ -71,34 +81,38 @@ impl Nearby {
     /// Adds a token, or takes it away.
     pub fn toggle(&mut self, token: TokenId, at: Cell) {
         let (Spot(lanes), single) = (self.spot(at), Set::of(token.page(), token));
-        let page = &mut self.pages[token.page()];
-        for (sets, lane) in page.axes.iter_mut().zip(lanes) {
-            (1..=HALF).map(|step| usize::from(lane.wrapping_add(step))).for_each(|it| sets[it] = sets[it] ^ single);
+        let flip = |set: &mut Set| *set = *set ^ single;
+        for (sets, lane) in self.quires[token.page() / QUIRE].iter_mut().zip(lanes) {
+            (1..=HALF).for_each(|step| flip(&mut sets[usize::from(lane.wrapping_add(step))][token.page() % QUIRE]));
         }
-        page.present = page.present ^ single;
+        flip(&mut self.present[token.page()]);
     }
 
     #[inline(always)]
     pub fn shift(&mut self, token: TokenId, from: Cell, to: Cell) {
         let (Spot(from), Spot(to)) = (self.spot(from), self.spot(to));
         let (word, bit) = (token.index() % PAGE / 64, 1 << (token.0 % 64));
-        for (axis, sets) in self.pages[token.page()].axes.iter_mut().enumerate() {
+        for (axis, sets) in self.quires[token.page() / QUIRE].iter_mut().enumerate() {
             let steps = to[axis].wrapping_sub(from[axis]) as i8;
             let mut lane = if steps < 0 { to[axis] } else { from[axis] };
             for _ in 0..steps.unsigned_abs() {
                 lane = lane.wrapping_add(1);
-                sets[usize::from(lane)].0[word] ^= bit;
-                sets[usize::from(lane ^ HALF)].0[word] ^= bit;
+                sets[usize::from(lane)][token.page() % QUIRE].0[word] ^= bit;
+                sets[usize::from(lane ^ HALF)][token.page() % QUIRE].0[word] ^= bit;
             }
         }
     }
 }
 
 impl State {
-    /// One for each page.
     #[inline(always)]
-    pub fn lanes(&self) -> &[Lanes] {
-        &self.nearby.pages
+    pub fn pages(&self) -> usize {
+        self.nearby.present.len()
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self, page: usize) -> Lanes<'_> {
+        Lanes { present: &self.nearby.present[page], quire: &self.nearby.quires[page / QUIRE], leaf: page % QUIRE }
     }
 
     #[inline(always)]
@@ -116,8 +130,8 @@ impl State {
     /// Adds the tokens at most `reach` from a cell to `found`, in scene order.
     #[inline]
     pub fn tokens_near(&self, grid: Grid, centre: Cell, reach: i32, found: &mut Vec<Word>) {
-        for (page, lanes) in self.lanes().iter().enumerate() {
-            lanes.within(self.nearby.spot(centre), reach).members(page).for_each(|token| {
+        for page in 0..self.pages() {
+            self.lanes(page).within(self.nearby.spot(centre), reach).members(page).for_each(|token| {
                 found.extend((i32::from(grid.steps(centre, self.at(token))) <= reach).then_some(token.word()));
             });
         }

@@ -8,7 +8,7 @@ use crate::state::{Change, TokenId};
 
 impl Machine<'_> {
     /// Sets a pool or a property, or the base of a stat or a condition.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&mut self, token: TokenId, column: ColumnId, word: Word) -> Outcome {
         match self.pack.columns[column].kind {
             ColumnKind::Engine if column >= builtin::PRESENT => {

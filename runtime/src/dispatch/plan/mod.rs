@@ -1,8 +1,8 @@
 //! Sorts each trigger's checks by how cheaply they can be answered for many tokens at once.
 //!
 //! A clause that reads only the event is tested once. Most others are sets of tokens: *kept* in step with every
-//! change if they read only the reactor, or else *made* for each event. A trigger's candidates are the tokens
-//! that are in all of its sets, and only they are tested further.
+//! change if they read only the reactor, or else put together for each event. A trigger's candidates are the
+//! tokens that are in all of its sets, and only they are tested further.
 
 mod bound;
 pub mod clauses;
@@ -76,7 +76,7 @@ pub struct Block {
     /// The triggers that can fire for a token that is neither the source nor a target.
     pub bystanders: u64,
     /// Those with [`Entry::bounds`], or with [`Entry::unions`] that no event can excuse.
-    pub united: u64,
+    pub narrowed: u64,
     /// Those with [`Entry::measured`] clauses.
     pub measured: u64,
     /// Those with a range; with [`Entry::paired`] clauses; and with checks that clauses cannot stand in for.

@@ -271,7 +271,7 @@ impl Placing<'_> {
     fn place_paired(&mut self, clause: Clause) {
         let Some(bound) = Bound::of(&clause, self.source) else { return self.entry.paired.push(clause) };
         self.entry.bounds.push(bound);
-        self.block.united |= self.bit;
+        self.block.narrowed |= self.bit;
     }
 
     fn place_parts(&mut self, parts: Vec<Part>, fit: Fit) {
@@ -285,7 +285,7 @@ impl Placing<'_> {
             ([.., Part::Shared(excuse)], _) => {
                 self.block.shared.add(excuse.clone(), self.source, Stakes { dead: 0, unexcused: self.bit })
             }
-            _ => self.block.united |= self.bit,
+            _ => self.block.narrowed |= self.bit,
         }
         self.entry.unions.push(parts);
     }
@@ -301,7 +301,7 @@ impl Channel {
 impl Block {
     fn new(id: usize) -> Block {
         let (entries, shared, shared_code) = Default::default();
-        let (recipes, [bystanders, united, measured, ranged, paired, particular]) = ([Recipe::default(); 64], [0; _]);
-        Block { id, entries, recipes, shared, shared_code, bystanders, united, measured, ranged, paired, particular }
+        let (recipes, [bystanders, narrowed, measured, ranged, paired, particular]) = ([Recipe::default(); 64], [0; _]);
+        Block { id, entries, recipes, shared, shared_code, bystanders, narrowed, measured, ranged, paired, particular }
     }
 }

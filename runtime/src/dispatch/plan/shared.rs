@@ -12,7 +12,8 @@ const LARGEST_MEMBER: i64 = 255;
 #[derive(Default)]
 pub struct Shared {
     pub thresholds: Vec<(Threshold, Stakes)>,
-    /// For a field that holds a list, what needs some value to be in it, and what each value serves.
+    /// For a field that holds a list, what needs some value to be in it, and what each value serves. The
+    /// last serves nothing, and stands for all the values after it.
     pub lists: Vec<(u32, Stakes, Vec<Stakes>)>,
     pub clauses: Vec<(Clause, Stakes)>,
 }
@@ -108,7 +109,7 @@ impl Shared {
             Some(position) => &mut self.lists[position],
             None => self.lists.push_mut((field, Stakes::default(), Vec::new())),
         };
-        by_value.resize(by_value.len().max(value as usize + 1), Stakes::default());
+        by_value.resize(by_value.len().max(value as usize + 2), Stakes::default());
         by_value[value as usize] |= stakes;
         *all |= stakes;
         Some(())

@@ -33,7 +33,7 @@ pub(super) fn find(
     found: &mut [Candidates],
 ) {
     let (state, Event { channel, occasion, .. }) = (&*machine.state, event);
-    let (kept, lanes) = (&state.masks.pages[page][..], &state.lanes()[page]);
+    let (kept, lanes) = (&state.masks.pages[page][..], state.lanes(page));
     let related = &state.related(occasion.source)[page];
     // With no source, a range is moot.
     let (spot, margin) = (state.spot(occasion.source.unwrap_or(TokenId(0))), state.bulk().margin);
@@ -43,10 +43,10 @@ pub(super) fn find(
         by_range[range] = widest;
     }
 
-    let source = occasion.source.map_or(Set::EMPTY, |source| Set::of(page, source)) & lanes.present;
+    let source = occasion.source.map_or(Set::EMPTY, |source| Set::of(page, source)) & *lanes.present;
     let mut targets = Set::EMPTY;
-    occasion.targets(&machine.run.heap).for_each(|target| targets = targets | Set::of(page, target) & lanes.present);
-    let bystanders = lanes.present & !(source | targets) & Set::full_if(!occasion.is_concealed(state));
+    occasion.targets(&machine.run.heap).for_each(|target| targets = targets | Set::of(page, target) & *lanes.present);
+    let bystanders = *lanes.present & !(source | targets) & Set::full_if(!occasion.is_concealed(state));
     let has_parties = !(source | targets).is_empty();
     // In the order of `Role`.
     let mut by_roles = [Set::EMPTY; 16];
@@ -67,7 +67,7 @@ pub(super) fn find(
             sets[bit] = ids.iter().fold(near, |all, &id| all & kept[id as usize]);
             hits |= u64::from(!sets[bit].is_empty()) << bit;
         }
-        for bit in bits(hits & live.united) {
+        for bit in bits(hits & live.narrowed) {
             narrow(machine, event, page, &block.entries[bit], &mut sets[bit]);
             hits ^= u64::from(sets[bit].is_empty()) << bit;
         }
@@ -108,7 +108,7 @@ fn around(machine: &Machine, event: &Event, page: usize, part: &Around) -> Set {
     let (record, mut all) = (event.occasion.record, Set::EMPTY);
     let reach = part.reach.map(|reach| reach.with(|column| machine.state.masks.highest[column]));
     let one = [machine.run.heap.field(record, part.field)];
-    let (state, lanes) = (&*machine.state, &machine.state.lanes()[page]);
+    let (state, lanes) = (&*machine.state, machine.state.lanes(page));
     for &centre in if part.is_list { machine.list_in(record, part.field) } else { &one } {
         all = all | near_and_related(state, lanes, page, TokenId::from_word(centre), reach, part.relations);
     }
@@ -120,17 +120,17 @@ fn around(machine: &Machine, event: &Event, page: usize, part: &Around) -> Set {
 #[inline(always)]
 pub(super) fn near_and_related(
     state: &State,
-    lanes: &Lanes,
+    lanes: Lanes,
     page: usize,
     centre: Option<TokenId>,
     reach: Option<i32>,
     wanted: Relations,
 ) -> Set {
     let related = state.related(centre)[page].by(wanted.others());
-    let Some(centre) = centre else { return lanes.present & related & Set::full_if(reach.is_none()) };
+    let Some(centre) = centre else { return *lanes.present & related & Set::full_if(reach.is_none()) };
     let near = match reach {
         Some(reach) => lanes.within(state.spot(centre), reach.saturating_add(state.bulk().margin)),
-        None => lanes.present,
+        None => *lanes.present,
     };
     let itself = Set::of(page, centre);
     near & if wanted.has(Relation::Itself) { related | itself } else { related & !itself }
@@ -143,8 +143,8 @@ pub(super) fn near_and_related(
 ))]
 pub(super) fn count_near(state: &State, centre: TokenId, reach: u8, wanted: Relations) -> u32 {
     let (spot, related, mut count) = (state.spot(centre), state.related(Some(centre)), 0);
-    for (lanes, related) in state.lanes().iter().zip(related) {
-        count += (lanes.within(spot, reach.into()) & related.by(wanted.others())).len();
+    for (page, related) in related.iter().enumerate() {
+        count += (state.lanes(page).within(spot, reach.into()) & related.by(wanted.others())).len();
     }
     count + u32::from(wanted.has(Relation::Itself)) - u32::from(related[centre.page()].by(wanted.others()).has(centre))
 }

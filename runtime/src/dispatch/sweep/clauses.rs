@@ -83,7 +83,7 @@ impl Machine<'_> {
         let reach = group.reach.map(|reach| reach.with(|column| self.state.get(reactor, column)));
         match reach {
             Some(reach @ 0..) if group.list.is_none() && group.clauses.is_empty() && self.is_exact(reach) => {
-                scope.work += self.state.lanes().len();
+                scope.work += self.state.pages();
                 count_near(self.state, reactor, reach as u8, group.relations).into()
             }
             _ => self.count_one_by_one(group, reach, scope),
@@ -102,8 +102,9 @@ impl Machine<'_> {
         };
         match group.list {
             Some(field) => self.list_in(record, field).iter().copied().for_each(test),
-            None => self.state.lanes().iter().enumerate().for_each(|(page, lanes)| {
-                let near = near_and_related(self.state, lanes, page, Some(reactor), reach, group.relations);
+            None => (0..self.state.pages()).for_each(|page| {
+                let near =
+                    near_and_related(self.state, self.state.lanes(page), page, Some(reactor), reach, group.relations);
                 near.members(page).for_each(|token| test(token.word()));
             }),
         }

@@ -18,7 +18,7 @@ pub(crate) struct Matches {
     count: usize,
     /// One word of tokens for each trigger that has any, and the trigger's position.
     rows: Vec<(u64, usize)>,
-    /// Those of the page that no set stands for.
+    /// Those of the page that no set stands for, as their token has several instances.
     pub(super) strays: Vec<Reaction>,
 }
 
@@ -31,6 +31,24 @@ impl Matches {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.count = 0;
+    }
+
+    /// For rows so dense that a [`Tally`] cannot count them. Says whether a token had several instances' matches.
+    #[inline(never)]
+    fn add_token_by_token(&mut self, state: &State, channel: &Channel, first_token: usize, rows: usize) -> bool {
+        let (rows, mut is_jumbled) = (&self.rows[..rows], false);
+        self.listed.truncate(self.count);
+        for index in bits(rows.iter().fold(0, |all, (tokens, _)| all | tokens)) {
+            let token = TokenId((first_token + index) as u32);
+            for (rank, &(_, trigger)) in rows.iter().filter(|(tokens, _)| tokens >> index & 1 == 1).enumerate() {
+                let (reaction, holder) = channel.reactions[trigger];
+                let instance = holder.and_then(|holder| state.masks.sole_instance(token, holder));
+                is_jumbled |= instance.is_some() & (rank > 0);
+                self.listed.push(Reaction { instance, ..reaction.by(token) });
+            }
+        }
+        self.count = self.listed.len();
+        is_jumbled
     }
 
     #[cold]
@@ -68,7 +86,9 @@ impl Tally {
 
     #[inline(always)]
     fn sum(&self, tokens: u64) -> usize {
-        self.digits.iter().rev().fold(0, |sum, digit| 2 * sum + (digit & tokens).count_ones() as usize)
+        let [ones, twos, fours, eights] = self.digits;
+        let count = |digit: u64| (digit & tokens).count_ones() as usize;
+        count(ones) + 2 * count(twos) + if fours | eights == 0 { 0 } else { 4 * count(fours) + 8 * count(eights) }
     }
 }
 
@@ -89,17 +109,12 @@ pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page:
                 count += usize::from(tokens != 0);
             }
         }
-        let token = |index| TokenId((page * PAGE + word * 64 + index) as u32);
-        let instance = |token, holder| state.masks.sole.get(&(token, holder)).copied();
+        let first_token = page * PAGE + word * 64;
         if tally.overflow != 0 {
-            for &(tokens, trigger) in &rows[..count] {
-                let (reaction, holder) = channel.reactions[trigger];
-                let stray =
-                    |token| Reaction { instance: holder.and_then(|it| instance(token, it)), ..reaction.by(token) };
-                matches.strays.extend(bits(tokens).map(token).map(stray));
-            }
+            is_jumbled |= matches.add_token_by_token(state, channel, first_token, count);
             continue;
         }
+        let token = |index| TokenId((first_token + index) as u32);
         let start = matches.count;
         matches.count += tally.sum(u64::MAX);
         if matches.listed.len() < matches.count {
@@ -108,16 +123,21 @@ pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page:
         let (listed, mut ranks) = (&mut matches.listed[start..], [0_u8; 64]);
         for &(tokens, trigger) in &rows[..count] {
             let (reaction, holder) = &channel.reactions[trigger];
-            for index in bits(tokens) {
-                let place = &mut listed[tally.sum((1 << index) - 1) + usize::from(ranks[index])];
-                *place = *reaction;
-                place.reactor = Some(token(index));
-                if let Some(holder) = holder {
-                    place.instance = instance(token(index), *holder);
-                    // Triggers come in declaration order, but a token's items and effects go oldest first.
-                    is_jumbled |= ranks[index] > 0;
-                }
+            let mut place = |index: usize| {
                 ranks[index] += 1;
+                (tally.sum((1 << index) - 1) + usize::from(ranks[index] - 1), ranks[index] > 1)
+            };
+            let Some(holder) = *holder else {
+                let reaction = *reaction;
+                bits(tokens).for_each(|index| listed[place(index).0] = reaction.by(token(index)));
+                continue;
+            };
+            for index in bits(tokens) {
+                let (position, has_earlier) = place(index);
+                listed[position] =
+                    Reaction { instance: state.masks.sole_instance(token(index), holder), ..reaction.by(token(index)) };
+                // Triggers come in declaration order, but a token's items and effects go oldest first.
+                is_jumbled |= has_earlier;
             }
         }
     }

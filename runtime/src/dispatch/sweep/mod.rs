@@ -48,9 +48,7 @@ impl Sweep {
     pub(super) fn begin(last: &mut Option<Box<Sweep>>) -> Box<Sweep> {
         let mut sweep = last.take().unwrap_or_else(Sweep::new);
         sweep.matches.clear();
-        if !sweep.problems.is_empty() {
-            sweep.problems.clear();
-        }
+        sweep.problems.clear();
         sweep
     }
 
@@ -96,7 +94,7 @@ impl Machine<'_> {
         while sweep.candidates.len() < sweep.live.len() {
             sweep.candidates.push(Candidates { triggers: 0, sets: [Set::EMPTY; _] });
         }
-        for page in 0..self.state.lanes().len() {
+        for page in 0..self.state.pages() {
             candidates::find(self, event, page, &sweep.live, &mut sweep.by_range, &mut sweep.candidates);
             for block in 0..sweep.live.len() {
                 let is_unsettled = sweep.candidates[block].triggers & sweep.live[block].unsettled != 0;

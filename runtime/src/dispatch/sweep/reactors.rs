@@ -89,7 +89,7 @@ impl Machine<'_> {
             }
         }
         let Some(holder) = holder else { return self.passes(trial, reaction, problems) };
-        if let Some(&sole) = self.state.masks.sole.get(&(token, holder)) {
+        if let Some(sole) = self.state.masks.sole_instance(token, holder) {
             return self.passes(trial, Reaction { instance: Some(sole), ..reaction }, problems);
         }
         for position in 0..self.state.token(token).borne.len() {

@@ -15,8 +15,8 @@ pub(super) struct Live {
     pub triggers: u64,
     /// Those with a check that faulted, which are judged one by one.
     pub suspect: u64,
-    /// Those with a union that it does not excuse.
-    pub united: u64,
+    /// Those with a bound, or with a union that it does not excuse.
+    pub narrowed: u64,
     /// Those whose candidates need more tests, and those that take more than clauses to decide.
     pub unsettled: u64,
     pub particular: u64,
@@ -39,7 +39,7 @@ impl Machine<'_> {
         }
         let particular = block.particular | suspect | doubled;
         let unsettled = particular | block.paired | block.measured & all_if(!is_exact);
-        Live { triggers, suspect, united: block.united | unexcused, unsettled, particular }
+        Live { triggers, suspect, narrowed: block.narrowed | unexcused, unsettled, particular }
     }
 
     #[inline(never)]
@@ -53,8 +53,11 @@ impl Machine<'_> {
             lost |= stakes.masked(threshold.excludes(words[threshold.index as usize * stride]));
         }
         for (field, stakes, by_value) in &shared.lists {
-            let listed = self.list_in(record, *field).iter().filter_map(|&value| by_value.get(value as usize));
-            lost |= listed.fold(*stakes, |lacking, &served| lacking.without(served));
+            let mut lacking = *stakes;
+            for &value in self.list_in(record, *field) {
+                lacking = lacking.without(by_value[(value as usize).min(by_value.len() - 1)]);
+            }
+            lost |= lacking;
         }
         for (clause, stakes) in &shared.clauses {
             lost |= stakes.masked(all_if(!self.holds(clause, &mut Scope::of_event(record))));
