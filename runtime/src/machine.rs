@@ -28,6 +28,8 @@ pub struct Machine<'w> {
     pub(crate) host: &'w mut dyn Host,
 }
 
+type Record = Vec<(Arc<str>, Value)>;
+
 /// Kept between commands only to reuse its memory, and while one waits.
 #[derive(Default)]
 pub(crate) struct Run {
@@ -37,7 +39,7 @@ pub(crate) struct Run {
     pub undo: Vec<Change>,
     pub outputs: Vec<Output>,
     /// For each event, fields that were output by an earlier command.
-    pub spare_records: Vec<Option<Vec<(Arc<str>, Value)>>>,
+    pub spare_records: Vec<Option<Record>>,
     pub journal: Journal,
     pub scripted: Option<Box<Scripted>>,
     /// Whether to output why each activation did not fire.

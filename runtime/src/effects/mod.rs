@@ -256,6 +256,10 @@ impl Machine<'_> {
     /// Forgets the drafts and the ended instances.
     #[inline]
     pub(crate) fn clear_litter(&mut self) -> Outcome {
+        if self.run.litter.is_empty() { Ok(()) } else { self.forget_litter() }
+    }
+
+    fn forget_litter(&mut self) -> Outcome {
         while let Some(id) = self.run.litter.pop() {
             if self.state.instance(id).is_some() && self.state.listed(id).is_none() {
                 self.change(Change::Instance(id, None))?;

@@ -73,7 +73,7 @@ impl Machine<'_> {
     }
 
     /// The word for a value from anywhere, or a fault that says how it is not of the type.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn encode(&mut self, value: &Value, ty: &Type) -> Outcome<Word> {
         match (value, ty) {
             (Value::Bool(value), Type::Bool) => Ok((*value).into()),
