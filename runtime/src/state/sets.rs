@@ -2,7 +2,6 @@
 //!
 //! Tokens are divided into pages, and a set holds those of one page in what can be a single vector register.
 
-use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::TokenId;
@@ -11,6 +10,7 @@ use super::TokenId;
 pub(crate) const PAGE: usize = 256;
 const WORDS: usize = PAGE / 64;
 
+/// Its operations spell out each word, as a build for size would leave a loop over them rolled up.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(crate) struct Set(pub [u64; WORDS]);
@@ -47,12 +47,14 @@ impl Set {
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) == 0
+        let Set([a, b, c, d]) = self;
+        a | b | c | d == 0
     }
 
     #[inline(always)]
     pub fn len(self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        let Set([a, b, c, d]) = self;
+        a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones()
     }
 
     #[inline(always)]
@@ -98,7 +100,8 @@ macro_rules! word_by_word {
 
             #[inline(always)]
             fn $method(self, other: Set) -> Set {
-                Set(from_fn(|index| self.0[index].$method(other.0[index])))
+                let (Set([a, b, c, d]), Set([e, f, g, h])) = (self, other);
+                Set([a.$method(e), b.$method(f), c.$method(g), d.$method(h)])
             }
         }
     )*};
