@@ -5,23 +5,25 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use turnwright_compiler::load::{self, Home, Loaded};
 use turnwright_compiler::{Code, Compilation, Diagnostic, SourceFile, compile};
-use turnwright_runtime::Rules;
 use turnwright_runtime::pack::{Pack, ScriptId};
+use turnwright_runtime::{LoadError, Rules};
 
 use crate::report::human;
 use crate::terminal::{plain, remark, say};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Engine {
-    /// Native code, by Cranelift
+    /// The interpreter, then native code once the rules have run enough to repay compiling
+    Auto,
+    /// Native code from the start, by Cranelift
     Jit,
     Interpreter,
 }
 
 #[derive(clap::Args)]
 pub struct Play {
-    /// What runs the rules; both give the same results
-    #[arg(long, value_enum, default_value_t = Engine::Jit)]
+    /// What runs the rules; all give the same results
+    #[arg(long, value_enum, default_value_t = Engine::Auto)]
     pub engine: Engine,
     /// The same seed always gives the same dice
     #[arg(long, default_value_t = 0)]
@@ -42,11 +44,16 @@ pub struct Staging {
 }
 
 impl Engine {
+    pub fn loader(self) -> fn(Pack) -> Result<Rules, LoadError> {
+        match self {
+            Engine::Auto => turnwright_jit::load,
+            Engine::Jit => turnwright_jit::load_strictly,
+            Engine::Interpreter => Rules::load,
+        }
+    }
+
     pub fn load(self, pack: Pack) -> Result<Rules> {
-        Ok(match self {
-            Engine::Jit => turnwright_jit::load(pack)?,
-            Engine::Interpreter => Rules::load(pack)?,
-        })
+        Ok(self.loader()(pack)?)
     }
 }
 

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use turnwright_runtime::Rules;
 use turnwright_runtime::pack::Pack;
 use turnwright_runtime::protocol::{self, Session};
 
@@ -18,8 +17,8 @@ use crate::{Verdict, terminal};
 pub struct Arguments {
     /// Rules or compiled packs to load first, as packs 0, 1 and so on
     packs: Vec<PathBuf>,
-    /// What runs the rules; both give the same results
-    #[arg(long, value_enum, default_value_t = Engine::Jit)]
+    /// What runs the rules; all give the same results
+    #[arg(long, value_enum, default_value_t = Engine::Auto)]
     engine: Engine,
     /// Print the protocol's JSON Schema, and stop
     #[arg(long, conflicts_with = "packs")]
@@ -37,12 +36,10 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
         ask(call, &mut queue).ok().flatten().unwrap_or_else(|| r#"{"fail": "the host has gone"}"#.into())
     };
-    let engine = match arguments.engine {
-        Engine::Jit => turnwright_jit::load,
-        Engine::Interpreter => Rules::load,
-    };
-    let mut session =
-        Session::default().with_engine(engine).with_compiler(turnwright_compiler::compile_files).with_peer(ask);
+    let mut session = Session::default()
+        .with_engine(arguments.engine.loader())
+        .with_compiler(turnwright_compiler::compile_files)
+        .with_peer(ask);
     for path in &arguments.packs {
         read_pack(path)
             .and_then(|pack| Ok(session.add_pack(pack)?))

@@ -18,6 +18,7 @@ fn without_a_terminal_takes_defaults_and_says_so_once() {
     assert_eq!(out.matches("There is no terminal to ask at").count(), 1);
     has(&out, "declines Shield");
     assert_eq!(out, ford().run("run --engine interpreter").exits(0));
+    assert_eq!(out, ford().run("run --engine jit").exits(0));
     assert_ne!(out.split_once('\n').unwrap().1, ford().run("run --seed 1").exits(0).split_once('\n').unwrap().1);
 }
 
@@ -58,7 +59,7 @@ fn the_scene_must_be_clear() {
 #[test]
 fn the_readmes_skirmish_shows_each_reaction_fired_declined_and_explained() {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-    let story = Ran::of(folder(&[]).command("run tests/packs/skirmish --why").current_dir(root)).exits(0);
+    let story = Ran::of(folder(&[]).command("run tests/packs/skirmish --why --engine jit").current_dir(root)).exits(0);
     for reaction in ["Overwatch", "True Grit", "Brace"] {
         for line in
             [format!("{reaction} fires."), format!("declines {reaction}."), format!("{reaction} does not fire for")]

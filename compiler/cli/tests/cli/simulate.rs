@@ -50,6 +50,7 @@ fn results_depend_on_the_seeds_alone() {
     let folder = folder(&[("duel.rules", DUEL)]);
     let whole = study(&folder, "--scene duel --fights 60 --threads 1");
     assert_eq!(study(&folder, "--scene duel --fights 60 --threads 3 --engine interpreter"), whole);
+    assert_eq!(study(&folder, "--scene duel --fights 60 --threads 3 --engine jit"), whole);
     folder.write("a.json", study(&folder, "--scene duel --fights 25").to_string());
     folder.write("b.json", study(&folder, "--scene duel --fights 35 --seed 25").to_string());
     folder.write("c.json", study(&folder, "--scene keen --fights 5 --seed 60").to_string());

@@ -21,6 +21,7 @@ test "A <ward> & more" {
 fn a_failure_shows_its_log_and_its_line_on_either_engine() {
     let out = game().run("test game.rules").exits(1);
     assert_eq!(out, game().run("test game.rules --engine interpreter").exits(1));
+    assert_eq!(out, game().run("test game.rules --engine jit").exits(1));
     insta::assert_snapshot!(out);
 }
 
