@@ -141,3 +141,18 @@ fn no_edit_of_a_save_makes_the_host_panic() {
     }
     assert!(opened > 100 && refused > 100, "{opened} opened, {refused} refused");
 }
+
+#[test]
+fn a_token_that_is_too_high_or_too_wide_is_refused_from_a_host_and_in_a_save() {
+    let mut client = Client::game();
+    for (stat, most, words) in [("elevation", 4000, "above or below the ground"), ("span", 20, "across one token")] {
+        client.ok("set", json!({ "token": ASH, "stat": stat, "value": most }));
+        let set = json!({ "method": "set", "params": { "token": ASH, "stat": stat, "value": most + 1 } });
+        let save = client.ask("save");
+        let save = save.as_str().unwrap().replace(&format!("\"{stat}\":{most}"), &format!("\"{stat}\":{}", most + 1));
+        for message in [set, json!({ "method": "load", "params": { "save": save } })] {
+            let error = client.error(message);
+            assert!(error["message"].as_str().unwrap().contains(words), "{error}");
+        }
+    }
+}
