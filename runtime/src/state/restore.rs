@@ -179,6 +179,10 @@ impl Carrier<'_> {
         }
         self.carry(&whose, |it| {
             require(!instance.parents().any(|parent| it.machine.depends_on(parent, id)), "it ends with itself")?;
+            let timed = it.machine.timed_by(id).and_then(|timed| it.machine.state.instance(timed));
+            let has_a_start = it.machine.sort_of(id) == Some(Sort::Effect)
+                || timed.is_some_and(|timed| (timed.life, timed.bearer) == (Life::Scheduled, instance.bearer));
+            require(has_a_start || !saved.scheduled, "only an effect can wait to start")?;
             let extra = saved.extra.as_ref().map(|extra| it.extra(id, instance.bearer, extra));
             instance.extra = extra.transpose()?.map(Arc::new);
             it.apply(Change::Instance(id, Some(Box::new(instance))));

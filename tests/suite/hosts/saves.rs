@@ -156,3 +156,23 @@ fn a_token_that_is_too_high_or_too_wide_is_refused_from_a_host_and_in_a_save() {
         }
     }
 }
+
+#[test]
+fn only_an_effect_and_its_durations_can_be_saved_as_waiting_to_start() {
+    let mut client = Client::new(&format!("{GAME}duration brief {{ lasts 1 round }}"));
+    client.add_ash_and_birch();
+    let terms =
+        |started| json!({ "details": { "name": "Omen" }, "started": started, "decided_by": { "class": "brief" } });
+    for started in [0, 5] {
+        client.ok("start_effect", json!({ "bearer": ASH, "terms": terms(started) }));
+    }
+    let save = client.ask("save").as_str().unwrap().to_owned();
+    client.enter("load", json!({ "save": save }));
+    // The shield, and the duration of the effect that is running.
+    for instance in [0, 2] {
+        let mut save: Json = serde_json::from_str(&save).unwrap();
+        save["state"]["instances"][instance]["scheduled"] = json!(true);
+        let error = client.error(json!({ "method": "load", "params": { "save": save.to_string() } }));
+        assert!(error["message"].as_str().unwrap().ends_with("only an effect can wait to start"), "{error}");
+    }
+}
