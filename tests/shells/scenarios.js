@@ -36,12 +36,15 @@ export function skirmish({ send, lap }, { base64, tokens }) {
     send("drop_pack");
   });
   send("load_pack", { base64 });
-  send("new_world", { seed: 1 });
-  lap("Add a token", tokens, (token) => {
-    const [squad, place] = [Math.floor(token / SQUAD), token % SQUAD];
-    const at = [(squad % 12) * 40 + (place % 2) * 5, Math.floor(squad / 12) * 40 + (place >> 1) * 2];
-    const values = { at, side: place % 2 ? "garrison" : "lancers", max_hp: 1000 };
-    send("add_token", { name: `Unit ${token}`, template: "npc", items: ["rifle", `gadget_${token}`], values });
+  laps((done) => {
+    if (done) send("drop_world");
+    send("new_world", { seed: 1 });
+    lap("Add a token", tokens, (token) => {
+      const [squad, place] = [Math.floor(token / SQUAD), token % SQUAD];
+      const at = [(squad % 12) * 40 + (place % 2) * 5, Math.floor(squad / 12) * 40 + (place >> 1) * 2];
+      const values = { at, side: place % 2 ? "garrison" : "lancers", max_hp: 1000 };
+      send("add_token", { name: `Unit ${token}`, template: "npc", items: ["rifle", `gadget_${token}`], values });
+    });
   });
 
   const poll = (questions) => {
