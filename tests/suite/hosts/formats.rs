@@ -12,39 +12,20 @@ fn fixture(name: &str) -> String {
     format!("tests/fixtures/format-1/{name}")
 }
 
-fn write_fixtures() {
-    let write = |name, bytes: &[u8]| std::fs::write(repository(&fixture(name)), bytes).unwrap();
-    let mut client = Client::new(GAME);
-    write("game.twpack", &super::compile_files(&[("game.rules".into(), GAME.into())]).0.unwrap().to_bytes());
-    client.ask("start_log");
-    client.add_ash_and_birch();
-    client.play_a_while();
-    write("settled.json", client.ask("save").as_str().unwrap().as_bytes());
-    client.raise("attack", json!({ "source": ASH, "target": BIRCH }));
-    write("waiting.json", client.ask("save").as_str().unwrap().as_bytes());
-    write("log.json", client.ask("log").as_str().unwrap().as_bytes());
-}
-
+/// The fixtures never change. A new format gets a new number, its own fixtures, and a reader for this one.
 #[test]
 fn format_1_opens() {
-    if is_updating() {
-        write_fixtures();
+    let mut client = Client::of(Session::default());
+    let bytes = std::fs::read(repository(&fixture("game.twpack"))).unwrap();
+    client.session.add_pack(Pack::from_bytes(&bytes).unwrap()).unwrap();
+    client.enter("replay", json!({ "log": read(&fixture("log.json")) }));
+    for pack in [json!(0), client.compile(GAME)] {
+        client.enter("load", json!({ "pack": pack, "save": read(&fixture("settled.json")) }));
+        assert_eq!(["pace", "armour", "hp"].map(|stat| client.get(BIRCH, stat)), [30, 15, 18]);
+        client.enter("load", json!({ "pack": pack, "save": read(&fixture("waiting.json")) }));
+        client.answer(json!(true));
+        assert_eq!([client.get(BIRCH, "armour"), client.get(ASH, "pace")], [20, 27]);
     }
-    let open = || {
-        let mut client = Client::of(Session::default());
-        let bytes = std::fs::read(repository(&fixture("game.twpack"))).unwrap();
-        client.session.add_pack(Pack::from_bytes(&bytes).unwrap()).unwrap();
-        client.enter("replay", json!({ "log": read(&fixture("log.json")) }));
-        for pack in [json!(0), client.compile(GAME)] {
-            client.enter("load", json!({ "pack": pack, "save": read(&fixture("settled.json")) }));
-            assert_eq!(["pace", "armour", "hp"].map(|stat| client.get(BIRCH, stat)), [30, 15, 18]);
-            client.enter("load", json!({ "pack": pack, "save": read(&fixture("waiting.json")) }));
-            client.answer(json!(true));
-            assert_eq!([client.get(BIRCH, "armour"), client.get(ASH, "pace")], [20, 27]);
-        }
-    };
-    let advice = "Once a format is released, a change to it needs a new number and a reader for the old";
-    assert!(std::panic::catch_unwind(open).is_ok(), "format 1 has changed. {advice}. Until then, {HOW_TO_UPDATE}");
 }
 
 #[test]
