@@ -202,7 +202,9 @@ impl Machine<'_> {
         let inverse = self.state.apply(self.rules, change);
         self.notice(&inverse);
         let size = inverse.size();
+        let work = if let Change::Column { column, .. } = inverse { self.rules.plan.columns[column].work } else { 0 };
         self.run.undo.push(inverse);
+        self.burn_searching(work)?;
         self.reserve(size)
     }
 

@@ -44,7 +44,7 @@ impl Machine<'_> {
         let (matches, mut problems) = (sweep.matches.list().to_vec(), std::mem::take(&mut sweep.problems));
         problems.order_by(|(reaction, _)| reaction.reactor);
         self.run.sweep = Some(sweep);
-        self.burn_searching(self.state.token_count())?;
+        self.burn_searching(self.state.token_count() * self.rules.plan.channels[channel].blocks.len().max(1))?;
         for (_, fault) in problems {
             self.report(fault)?;
         }

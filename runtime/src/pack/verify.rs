@@ -54,9 +54,9 @@ impl Pack {
     fn verify_builtins(&self) -> Verdict {
         let variants = |id| self.variants(&Type::Enum(id)) as usize;
         ensure(self.enums.len() > builtin::GRIDS.index(), "the engine's enums are missing")?;
-        ensure(variants(SIDES) == self.sides.len() && !self.sides.is_empty(), "the sides do not match their names")?;
         // The first is that of tokens with no side.
         ensure(self.sides.len() <= 1 + limits::SIDES, "too many sides")?;
+        ensure(variants(SIDES) == self.sides.len() && !self.sides.is_empty(), "the sides do not match their names")?;
         ensure(variants(builtin::ACTIONS) == self.actions.len(), "the actions do not match their names")?;
         ensure(variants(STATS) == self.columns.len(), "the columns do not match their names")?;
         ensure(variants(builtin::END_REASONS) == EndReason::ALL.len(), "the reasons for ending are wrong")?;

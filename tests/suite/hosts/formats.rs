@@ -59,9 +59,11 @@ fn a_damaged_truncated_or_newer_pack_is_refused_by_name() {
 #[test]
 fn a_right_checksum_does_not_excuse_a_pack_from_checking() {
     let sound = pack("scene var count = 0");
-    let (mut deep, mut hollow) = (sound.clone(), sound);
+    let (mut deep, mut crowded, mut hollow) = (sound.clone(), sound.clone(), sound);
     deep.scene_variables[0].ty = (0..500).fold(Type::Int, |ty, _| ty.list());
     assert!(matches!(Pack::from_bytes(&deep.to_bytes()), Err(LoadError::Damaged(_))));
+    crowded.sides.resize(2_000, crowded.sides[0].clone());
+    assert!(matches!(Rules::load(crowded), Err(LoadError::Damaged(why)) if why.contains("too many sides")));
     hollow.functions = Default::default();
     assert!(matches!(Rules::load(Pack::from_bytes(&hollow.to_bytes()).unwrap()), Err(LoadError::Damaged(_))));
 }

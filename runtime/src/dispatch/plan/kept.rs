@@ -14,6 +14,8 @@ pub struct Upkeep {
     pub memos: Vec<Memo>,
     /// A token has this holding while the column is true.
     pub holding: Option<usize>,
+    /// How many sets a change tests.
+    pub work: usize,
     /// A word further than this from zero might overflow arithmetic that clauses stand in for.
     pub limit: u32,
 }
@@ -49,7 +51,8 @@ fn add(at_first: &mut Vec<bool>, is_member: bool) -> SetId {
 
 impl Kept {
     pub fn new(pack: &Pack) -> Kept {
-        let upkeep = |_| Upkeep { bounds: vec![], clauses: vec![], memos: vec![], holding: None, limit: u32::MAX };
+        let upkeep =
+            |_| Upkeep { bounds: vec![], clauses: vec![], memos: vec![], holding: None, work: 0, limit: u32::MAX };
         let (holdings, holding_of, clauses, memos) = Default::default();
         let columns = pack.columns.iter().map(upkeep).collect();
         Kept { at_first: vec![true], columns, holdings, holding_of, clauses, memos }
@@ -68,6 +71,7 @@ impl Kept {
                 let columns = clause.iter().flat_map(|literal| literal.own_columns()).flatten();
                 for column in std::collections::BTreeSet::from_iter(columns) {
                     self.columns[column].clauses.push((clause.clone(), set));
+                    self.columns[column].work += clause.len();
                 }
             }
             set
@@ -77,7 +81,10 @@ impl Kept {
     pub fn memo(&mut self, function: FunctionId, reads: &[ColumnId]) -> Memo {
         *self.memos.entry(function).or_insert_with(|| {
             let memo = Memo { function, open: add(&mut self.at_first, true), sure: add(&mut self.at_first, false) };
-            reads.iter().for_each(|&column| self.columns[column].memos.push(memo));
+            for &column in reads {
+                self.columns[column].memos.push(memo);
+                self.columns[column].work += 1;
+            }
             memo
         })
     }
@@ -96,6 +103,7 @@ impl Kept {
 
 impl Upkeep {
     fn add_bound(&mut self, other: ColumnId, bound: Bound, set: SetId) {
+        self.work += 1;
         match self.bounds.iter_mut().find(|(column, _)| *column == other) {
             Some((_, bounds)) => bounds.push((bound, set)),
             None => self.bounds.push((other, vec![(bound, set)])),
