@@ -4,7 +4,7 @@ use super::candidates::Candidates;
 use crate::TokenId;
 use crate::dispatch::Reaction;
 use crate::dispatch::plan::Channel;
-use crate::state::{PAGE, State, bits};
+use crate::state::{PAGE, Set, State, bits};
 
 /// Puts matches in reactor order, and one token's in the order of its items, its effects, and the general activations.
 pub(crate) fn order(matches: &mut [Reaction]) {
@@ -16,6 +16,8 @@ pub(crate) struct Matches {
     /// The first `count` are in order. The rest are stale, and save making room again.
     listed: Vec<Reaction>,
     count: usize,
+    /// The candidates of every block in one list, which is quicker to go through once for each word.
+    sets: Vec<(Set, usize)>,
     /// One word of tokens for each trigger that has any, and the trigger's position.
     rows: Vec<(u64, usize)>,
     /// Those of the page that no set stands for, as their token has several instances.
@@ -92,6 +94,14 @@ impl Tally {
     }
 }
 
+/// Visits each trigger that has candidates, with its position.
+#[inline(always)]
+fn each_set(found: &[Candidates], mut visit: impl FnMut(&Set, usize)) {
+    for (block, Candidates { triggers, sets }) in found.iter().enumerate() {
+        bits(*triggers).for_each(|bit| visit(&sets[bit], block * 64 + bit));
+    }
+}
+
 /// Adds a page's matches, 64 tokens at a time, writing each straight to its place.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page: usize, found: &[Candidates]) {
@@ -99,15 +109,21 @@ pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page:
     if matches.rows.len() < 64 * found.len() {
         matches.rows.resize(64 * found.len(), (0, 0));
     }
-    for word in 0..(state.token_count().saturating_sub(page * PAGE)).div_ceil(64).min(PAGE / 64) {
+    let words = state.token_count().saturating_sub(page * PAGE).min(PAGE).div_ceil(64);
+    if words > 1 {
+        matches.sets.clear();
+        each_set(found, |set, trigger| matches.sets.push((*set, trigger)));
+    }
+    for word in 0..words {
         let (rows, mut tally, mut count) = (&mut matches.rows[..], Tally::default(), 0);
-        for (block, Candidates { triggers, sets }) in found.iter().enumerate() {
-            for bit in bits(*triggers) {
-                let tokens = sets[bit].0[word];
-                tally.add(tokens);
-                rows[count] = (tokens, block * 64 + bit);
-                count += usize::from(tokens != 0);
-            }
+        let mut note = |set: &Set, trigger| {
+            tally.add(set.0[word]);
+            rows[count] = (set.0[word], trigger);
+            count += usize::from(set.0[word] != 0);
+        };
+        match words {
+            1 => each_set(found, note),
+            _ => matches.sets.iter().for_each(|(set, trigger)| note(set, *trigger)),
         }
         let first_token = page * PAGE + word * 64;
         if tally.overflow != 0 {
