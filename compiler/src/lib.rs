@@ -32,6 +32,12 @@ pub use sources::*;
 
 /// The path that diagnostics give for the declarations which every pack has.
 pub const PRELUDE_PATH: &str = "<prelude>";
+/// What the path of each file of the standard library starts with.
+pub const LIBRARY_PREFIX: &str = "<stdlib>/";
+
+pub fn is_built_in(path: &str) -> bool {
+    path == PRELUDE_PATH || path.starts_with(LIBRARY_PREFIX)
+}
 
 pub fn compile(sources: &Sources) -> Compilation {
     Compiler::new().compile(sources)
@@ -81,7 +87,7 @@ impl Compiler {
             |path: &str, text: &str| File::builder(path.into(), text.into()).durability(Durability::HIGH).new(&db);
         let embed = |(name, files): (&str, &[(&str, &str)])| PackFiles {
             name: name.into(),
-            files: files.iter().map(|(path, text)| fixed(&format!("<stdlib>/{path}"), text)).collect(),
+            files: files.iter().map(|(path, text)| fixed(&format!("{LIBRARY_PREFIX}{path}"), text)).collect(),
         };
         let standard = turnwright_stdlib::packs().map(embed).collect();
         let root = PackFiles { name: "".into(), files: Vec::new() };

@@ -8,12 +8,11 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use lsp_types::Uri;
-use turnwright_compiler::{PRELUDE_PATH, load};
+use turnwright_compiler::{LIBRARY_PREFIX, PRELUDE_PATH, load};
 use url::Url;
 
 pub type Name = Arc<str>;
 
-pub const LIBRARY_PREFIX: &str = "<stdlib>/";
 const PRELUDE_COPY: &str = "prelude.rules";
 
 fn library() -> PathBuf {

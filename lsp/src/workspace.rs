@@ -7,9 +7,9 @@ use std::sync::Arc;
 use lsp_types::Uri;
 use turnwright_compiler::editor::{Document, TestRun};
 use turnwright_compiler::load::{self, Home};
-use turnwright_compiler::{Compiler, Diagnostic, Package, SourceFile, Sources};
+use turnwright_compiler::{Compiler, Diagnostic, LIBRARY_PREFIX, Package, SourceFile, Sources};
 
-use crate::files::{self, LIBRARY_PREFIX, Name};
+use crate::files::{self, Name};
 
 /// An open file, whose text is the editor's and not the disk's.
 pub struct Buffer {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use turnwright_compiler::load::{self, Home, Loaded};
-use turnwright_compiler::{Code, Compilation, Diagnostic, SourceFile, compile};
+use turnwright_compiler::{Code, Compilation, Diagnostic, SourceFile, compile, is_built_in};
 use turnwright_runtime::pack::{Pack, ScriptId};
 use turnwright_runtime::{LoadError, Rules};
 
@@ -139,7 +139,8 @@ pub fn all(paths: &[PathBuf]) -> Result<Vec<Compiled>> {
 }
 
 fn clashes_across_files(diagnostic: &Diagnostic) -> bool {
-    diagnostic.code == Code::Duplicate && diagnostic.labels.iter().any(|label| label.file != diagnostic.labels[0].file)
+    let is_elsewhere = |file: &str| *file != *diagnostic.labels[0].file && !is_built_in(file);
+    diagnostic.code == Code::Duplicate && diagnostic.labels.iter().any(|label| is_elsewhere(&label.file))
 }
 
 /// The only pack at a path.

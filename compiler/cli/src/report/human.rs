@@ -1,11 +1,13 @@
 //! Diagnostics and faults with their source lines, drawn by ariadne.
 
 use std::collections::{BTreeMap, HashMap};
+use std::convert::Infallible;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ariadne::{Cache, Color, Config, IndexType, Report, ReportKind, Source};
+use ariadne::{Cache, Color, Config, Report, ReportKind, Source};
 use line_index::LineIndex;
 use turnwright_compiler::{Diagnostic, Label};
 use turnwright_runtime::Fault;
@@ -62,23 +64,37 @@ impl<'a> Renderer<'a> {
             let rest = help.into_iter().chain(note).map(|line| format!("  {}\n", plain(shortened(line))));
             return Ok(format!("{heading}: {}\n  {excerpt}\n{}", plain(message), String::from_iter(rest)));
         }
-        let span = |label: &Label| (label.file.clone(), label.bytes.clone());
-        let config = Config::new().with_index_type(IndexType::Byte).with_color(has_colour());
-        let mut report = Report::build(ReportKind::Custom(heading, colour), span(&labels[0]))
+        let config = Config::new().with_color(has_colour());
+        let mut report = Report::build(ReportKind::Custom(heading, colour), self.span(&labels[0]))
             .with_config(config)
             .with_message(plain(message));
-        // Out of order, each label would open a block of its own.
+        // A label that ends on an earlier line than the one before it would open a block of its own.
         let mut ordered: Vec<_> =
             labels.iter().zip([colour].into_iter().chain(std::iter::repeat(Color::Blue))).collect();
-        ordered.sort_by_key(|(label, _)| (label.file != labels[0].file, &label.file, label.bytes.start));
+        ordered.sort_by_key(|(label, _)| (label.file != labels[0].file, &label.file, label.bytes.end));
         for (label, colour) in ordered {
-            report.add_label(ariadne::Label::new(span(label)).with_message(plain(&label.message)).with_color(colour));
+            let message = plain(&label.message);
+            report.add_label(ariadne::Label::new(self.span(label)).with_message(message).with_color(colour));
         }
         report.with_helps(help.map(plain));
         report.with_notes(note.map(plain));
         let mut drawn = Vec::new();
-        report.finish().write(self, &mut drawn)?;
+        report.finish().write_for_stdout(self, &mut drawn)?;
         Ok(String::from_utf8(drawn)?.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+    }
+
+    /// In characters. Given bytes, ariadne 0.6 misplaces a label in a second file, and can panic there.
+    fn span(&mut self, Label { file, bytes, .. }: &Label) -> (Arc<str>, Range<usize>) {
+        let source = self.source(file);
+        let in_characters = |byte: usize| {
+            let (line, _, column) = source.get_byte_line(byte).expect("a label lies within its file");
+            line.offset() + source.text()[byte - column..byte].chars().count()
+        };
+        (file.clone(), in_characters(bytes.start)..in_characters(bytes.end))
+    }
+
+    fn source(&mut self, file: &Arc<str>) -> &Source {
+        self.sources.entry(file.clone()).or_insert_with(|| Source::from(masked(&self.texts[file])))
     }
 
     /// Ariadne draws the whole of each line that a label starts or ends on.
@@ -105,8 +121,7 @@ impl Cache<Arc<str>> for Renderer<'_> {
     type Storage = String;
 
     fn fetch(&mut self, file: &Arc<str>) -> Result<&Source, impl fmt::Debug> {
-        let text = self.texts.get(file).ok_or("an unknown file")?;
-        Ok::<_, &str>(&*self.sources.entry(file.clone()).or_insert_with(|| Source::from(masked(text))))
+        Ok::<_, Infallible>(self.source(file))
     }
 
     fn display<'b>(&self, file: &'b Arc<str>) -> Option<impl fmt::Display + 'b> {

@@ -50,9 +50,41 @@ fn as_sarif() {
     let help = &run["tool"]["driver"]["rules"][0]["help"];
     assert_eq!(["text", "markdown"].map(|form| help[form].as_str().unwrap().contains("```")), [false, true]);
     let region = json!({"startLine": 2, "startColumn": 28, "endLine": 2, "endColumn": 33});
-    let place = json!({"artifactLocation": {"uri": "a%2Cb%25.rules"}, "region": region});
+    let place = json!({"artifactLocation": {"uri": "a%2Cb%25.rules", "uriBaseId": "%SRCROOT%"}, "region": region});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
     assert_eq!(result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"], "health");
+    assert_eq!(result["fixes"][0]["description"]["text"], "Write `health`");
+}
+
+fn sarif_run(rules: &str, code: i32) -> Value {
+    parsed(folder(&[("a.rules", rules)]).run("check --format sarif").exits(code))["runs"][0].take()
+}
+
+#[test]
+fn sarif_points_to_each_rule_and_keeps_text_as_text() {
+    let run = sarif_run("item a \"[a](b)\"\ntranslation \"fr\" { \"c\" => \"b\" }\nconst spare = 1", 0);
+    let (rules, results) = (&run["tool"]["driver"]["rules"], run["results"].as_array().unwrap());
+    assert_eq!(results.len(), 3);
+    results.iter().for_each(|it| assert_eq!(rules[it["ruleIndex"].as_u64().unwrap() as usize]["id"], it["ruleId"]));
+    has(results[0]["message"]["text"].as_str().unwrap(), r#""\[a\](b)" is not translated"#);
+    has(sarif_run("buff a {", 1)["results"][0]["message"]["text"].as_str().unwrap(), "this `{{` is never closed");
+}
+
+#[test]
+fn sarif_gives_a_place_in_the_prelude_in_words() {
+    let related = &sarif_run("stat span = 1", 1)["results"][0]["relatedLocations"][0];
+    assert!(related["physicalLocation"].is_null());
+    has(related["message"]["text"].as_str().unwrap(), "<prelude>:");
+}
+
+#[test]
+fn a_label_in_a_second_file_keeps_its_place_after_accents() {
+    for padding in ["", " "] {
+        let first = format!("//{padding}{}\nstat a = 1\n", "é🙂".repeat(30));
+        let out =
+            folder(&[("a.rules", &first), ("b.rules", "stat a = 2"), ("turnwright.toml", "")]).run("check").exits(1);
+        has(&out, "a.rules:2:6");
+    }
 }
 
 #[test]
