@@ -5,7 +5,8 @@
 
 pub use crate::fault::Stop;
 pub use crate::machine::Machine;
-use crate::pack::{FunctionId, Pack, Site, Word};
+use crate::pack::{FunctionId, NONE, Pack, Site, Word};
+pub use crate::state::Row;
 use crate::state::bits;
 
 pub trait Backend: Send + Sync {
@@ -21,20 +22,21 @@ pub trait Backend: Send + Sync {
 
 /// Up to 64 tokens that one check is asked about.
 #[derive(Clone, Copy)]
-pub struct Batch {
-    /// For the token of bit 0. Only the first, which is the token, differs for the others.
-    pub(crate) arguments: [Word; Batch::ARGUMENTS],
-    pub(crate) tokens: u64,
+pub struct Batch<'a> {
+    /// Only those that are asked about need be filled in.
+    pub(crate) tokens: &'a [Word; 64],
+    pub(crate) asked: u64,
+    pub(crate) event: Word,
 }
 
-impl Batch {
+impl Batch<'_> {
     pub const ARGUMENTS: usize = 3;
 
     #[inline(always)]
     pub fn filter(self, mut check: impl FnMut(&[Word; Batch::ARGUMENTS]) -> Result<Word, Stop>) -> Result<u64, Stop> {
-        let (Batch { arguments: [first, instance, event], tokens }, mut passed) = (self, 0);
-        for bit in bits(tokens) {
-            passed |= u64::from(check(&[first + bit as Word, instance, event])? != 0) << bit;
+        let mut passed = 0;
+        for bit in bits(self.asked) {
+            passed |= u64::from(check(&[self.tokens[bit], NONE, self.event])? != 0) << bit;
         }
         Ok(passed)
     }
@@ -51,9 +53,10 @@ pub struct Meter {
 
 /// The memory that code reads directly. Any call back into the [`Machine`] may move it.
 pub struct Memory<'a> {
-    /// A token's word is at `column * stride + token`.
+    /// A token's word is at `column * stride + rows[token]`.
     pub columns: &'a [Word],
     pub stride: usize,
+    pub rows: &'a [Row],
     pub heap: &'a [Word],
 }
 
@@ -65,7 +68,7 @@ impl Machine<'_> {
     #[inline]
     pub fn memory(&self) -> Memory<'_> {
         let columns = self.state.columns();
-        Memory { columns: columns.words(), stride: columns.stride(), heap: self.run.heap.words() }
+        Memory { columns: columns.words(), stride: columns.stride(), rows: columns.rows(), heap: self.run.heap.words() }
     }
 
     #[inline]

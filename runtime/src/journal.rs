@@ -198,7 +198,7 @@ impl Machine<'_> {
     fn open_batch(&mut self, questions: &[Question], mut answers: Vec<Option<Value>>) -> Outcome {
         let mut prompts = Vec::new();
         for (question, answer) in questions.iter().zip(&mut answers) {
-            self.run.journal.next_prompt += 1;
+            self.run.journal.next_prompt = self.run.journal.next_prompt.wrapping_add(1);
             let player = question.to.and_then(|token| self.state.token(token).owner.clone());
             let prompt = Prompt { id: PromptId(self.run.journal.next_prompt), player, question: question.clone() };
             if answer.is_none() {

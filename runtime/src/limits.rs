@@ -26,8 +26,10 @@ pub const LINEAGE: usize = 32;
 pub const SIDES: usize = 1_000;
 /// Stats, pools and conditions in a pack, past which it may add no family of them.
 pub const COLUMNS: usize = 50_000;
-/// Bytes of the stats, pools and conditions of all tokens in one world.
-pub const COLUMN_MEMORY: usize = 256 << 20;
+/// What a pack's functions read, its modifiers depend on and its items and effects inherit, each time counted afresh.
+pub const LINKS: usize = 5_000_000;
+/// Bytes of the tokens, items, effects, variables and map of one world.
+pub const WORLD_MEMORY: usize = 128 << 20;
 /// Dice in one roll.
 pub const DICE: i32 = 1_000;
 /// Questions in one command.
@@ -36,8 +38,10 @@ pub const PROMPTS: usize = 10_000;
 pub const BORNE: usize = 1_000;
 /// The last lines of a failed test's story that are kept.
 pub const TEST_LOG: usize = 300;
-/// Tokens in one world, removed ones included.
+/// Tokens in one world, with the removed ones that it has not forgotten.
 pub const TOKENS: usize = 100_000;
+/// Tokens in the life of one world.
+pub const TOKENS_EVER: usize = 1_000_000;
 /// The largest coordinate of a cell, either side of zero.
 pub const COORDINATE: i32 = 4_000;
 /// Cells across one token, or one line.
@@ -58,5 +62,5 @@ pub const DETOUR: i32 = 100;
 pub const REGISTERS: usize = 60_000;
 /// Commands that can be undone, unless the host says otherwise.
 pub const HISTORY: usize = 100;
-/// Changes kept for undo. Past this the oldest commands are forgotten, but never the last.
-pub const HISTORY_CHANGES: usize = 1_000_000;
+/// Bytes kept for undo. Past this the oldest commands are forgotten, but never the last.
+pub const HISTORY_MEMORY: usize = 64 << 20;

@@ -70,7 +70,8 @@ pub(crate) struct Run {
     pub nesting: usize,
     in_condition: bool,
     condition_fuel: i64,
-    reserved: usize,
+    /// The bytes of outputs and undo log that the command has made.
+    pub reserved: usize,
 }
 
 impl Run {
@@ -202,10 +203,17 @@ impl Machine<'_> {
         let inverse = self.state.apply(self.rules, change);
         self.notice(&inverse);
         let size = inverse.size();
-        let work = if let Change::Column { column, .. } = inverse { self.rules.plan.columns[column].work } else { 0 };
+        let column = if let Change::Column { column, .. } = inverse { Some(column) } else { None };
         self.run.undo.push(inverse);
-        self.burn_searching(work)?;
+        match column {
+            Some(column) => self.burn_searching(self.rules.plan.columns[column].work)?,
+            None => self.check_size()?,
+        }
         self.reserve(size)
+    }
+
+    pub(crate) fn check_size(&self) -> Outcome {
+        within(self.state.size(), limits::WORLD_MEMORY, "bytes in one world")
     }
 
     /// Takes back all but the first `kept` changes.

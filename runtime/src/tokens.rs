@@ -9,7 +9,7 @@ use crate::fault::{Outcome, Stop, within};
 use crate::host::Player;
 use crate::machine::Machine;
 use crate::pack::{ClassId, Column, ColumnId, ColumnKind, Sort, Variable, builtin};
-use crate::state::{Change, Stored, Token};
+use crate::state::{Change, Token};
 use crate::wire::Fields;
 use crate::{InstanceId, TokenId, Until, Value, limits};
 
@@ -29,14 +29,10 @@ pub struct NewToken {
 }
 
 impl<'w> Machine<'w> {
-    /// The token, if it has ever been in this world.
+    /// The token, if it is in this world, or has been removed and is not yet forgotten.
     #[inline]
     pub(crate) fn known(&self, token: TokenId) -> Outcome<TokenId> {
-        if token.index() < self.state.token_count() {
-            Ok(token)
-        } else {
-            Err(Stop::invalid(format!("there is no token {}", token.0)))
-        }
+        if self.state.knows(token) { Ok(token) } else { Err(Stop::invalid(format!("there is no token {}", token.0))) }
     }
 
     #[inline(always)]
@@ -55,12 +51,9 @@ impl<'w> Machine<'w> {
     /// Makes a token that is not yet present, so that it can be given its values.
     pub(crate) fn new_token(&mut self, name: Arc<str>, owner: Option<Player>) -> Outcome<TokenId> {
         within(self.state.token_count() + 1, limits::TOKENS, "tokens in one world")?;
-        let bytes = size_of::<i32>() * self.pack.columns.len();
-        within(bytes * (self.state.token_count() + 1), limits::COLUMN_MEMORY, "bytes of stats in one world")?;
-        self.reserve(bytes)?;
-        let token = TokenId(self.state.token_count() as u32);
-        let variables = vec![Stored::Unset; self.pack.token_variables.len()];
-        self.change(Change::Token(Some(Box::new(Token { name, owner, variables, ..Token::default() }))))?;
+        let token = self.state.next_token();
+        within(token.0 as usize + 1, limits::TOKENS_EVER, "tokens in the life of one world")?;
+        self.change(Change::Token(Some(Box::new(Token::blank(self.pack, name, owner)))))?;
         self.initialise(&self.pack.token_variables, Variable::Token, token.word())?;
         Ok(token)
     }
@@ -116,7 +109,7 @@ impl<'w> Machine<'w> {
         }
     }
 
-    /// Its columns stay readable, as rules and effects may still name it.
+    /// Its columns stay readable for as long as anything names it.
     pub(crate) fn remove_token(&mut self, token: TokenId) -> Outcome {
         if !self.state.is_present(token) {
             return Ok(());

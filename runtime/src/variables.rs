@@ -22,7 +22,7 @@ impl<'w> Machine<'w> {
         };
         match stored.clone() {
             Stored::Word(word) => Ok(word),
-            Stored::Tree(value) => self.encode(&value, self.type_of(variable)),
+            Stored::Tree(value, _) => self.encode(&value, self.type_of(variable)),
             Stored::Unset => {
                 let name = self.pack.variable(variable).map_or("", |field| &field.name);
                 Err(Stop::invalid(format!("`{name}` is read before it has a value")))

@@ -101,8 +101,6 @@ impl Game {
 
     fn step(&mut self) {
         let (command, was_waiting) = (self.command(), self.world.prompts().next().is_some());
-        // A removed token stays readable, and so takes room. However long the game, a few hundred stay removed.
-        let is_spared = matches!(command, Command::RemoveToken(_)) && self.below(self.commands) >= 5000;
         let is_tried = !was_waiting && self.below(8.max(self.commands / 1000)) == 0;
         let before = is_tried.then(|| self.world.state_hash());
         match self.world.send(command) {
@@ -114,7 +112,6 @@ impl Game {
                     self.world.send(Command::Undo).unwrap();
                 }
             }
-            Ok(Status::Done(_)) if is_spared => _ = self.world.send(Command::Undo).unwrap(),
             Err(_) => {}
             Ok(_) => return self.note_problems(),
         }
@@ -148,13 +145,6 @@ impl Game {
         assert_eq!(loaded.state_hash(), self.world.state_hash());
         loaded
     }
-
-    /// The bytes of heap that are in use, and those of them that the game's state accounts for.
-    fn weigh(&mut self) -> (usize, usize) {
-        let (loaded, with_loaded) = (self.check(), HEAP.allocated());
-        drop(loaded);
-        (HEAP.allocated(), with_loaded - HEAP.allocated())
-    }
 }
 
 fn play(
@@ -169,7 +159,7 @@ fn play(
     let commands = setting("COMMANDS", 1000);
     let mut game =
         Game { world, dice, commands, template, sides, values, faults: BTreeSet::new(), taken: BTreeSet::new() };
-    let (mut besides_state, between_checks) = (Vec::new(), if commands < 10_000 { 50 } else { 250 });
+    let (mut weights, between_checks) = (Vec::new(), if commands < 10_000 { 50 } else { 250 });
     for tenth in 1..=10 {
         for count in commands * (tenth - 1) / 10..commands * tenth / 10 {
             game.step();
@@ -180,16 +170,15 @@ fn play(
                 _ => {}
             }
         }
-        let (heap, state) = game.weigh();
-        let save: serde_json::Value = serde_json::from_str(&game.world.save()).unwrap();
-        let [tokens, instances, uses] =
-            ["tokens", "instances", "uses"].map(|it| save["state"][it].as_array().unwrap().len());
-        println!(
-            "{folder}, {tenth}0%: {heap} bytes, {state} of state; {tokens} tokens ever, {instances} instances, {uses} uses"
-        );
-        besides_state.push(heap - state);
+        drop(game.check());
+        weights.push(HEAP.allocated());
+        let state = &serde_json::from_str::<serde_json::Value>(&game.world.save()).unwrap()["state"];
+        let [tokens, instances, uses] = ["tokens", "instances", "uses"].map(|it| state[it].as_array().unwrap().len());
+        let (heap, ever) = (weights[tenth - 1], &state["next_token"]);
+        println!("{folder}, {tenth}0%: {heap} bytes; {tokens} tokens of {ever}, {instances} instances, {uses} uses");
     }
-    assert!(besides_state[9] < besides_state[5] + (1 << 20), "{besides_state:?}");
+    // The weight swings, as removed tokens pile up and are then forgotten together.
+    assert!(weights[9] < weights[..6].iter().max().unwrap() + (1 << 20), "{weights:?}");
     assert!(game.faults.is_empty() && game.taken.len() > 20, "{:#?}", game.faults);
 }
 

@@ -1,5 +1,6 @@
 //! Tests that weigh the process, which is why they have one of their own.
 
+mod hoarding;
 mod long_game;
 mod reloads;
 

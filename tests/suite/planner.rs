@@ -163,7 +163,7 @@ struct Table {
     world: World,
     rules: Rules,
     rng: TestRng,
-    tokens: u32,
+    tokens: Vec<TokenId>,
     /// Tokens stand in a square this wide.
     width: i32,
     terrain: Terrain,
@@ -175,7 +175,7 @@ impl Table {
     }
 
     fn token(&mut self) -> TokenId {
-        TokenId(self.rng.random_range(0..self.tokens))
+        self.pick(&self.tokens.clone())
     }
 
     fn value(&mut self) -> (ColumnId, Value) {
@@ -207,8 +207,15 @@ impl Table {
         let wealth = self.rules.column("wealth").unwrap();
         let values = (0..30).map(|_| self.value()).filter(|(column, _)| *column != wealth).collect();
         let items = (0..self.rng.random_range(0..4)).map(|_| self.item()).collect();
-        self.world.send(Command::AddToken(NewToken { values, items, ..NewToken::default() }.into())).unwrap();
-        self.tokens += 1;
+        self.tokens.push(self.world.add_token(NewToken { values, items, ..NewToken::default() }).unwrap());
+    }
+
+    /// Leaves gaps among the tokens' numbers, once the world forgets these.
+    fn add_passers_by(&mut self) {
+        for _ in 0..self.pick(&[0, 0, 0, 0, 0, 0, 1, 9]) {
+            self.add_token();
+            self.world.send(Command::RemoveToken(self.tokens.pop().unwrap())).unwrap();
+        }
     }
 
     fn change(&mut self) {
@@ -225,13 +232,18 @@ impl Table {
         };
         // Some name a token that has been removed, or a field that an item lacks.
         assert!(matches!(self.world.send(command), Ok(_) | Err(Refusal::Invalid(_))));
-        self.tokens = self.world.tokens().last().map_or(0, |last| last.0 + 1);
-        if self.tokens == 0 {
+        self.keep_known();
+    }
+
+    fn keep_known(&mut self) {
+        self.tokens.retain(|&token| self.world.get(token, self.rules.column("present").unwrap()).is_ok());
+        if self.tokens.is_empty() {
             self.add_token();
         }
     }
 
     fn event(&mut self) -> Event {
+        self.keep_known();
         let is_poke = self.rng.random_bool(0.7);
         let (source, other) = (self.token(), self.token());
         let mut fields = vec![
@@ -257,8 +269,11 @@ fn agrees_with_judging_every_candidate() {
     let result = runner.run(&scenes, |(text, tokens, width, terrain, seed)| {
         for (engine, rules) in engines(pack(&text)) {
             let (world, rng) = (World::new(&rules, 0).unwrap(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
-            let mut table = Table { world, rules, rng, tokens: 0, width, terrain };
-            (0..tokens).for_each(|_| table.add_token());
+            let mut table = Table { world, rules, rng, tokens: Vec::new(), width, terrain };
+            for _ in 0..tokens {
+                table.add_passers_by();
+                table.add_token();
+            }
             for _ in 0..12 {
                 (0..6).for_each(|_| table.change());
                 let event = table.event();

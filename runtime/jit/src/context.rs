@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::{ptr, slice, thread};
 
-use turnwright_runtime::backend::{Machine, Meter, Stop};
+use turnwright_runtime::backend::{Machine, Meter, Row, Stop};
 use turnwright_runtime::pack::{FunctionId, Site, Word};
 
 use crate::exit::{Cause, Exit};
@@ -25,6 +25,7 @@ pub struct View {
     pub meter: *mut Meter,
     pub columns: *const Word,
     pub stride: usize,
+    pub rows: *const Row,
     pub heap: *const Word,
 }
 
@@ -32,8 +33,9 @@ impl View {
     #[inline]
     fn of(machine: &mut Machine) -> View {
         let memory = machine.memory();
-        let (columns, stride, heap) = (memory.columns.as_ptr(), memory.stride, memory.heap.as_ptr());
-        View { meter: machine.meter(), columns, stride, heap }
+        let (columns, rows, heap) = (memory.columns.as_ptr(), memory.rows.as_ptr(), memory.heap.as_ptr());
+        let stride = memory.stride;
+        View { meter: machine.meter(), columns, stride, rows, heap }
     }
 }
 

@@ -23,6 +23,7 @@ const WORD: i32 = size_of::<Word>() as i32;
 const METER: i32 = offset_of!(Context, view.meter) as i32;
 const COLUMNS: i32 = offset_of!(Context, view.columns) as i32;
 const STRIDE: i32 = offset_of!(Context, view.stride) as i32;
+const ROWS: i32 = offset_of!(Context, view.rows) as i32;
 const HEAP: i32 = offset_of!(Context, view.heap) as i32;
 const FUEL: i32 = offset_of!(Meter, fuel) as i32;
 const DEPTH: i32 = offset_of!(Meter, depth) as i32;
@@ -242,13 +243,16 @@ impl<'a> Translator<'a> {
             column = self.builder.ins().iadd(column, member);
         }
         let (stride, token) = (self.view(STRIDE), self.unsigned(token));
-        let start = self.builder.ins().imul(column, stride);
-        self.word_in(COLUMNS, start, token)
+        let row = self.word_in(ROWS, token);
+        let (start, row) = (self.builder.ins().imul(column, stride), self.builder.ins().uextend(I64, row));
+        let position = self.builder.ins().iadd(start, row);
+        self.word_in(COLUMNS, position)
     }
 
     fn field(&mut self, record: Register, index: u32) -> Value {
-        let (record, index) = (self.unsigned(record), self.builder.ins().iconst(I64, i64::from(index)));
-        self.word_in(HEAP, record, index)
+        let record = self.unsigned(record);
+        let position = self.builder.ins().iadd_imm_u(record, i64::from(index));
+        self.word_in(HEAP, position)
     }
 
     fn element(&mut self, list: Register, index: Register) -> Value {
@@ -257,12 +261,13 @@ impl<'a> Translator<'a> {
         self.fail_when(is_outside, Cause::OutOfRange);
         let (list, index) = (self.unsigned(list), self.unsigned(index));
         let first = self.builder.ins().iadd_imm_u(list, LIST_HEADER as i64);
-        self.word_in(HEAP, first, index)
+        let position = self.builder.ins().iadd(first, index);
+        self.word_in(HEAP, position)
     }
 
     /// Loads `memory[start + index]`.
-    fn word_in(&mut self, memory: i32, start: Value, index: Value) -> Value {
-        let (base, position) = (self.view(memory), self.builder.ins().iadd(start, index));
+    fn word_in(&mut self, memory: i32, position: Value) -> Value {
+        let base = self.view(memory);
         let offset = self.builder.ins().ishl_imm_u(position, i64::from(WORD.ilog2()));
         let address = self.builder.ins().iadd(base, offset);
         self.builder.ins().load(I32, TRUSTED, address, 0)

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::plan::Plan;
 use crate::pack::{ClassId, ColumnId, Table, Word};
 use crate::rules::Loaded;
-use crate::state::{Columns, Set, all_if};
-use crate::{InstanceId, TokenId};
+use crate::state::{Columns, InstanceId, Row, Set, all_if};
 
 #[derive(Clone)]
 pub(crate) struct Masks {
@@ -17,7 +16,7 @@ pub(crate) struct Masks {
     /// Likewise for each holding, how many tokens have it.
     holders: Vec<[u32; 2]>,
     /// For each class that holds triggers, a token's instance of it, if it has just one.
-    sole: FxHashMap<(TokenId, ClassId), InstanceId>,
+    sole: FxHashMap<(Row, ClassId), InstanceId>,
     /// No word of a column is above this.
     pub(super) highest: Table<ColumnId, Word>,
     /// How many words are past their column's limit. While any is, clauses cannot stand in for code.
@@ -36,56 +35,56 @@ impl Masks {
         }
     }
 
-    pub fn make_room(&mut self, plan: &Plan, token: TokenId) {
-        if token.page() == self.pages.len() {
+    pub fn make_room(&mut self, plan: &Plan, row: Row) {
+        if row.page() == self.pages.len() {
             self.pages.push(plan.at_first.iter().map(|&is_member| Set::full_if(is_member)).collect());
         }
     }
 
     #[inline(always)]
-    pub(super) fn sole_instance(&self, token: TokenId, holder: ClassId) -> Option<InstanceId> {
-        self.sole.get(&(token, holder)).copied()
+    pub(super) fn sole_instance(&self, row: Row, holder: ClassId) -> Option<InstanceId> {
+        self.sole.get(&(row, holder)).copied()
     }
 
     /// The column already has its new word.
     #[inline(always)]
-    pub fn column_changed(&mut self, plan: &Plan, columns: &Columns, token: TokenId, column: ColumnId, old: Word) {
-        let (upkeep, new) = (&plan.columns[column], columns.get(token, column));
+    pub fn column_changed(&mut self, plan: &Plan, columns: &Columns, row: Row, column: ColumnId, old: Word) {
+        let (upkeep, new) = (&plan.columns[column], columns.get(row, column));
         self.highest[column] = self.highest[column].max(new);
         self.outliers += usize::from(new.unsigned_abs() > upkeep.limit);
         self.outliers -= usize::from(old.unsigned_abs() > upkeep.limit);
-        let sets = &mut self.pages[token.page()][..];
+        let sets = &mut self.pages[row.page()][..];
         for (other, bounds) in &upkeep.bounds {
-            let words = [new, columns.get(token, *other)];
-            bounds.iter().for_each(|(bound, set)| sets[*set as usize].put(token, bound.admits(words)));
+            let words = [new, columns.get(row, *other)];
+            bounds.iter().for_each(|(bound, set)| sets[*set as usize].put(row, bound.admits(words)));
         }
         for (clause, set) in &upkeep.clauses {
-            sets[*set as usize].put(token, super::plan::holds_for(clause, |column| columns.get(token, column)));
+            sets[*set as usize].put(row, super::plan::holds_for(clause, |column| columns.get(row, column)));
         }
         for memo in &upkeep.memos {
-            sets[memo.open as usize].put(token, true);
-            sets[memo.sure as usize].put(token, false);
+            sets[memo.open as usize].put(row, true);
+            sets[memo.sure as usize].put(row, false);
         }
         if let Some(holding) = upkeep.holding {
-            self.hold(plan, token, holding, [old, new].map(|word| usize::from(word != 0)));
+            self.hold(plan, row, holding, [old, new].map(|word| usize::from(word != 0)));
         }
     }
 
-    pub fn borne_changed(&mut self, rules: &Loaded, token: TokenId, class: ClassId, borne: &[(InstanceId, ClassId)]) {
+    pub fn borne_changed(&mut self, rules: &Loaded, row: Row, class: ClassId, borne: &[(InstanceId, ClassId)]) {
         for &(holder, holding) in &rules.plan.classes[class] {
             let mut instances = borne.iter().rev().filter(|&&(_, class)| rules.is_a(class, holder));
-            let (newest, had_one) = (instances.next(), self.sole.remove(&(token, holder)).is_some());
+            let (newest, had_one) = (instances.next(), self.sole.remove(&(row, holder)).is_some());
             let copies = newest.iter().count() + instances.take(1).count();
-            self.sole.extend(newest.filter(|_| copies == 1).map(|&(instance, _)| ((token, holder), instance)));
-            let had_any = self.pages[token.page()][rules.plan.holdings[holding].set as usize].has(token);
-            self.hold(&rules.plan, token, holding, [2 * usize::from(had_any) - usize::from(had_one), copies]);
+            self.sole.extend(newest.filter(|_| copies == 1).map(|&(instance, _)| ((row, holder), instance)));
+            let had_any = self.pages[row.page()][rules.plan.holdings[holding].set as usize].has(row);
+            self.hold(&rules.plan, row, holding, [2 * usize::from(had_any) - usize::from(had_one), copies]);
         }
     }
 
     /// A token's copies of a class, before and after, count only up to two.
-    fn hold(&mut self, plan: &Plan, token: TokenId, index: usize, [before, after]: [usize; 2]) {
+    fn hold(&mut self, plan: &Plan, row: Row, index: usize, [before, after]: [usize; 2]) {
         let holding = &plan.holdings[index];
-        self.pages[token.page()][holding.set as usize].put(token, after > 0);
+        self.pages[row.page()][holding.set as usize].put(row, after > 0);
         for (copies, holders) in self.holders[index].iter_mut().enumerate() {
             *holders = *holders + u32::from(after > copies) - u32::from(before > copies);
             for &(block, triggers) in &holding.triggers {

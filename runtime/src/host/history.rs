@@ -8,49 +8,65 @@ pub(crate) struct History {
     limit: usize,
     /// The commands' undo logs, end to end, so that a command allocates nothing.
     changes: Vec<Change>,
-    lengths: Vec<usize>,
-    /// What redoes each command that has been undone, from last change to first.
-    undone: Vec<Vec<Change>>,
+    commands: Vec<Extent>,
+    /// The sum of their sizes.
+    size: usize,
+    /// What redoes each command that has been undone, from last change to first, and its size.
+    undone: Vec<(Vec<Change>, usize)>,
+}
+
+struct Extent {
+    changes: usize,
+    size: usize,
 }
 
 impl History {
     pub fn new(limit: usize) -> History {
-        History { limit, changes: Vec::new(), lengths: Vec::new(), undone: Vec::new() }
+        History { limit, changes: Vec::new(), commands: Vec::new(), size: 0, undone: Vec::new() }
     }
 
     pub fn clear(&mut self) {
         *self = History::new(self.limit);
     }
 
-    /// Takes the undo log of a command that is done.
+    /// Takes the undo log of a command that is done, which holds at most `size` bytes.
     #[inline(always)]
-    pub fn record(&mut self, undo: &mut Vec<Change>) {
+    pub fn record(&mut self, undo: &mut Vec<Change>, size: usize) {
         if self.limit == 0 {
             return undo.clear();
         }
         self.undone.clear();
-        self.push(undo);
+        self.push(undo, size);
     }
 
     #[inline]
-    fn push(&mut self, undo: &mut Vec<Change>) {
-        self.lengths.push(undo.len());
+    fn push(&mut self, undo: &mut Vec<Change>, size: usize) {
+        self.commands.push(Extent { changes: undo.len(), size });
         self.changes.append(undo);
-        if self.lengths.len() / 2 >= self.limit || self.changes.len() > 2 * limits::HISTORY_CHANGES {
+        self.size += size;
+        if self.commands.len() / 2 >= self.limit || self.size > 2 * limits::HISTORY_MEMORY {
             self.trim();
         }
+    }
+
+    fn pop(&mut self) -> Option<(Vec<Change>, usize)> {
+        self.trim();
+        let Extent { changes, size } = self.commands.pop()?;
+        self.size -= size;
+        Some((self.changes.split_off(self.changes.len() - changes), size))
     }
 
     /// Forgets the commands that are past the limits. So that each is cheap, they pile up until it would show.
     fn trim(&mut self) {
         let (mut commands, mut changes) = (0, 0);
-        while self.lengths.len() - commands > self.limit
-            || self.lengths.len() - commands > 1 && self.changes.len() - changes > limits::HISTORY_CHANGES
+        while self.commands.len() - commands > self.limit
+            || self.commands.len() - commands > 1 && self.size > limits::HISTORY_MEMORY
         {
-            changes += self.lengths[commands];
+            changes += self.commands[commands].changes;
+            self.size -= self.commands[commands].size;
             commands += 1;
         }
-        self.lengths.drain(..commands);
+        self.commands.drain(..commands);
         self.changes.drain(..changes);
     }
 }
@@ -65,7 +81,7 @@ impl World {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.pending.is_some() || !self.history.lengths.is_empty()
+        self.pending.is_some() || !self.history.commands.is_empty()
     }
 
     pub fn can_redo(&self) -> bool {
@@ -82,21 +98,19 @@ impl World {
             self.machine().roll_back(0);
             self.retract(pending.first_output);
         } else {
-            self.history.trim();
-            let length = self.history.lengths.pop().ok_or(Refusal::Invalid("there is nothing to undo".into()))?;
-            let changes = self.history.changes.split_off(self.history.changes.len() - length);
+            let (changes, size) = self.history.pop().ok_or(Refusal::Invalid("there is nothing to undo".into()))?;
             let redo = self.revert(changes, Happening::Undone);
-            self.history.undone.push(redo);
+            self.history.undone.push((redo, size));
         }
-        self.epoch += 1;
+        self.epoch = self.epoch.wrapping_add(1);
         Ok(Status::Done(Value::None))
     }
 
     pub(super) fn redo(&mut self) -> Result<Status, Refusal> {
-        let changes = self.history.undone.pop().ok_or(Refusal::Invalid("there is nothing to redo".into()))?;
+        let (changes, size) = self.history.undone.pop().ok_or(Refusal::Invalid("there is nothing to redo".into()))?;
         let mut undo = self.revert(changes, Happening::Redone);
-        self.history.push(&mut undo);
-        self.epoch += 1;
+        self.history.push(&mut undo, size);
+        self.epoch = self.epoch.wrapping_add(1);
         Ok(Status::Done(Value::None))
     }
 

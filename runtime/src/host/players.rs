@@ -19,7 +19,7 @@ impl World {
     /// Whether a token is concealed from a reader. The GM sees all, and players see their own.
     pub fn hides(&self, token: TokenId, reader: &Sender) -> bool {
         let Sender::Player(player) = reader else { return false };
-        token.index() < self.state.token_count()
+        self.state.knows(token)
             && self.state.get(token, builtin::CONCEALED) != 0
             && self.state.token(token).owner.as_ref() != Some(player)
     }
@@ -204,7 +204,7 @@ impl World {
 
     /// Words that already have names in them, less those of the concealed tokens.
     fn unnamed(&self, words: &str, reader: &Sender) -> String {
-        let hidden = (0..self.state.token_count() as u32).map(TokenId).filter(|&token| self.hides(token, reader));
+        let hidden = self.state.columns().tokens().iter().copied().filter(|&token| self.hides(token, reader));
         let mut names: Vec<_> = hidden.map(|token| self.name(token)).filter(|name| !name.is_empty()).collect();
         names.order_by(|name| std::cmp::Reverse(name.len()));
         names.iter().fold(words.to_owned(), |words, name| words.replace(&**name, UNNAMED))

@@ -8,7 +8,7 @@ use crate::fault::{Outcome, Stop};
 use crate::heap::Image;
 use crate::interpreter::{SMALL_CALL, frame};
 use crate::machine::Machine;
-use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort};
+use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort, Type};
 use crate::{Breakdown, EffectView, InstanceId, Order, Reaction, Rules, Seat, Skip, Timeline, TokenId, Value};
 
 /// An event that has been checked and laid out, to ask about any number of times.
@@ -18,8 +18,18 @@ pub struct Event {
     id: EventId,
     image: Image,
     occasion: Occasion,
-    /// It names no token beyond this many.
-    tokens: usize,
+    /// Those whose columns its conditions can read, and the last of them in scene order.
+    tokens: Box<[TokenId]>,
+    newest: Option<TokenId>,
+}
+
+fn find_tokens(value: &Value, found: &mut Vec<TokenId>) {
+    match value {
+        Value::Token(token) => found.push(*token),
+        Value::List(values) => values.iter().for_each(|value| find_tokens(value, found)),
+        Value::Record(fields) => fields.iter().for_each(|(_, value)| find_tokens(value, found)),
+        _ => {}
+    }
 }
 
 /// The state of a combat.
@@ -58,7 +68,7 @@ impl World {
 
     /// Who plays a token, if the GM does not.
     pub fn owner(&self, token: TokenId) -> Option<super::Player> {
-        (token.index() < self.state.token_count()).then(|| self.state.token(token).owner.clone())?
+        self.state.knows(token).then(|| self.state.token(token).owner.clone())?
     }
 
     /// The token that an item or an effect is on.
@@ -110,7 +120,7 @@ impl World {
 
     /// A token's items, in inventory order.
     pub fn items(&self, token: TokenId) -> impl Iterator<Item = (InstanceId, ClassId)> {
-        let borne = (token.index() < self.state.token_count()).then(|| &self.state.token(token).borne);
+        let borne = self.state.knows(token).then(|| &self.state.token(token).borne);
         borne.into_iter().flatten().copied().filter(|(_, class)| self.rules.pack().classes[*class].sort == Sort::Item)
     }
 
@@ -162,19 +172,25 @@ impl World {
     /// Prepares an event for [`reactions`](World::reactions) and [`explain`](World::explain).
     pub fn event(&mut self, id: EventId, fields: &[(Arc<str>, Value)]) -> Result<Event, Refusal> {
         let record = self.query(|machine| machine.event_record(id, fields))?;
+        let mut tokens = Vec::new();
+        find_tokens(&self.machine().decode(record, &Type::Event(id))?, &mut tokens);
         Ok(Event {
             rules: self.rules.clone(),
             id,
             image: self.run.heap.image(),
             occasion: self.machine().occasion(id, record),
-            tokens: self.state.token_count(),
+            newest: tokens.iter().copied().max(),
+            tokens: tokens.into(),
         })
     }
 
     #[inline]
     fn load_event(&mut self, event: &Event) -> Result<(), Refusal> {
-        if !Arc::ptr_eq(&event.rules.0, &self.rules.0) || event.tokens > self.state.token_count() {
-            return Err(Refusal::Invalid("that event was prepared for another world".into()));
+        if !Arc::ptr_eq(&event.rules.0, &self.rules.0) {
+            return Err(Refusal::Invalid("that event was prepared under other rules".into()));
+        }
+        if !event.newest.is_none_or(|newest| self.state.columns().has_all_up_to(newest)) {
+            event.tokens.iter().try_for_each(|&token| self.machine().known(token).map(drop))?;
         }
         self.begin_query();
         self.run.heap.load(&event.image);

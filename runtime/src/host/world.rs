@@ -104,7 +104,7 @@ impl World {
 
     /// Sends [`Command::AddToken`] as the GM. If the token's arrival asks a question, the command is left waiting.
     pub fn add_token(&mut self, new: NewToken) -> Result<TokenId, Refusal> {
-        let token = TokenId(self.state.token_count() as u32);
+        let token = self.state.next_token();
         self.send(Command::AddToken(Box::new(new))).map(|_| token)
     }
 
@@ -166,11 +166,12 @@ impl World {
     /// Runs a command from its start. Only one that waits leaves anything in the undo log.
     #[inline(always)]
     fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
+        self.run.begin();
+        let tidied = if self.state.is_cluttered() { self.forget() } else { Ok(()) };
         let mut machine = self.machine();
-        machine.run.begin();
-        let result = machine.run_to_rest(command, sender);
+        let result = tidied.and_then(|()| machine.run_to_rest(command, sender));
         match &result {
-            Ok(_) => self.history.record(&mut self.run.undo),
+            Ok(_) => self.history.record(&mut self.run.undo, self.run.reserved),
             Err(Stop::Waiting) => machine.run.abandon(),
             Err(_) => {
                 machine.run.abandon();
@@ -186,7 +187,7 @@ impl World {
         self.fresh = self.fresh.min(self.run.outputs.len());
         for output in &mut self.run.outputs[self.fresh..] {
             output.number = self.next_output;
-            self.next_output += 1;
+            self.next_output = self.next_output.wrapping_add(1);
         }
     }
 
@@ -266,7 +267,7 @@ impl World {
         swap(&mut self.state, &mut other.state);
         swap(&mut self.run.spare_records, &mut other.run.spare_records);
         (other.run.outputs, other.fresh) = (std::mem::take(&mut self.run.outputs), self.fresh);
-        self.epoch += 1;
+        self.epoch = self.epoch.wrapping_add(1);
         self.history.clear();
         self.deliver(Vec::new());
         if self.log.is_some() {

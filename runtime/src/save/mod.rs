@@ -84,14 +84,10 @@ impl Save {
         if !json.trim_start().starts_with('{') && !json.contains(r#""turnwright_save""#) {
             return Err(SaveError::NotASave);
         }
-        let save: Save = match serde_json::from_str::<Header>(json).map_err(damaged)?.turnwright_save {
-            None | Some(0) => return Err(SaveError::NotASave),
-            Some(World::SAVE_FORMAT) => serde_json::from_str(json).map_err(damaged)?,
-            Some(format) => return Err(SaveError::Newer { format }),
-        };
-        match save.epoch.max(save.next_output).max(save.next_prompt) < 1 << 53 {
-            true => Ok(save),
-            false => Err(SaveError::Damaged("a counter is out of range".into())),
+        match serde_json::from_str::<Header>(json).map_err(damaged)?.turnwright_save {
+            None | Some(0) => Err(SaveError::NotASave),
+            Some(World::SAVE_FORMAT) => serde_json::from_str(json).map_err(damaged),
+            Some(format) => Err(SaveError::Newer { format }),
         }
     }
 }
@@ -194,7 +190,7 @@ impl World {
     /// The same for equal states of one pack, on every platform and engine. Undo restores it.
     pub fn state_hash(&self) -> u64 {
         let mut bytes = wire::to_json(&self.state.snapshot(&self.rules)).get().as_bytes().to_vec();
-        let words = self.rules.pack().columns.ids().flat_map(|column| self.state.column(column));
+        let words = self.rules.pack().columns.ids().flat_map(|column| self.state.columns().column(column));
         bytes.extend(words.flat_map(|word| word.to_le_bytes()));
         checksum(&bytes)
     }

@@ -110,10 +110,18 @@ impl Map {
         self.ground.written().into_iter().map(|cell| (cell, self.tile(cell))).collect()
     }
 
+    /// The bytes of its ground.
+    pub fn size(&self) -> usize {
+        self.ground.size()
+    }
+
     pub fn replace(&mut self, cell: Cell, tile: Tile) -> Tile {
         let (old, Tile { height, penalty, wall, opaque, overhangs }) = (self.tile(cell), tile);
         let overhung = !overhangs.is_empty();
-        self.ground.set(cell, Ground { height: height as i16, penalty: penalty as i16, wall, opaque, overhung });
+        match (Ground { height: height as i16, penalty: penalty as i16, wall, opaque, overhung }) {
+            level if level == Ground::default() => self.ground.erase(cell),
+            ground => self.ground.set(cell, ground),
+        }
         self.walls = self.walls + usize::from(wall) - usize::from(old.wall);
         if overhung {
             self.overhangs.insert(cell, overhangs);

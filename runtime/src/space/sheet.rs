@@ -85,6 +85,23 @@ impl<T: Copy + Default + PartialEq> Sheet<T> {
         self.directory[entry]
     }
 
+    /// Gives a cell the default value, and gives up its page if that leaves it blank.
+    pub fn erase(&mut self, cell: Cell) {
+        let (entry, position) = locate(cell);
+        let Some(index) = self.directory.get(entry).and_then(|&page| usize::from(page).checked_sub(1)) else { return };
+        self.pages[index][position] = T::default();
+        if self.pages[index].iter().all(|value| *value == T::default()) {
+            self.directory[self.owners[self.owners.len() - 1]] = index as u16 + 1;
+            self.directory[entry] = 0;
+            self.pages.swap_remove(index);
+            self.owners.swap_remove(index);
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        size_of_val(&self.pages[..])
+    }
+
     pub fn clear(&mut self) {
         self.pages.clear();
         self.owners.drain(..).for_each(|entry| self.directory[entry] = 0);

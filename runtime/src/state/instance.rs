@@ -81,6 +81,15 @@ pub(crate) struct Extra {
     pub told: bool,
 }
 
+impl Extra {
+    fn size(&self) -> usize {
+        let Details { name, description, link, .. } = &self.details;
+        let texts: usize = [name, description, link].into_iter().flatten().map(|text| text.len()).sum();
+        let occupants = self.area.as_ref().map_or(0, |area| size_of_val(&area.occupants[..]));
+        size_of::<Extra>() + texts + occupants + size_of_val(&self.modifiers[..]) + size_of_val(&self.summons[..])
+    }
+}
+
 /// A moment at which an effect ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -107,6 +116,12 @@ pub enum Until {
 }
 
 impl Instance {
+    /// About how many bytes it takes, for the limits.
+    pub fn size(&self) -> usize {
+        let fields = size_of_val(&self.fields[..]) + self.fields.iter().map(Stored::size).sum::<usize>();
+        size_of::<Instance>() + fields + size_of_val(&self.until[..]) + self.extra().map_or(0, Extra::size)
+    }
+
     pub fn extra(&self) -> Option<&Extra> {
         self.extra.as_deref()
     }
@@ -223,7 +238,8 @@ impl State {
         if was != is {
             for (bearing, adding) in [(was, false), (is, true)] {
                 let Some((bearer, class, improvised)) = bearing else { continue };
-                let token = &mut self.tokens[bearer.index()];
+                let row = self.row(bearer);
+                let token = &mut self.tokens[row.index()];
                 let position = token.borne.partition_point(|&(other, _)| other < id);
                 if adding {
                     token.borne.insert(position, (id, class));
@@ -234,7 +250,7 @@ impl State {
                     token.improvised -= u32::from(improvised);
                     self.bearers[class].remove(&(bearer, id));
                 }
-                self.masks.borne_changed(rules, bearer, class, &token.borne);
+                self.masks.borne_changed(rules, row, class, &token.borne);
             }
         }
         self.instances.extend(new.map(|instance| (id, instance)));

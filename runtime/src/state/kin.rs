@@ -1,7 +1,7 @@
 //! For each side, the sets of the tokens that have each choice of relations to it.
 
 use super::sets::Set;
-use super::{State, TokenId};
+use super::{Row, State, TokenId};
 use crate::pack::{Relation, Word, builtin};
 use crate::rules::Loaded;
 
@@ -64,19 +64,19 @@ impl Kin {
         Kin(vec![Vec::new(); rules.relations.len() + 1])
     }
 
-    pub fn make_room(&mut self, rules: &Loaded, token: TokenId) {
-        for pages in self.0.iter_mut().filter(|pages| pages.len() == token.page()) {
+    pub fn make_room(&mut self, rules: &Loaded, row: Row) {
+        for pages in self.0.iter_mut().filter(|pages| pages.len() == row.page()) {
             pages.push(Related([Set::EMPTY; 8]));
         }
-        self.join(rules, token, 0);
+        self.join(rules, row, 0);
     }
 
-    pub fn join(&mut self, rules: &Loaded, token: TokenId, side: Word) {
+    pub fn join(&mut self, rules: &Loaded, row: Row, side: Word) {
         for (pages, &relation) in
             self.0.iter_mut().zip(rules.relations[side as usize].iter().chain(&[Relation::Neutral]))
         {
-            for (set, others) in pages[token.page()].0.iter_mut().zip(0..) {
-                set.put(token, Relations(others << 1).has(relation));
+            for (set, others) in pages[row.page()].0.iter_mut().zip(0..) {
+                set.put(row, Relations(others << 1).has(relation));
             }
         }
     }

@@ -1,7 +1,9 @@
-//! All that a world remembers. Every write is a [`Change`], which yields its own inverse.
+//! All that a world remembers.
 
+mod change;
 mod columns;
 mod declared;
+mod forget;
 mod instance;
 mod kin;
 mod nearby;
@@ -10,13 +12,14 @@ mod sets;
 mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::{replace, swap};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use change::Change;
 pub(crate) use columns::Columns;
+pub use columns::Row;
 pub(crate) use declared::Declared;
 pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
@@ -29,23 +32,18 @@ pub(crate) use snapshot::{Keyed, Snapshot};
 
 use crate::dispatch::{Masks, Use};
 use crate::host::Player;
-use crate::pack::{ClassId, ColumnId, NONE, Relation, Table, Word, builtin};
+use crate::pack::{ClassId, ColumnId, NONE, Pack, Relation, Table, Word, builtin};
 use crate::rules::Loaded;
 use crate::space::{AreaIndex, Bulk, Map};
 use crate::time::Clock;
-use crate::{Cell, MapSettings, Tile, Value};
+use crate::{Cell, Value};
 
-/// A token, by its position in scene order. Never reused.
+/// A token. They are numbered as they are made, which is scene order, and a number is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TokenId(pub u32);
 
 impl TokenId {
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-
     #[inline]
     pub(crate) fn word(self) -> Word {
         self.0 as Word
@@ -63,7 +61,19 @@ pub(crate) enum Stored {
     #[default]
     Unset,
     Word(Word),
-    Tree(Arc<Value>),
+    /// With its size.
+    Tree(Arc<Value>, u32),
+}
+
+impl Stored {
+    pub fn tree(value: Value) -> Stored {
+        let size = value.size().try_into().unwrap_or(u32::MAX);
+        Stored::Tree(Arc::new(value), size)
+    }
+
+    pub fn size(&self) -> usize {
+        if let Stored::Tree(_, size) = self { *size as usize } else { 0 }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,6 +89,12 @@ pub(crate) struct Token {
     pub improvised: u32,
 }
 
+impl Token {
+    pub fn blank(pack: &Pack, name: Arc<str>, owner: Option<Player>) -> Token {
+        Token { name, owner, variables: vec![Stored::Unset; pack.token_variables.len()], ..Token::default() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Counters {
@@ -86,55 +102,15 @@ pub(crate) struct Counters {
     pub hues: u32,
     /// How far into the seed's stream the dice have got.
     pub dice: u64,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Change {
-    Column {
-        token: TokenId,
-        column: ColumnId,
-        word: Word,
-    },
-    Given {
-        token: TokenId,
-        column: ColumnId,
-        word: Option<Word>,
-    },
-    Variable {
-        token: Option<TokenId>,
-        index: u32,
-        value: Stored,
-    },
-    Instance(InstanceId, Option<Box<Instance>>),
-    /// Adds a token after the others, or takes the last away.
-    Token(Option<Box<Token>>),
-    Owner(TokenId, Option<Player>),
-    Clock(Box<Clock>),
-    Counters(Counters),
-    Uses(Box<Use>, u32),
-    Tile(Cell, Box<Tile>),
-    Map(MapSettings),
-}
-
-impl Change {
-    #[inline]
-    pub fn size(&self) -> usize {
-        size_of::<Change>()
-            + match self {
-                Change::Instance(_, Some(instance)) => {
-                    let occupants = instance.area().map_or(0, |area| size_of_val(&area.occupants[..]));
-                    size_of::<Instance>() + size_of_val(&instance.fields[..]) + occupants
-                }
-                Change::Tile(_, tile) => size_of_val(&**tile) + size_of_val(&tile.overhangs[..]),
-                _ => 0,
-            }
-    }
+    /// How many tokens and counts of uses were left when the world last forgot.
+    pub kept: u32,
 }
 
 #[derive(Clone)]
 pub(crate) struct State {
     pub seed: u64,
     columns: Columns,
+    /// One for each row.
     tokens: Vec<Token>,
     scene: Vec<Stored>,
     instances: FxHashMap<InstanceId, Box<Instance>>,
@@ -144,6 +120,8 @@ pub(crate) struct State {
     map: Map,
 
     // The rest follows from the above.
+    /// The bytes that changes have brought in.
+    held: usize,
     deadlines: BTreeSet<(Until, InstanceId)>,
     scheduled: BTreeSet<(u32, InstanceId)>,
     /// The running instances of each class that reads beyond its bearer, or that decides when to end.
@@ -166,6 +144,7 @@ impl State {
             clock: Clock::default(),
             counters: Counters::default(),
             uses: BTreeMap::new(),
+            held: 0,
             deadlines: BTreeSet::new(),
             scheduled: BTreeSet::new(),
             bearers: rules.pack.classes.iter().map(|_| BTreeSet::new()).collect(),
@@ -178,69 +157,9 @@ impl State {
         }
     }
 
-    /// Makes a change, and returns the one that takes it back.
-    #[inline(always)]
-    pub fn apply(&mut self, rules: &Loaded, change: Change) -> Change {
-        let Change::Column { token, column, word } = change else { return self.apply_rare(rules, change) };
-        Change::Column { token, column, word: self.replace_word(rules, token, column, word) }
-    }
-
-    fn replace_word(&mut self, rules: &Loaded, token: TokenId, column: ColumnId, word: Word) -> Word {
-        let old = self.columns.replace(token, column, word);
-        match column {
-            builtin::AT => {
-                self.nearby.cover(Cell::from_word(word));
-                if self.is_present(token) {
-                    self.nearby.shift(token, Cell::from_word(old), Cell::from_word(word));
-                }
-            }
-            builtin::PRESENT if (old != 0) != (word != 0) => self.nearby.toggle(token, self.at(token)),
-            builtin::SIDE => self.kin.join(rules, token, word),
-            builtin::ELEVATION => self.bulk.elevation_changed(old, word),
-            _ if column == rules.span => self.bulk.span_changed(old, word),
-            _ => {}
-        }
-        self.masks.column_changed(&rules.plan, &self.columns, token, column, old);
-        old
-    }
-
-    fn apply_rare(&mut self, rules: &Loaded, mut change: Change) -> Change {
-        match &mut change {
-            Change::Column { .. } => unreachable!("`apply` writes columns"),
-            Change::Given { token, column, word } => {
-                let given = &mut self.tokens[token.index()].given;
-                *word = match *word {
-                    Some(word) => given.insert(*column, word),
-                    None => given.remove(column),
-                };
-            }
-            Change::Owner(token, owner) => swap(&mut self.tokens[token.index()].owner, owner),
-            Change::Variable { token: None, index, value } => swap(&mut self.scene[*index as usize], value),
-            Change::Variable { token: Some(token), index, value } => {
-                swap(&mut self.tokens[token.index()].variables[*index as usize], value);
-            }
-            Change::Instance(id, instance) => *instance = self.replace_instance(rules, *id, instance.take()),
-            Change::Token(token) => match token.take() {
-                Some(token) => {
-                    let id = TokenId(self.tokens.len() as u32);
-                    self.nearby.make_room(id);
-                    self.kin.make_room(rules, id);
-                    self.masks.make_room(&rules.plan, id);
-                    self.columns.make_room(self.tokens.len() + 1);
-                    self.tokens.push(*token);
-                }
-                None => *token = self.tokens.pop().map(Box::new),
-            },
-            Change::Tile(cell, tile) => **tile = self.map.replace(*cell, std::mem::take(&mut **tile)),
-            Change::Map(settings) => swap(&mut self.map.settings, settings),
-            Change::Clock(clock) => swap(&mut self.clock, clock),
-            Change::Counters(counters) => *counters = replace(&mut self.counters, *counters),
-            Change::Uses(key, count) => {
-                let old = if *count == 0 { self.uses.remove(key) } else { self.uses.insert(**key, *count) };
-                *count = old.unwrap_or(0);
-            }
-        }
-        change
+    /// About how many bytes it takes, for the limits. Equal states give the same.
+    pub fn size(&self) -> usize {
+        self.held + self.columns.size() + self.map.size()
     }
 
     #[inline]
@@ -248,30 +167,44 @@ impl State {
         &self.columns
     }
 
-    #[inline]
-    pub fn get(&self, token: TokenId, column: ColumnId) -> Word {
-        self.columns.get(token, column)
+    #[inline(always)]
+    pub fn row(&self, token: TokenId) -> Row {
+        self.columns.row(token)
     }
 
-    /// One word for each token.
+    #[inline(always)]
+    pub fn token_in(&self, row: Row) -> TokenId {
+        self.columns.tokens()[row.index()]
+    }
+
     #[inline]
-    pub fn column(&self, column: ColumnId) -> &[Word] {
-        &self.columns.column(column)[..self.tokens.len()]
+    pub fn get(&self, token: TokenId, column: ColumnId) -> Word {
+        self.columns.get(self.row(token), column)
     }
 
     #[inline]
     pub fn token(&self, token: TokenId) -> &Token {
-        &self.tokens[token.index()]
+        &self.tokens[self.row(token).index()]
     }
 
-    /// How many tokens there have ever been.
+    /// Whether the token has been made, and has not been forgotten.
+    #[inline]
+    pub fn knows(&self, token: TokenId) -> bool {
+        self.columns.has(token)
+    }
+
+    /// How many it knows.
     #[inline]
     pub fn token_count(&self) -> usize {
         self.tokens.len()
     }
 
+    pub fn next_token(&self) -> TokenId {
+        self.columns.next_token()
+    }
+
     pub fn name(&self, token: TokenId) -> Arc<str> {
-        self.tokens.get(token.index()).map_or_else(|| "someone".into(), |token| token.name.clone())
+        if self.knows(token) { self.token(token).name.clone() } else { "someone".into() }
     }
 
     #[inline]
@@ -280,7 +213,8 @@ impl State {
     }
 
     pub fn present(&self) -> impl Iterator<Item = TokenId> {
-        (0..self.tokens.len() as u32).map(TokenId).filter(|&token| self.is_present(token))
+        let rows = self.columns.tokens().iter().zip(self.columns.column(builtin::PRESENT));
+        rows.filter(|&(_, &is_present)| is_present != 0).map(|(&token, _)| token)
     }
 
     #[inline]

@@ -4,8 +4,8 @@
 //! before it. Those between two lanes are the difference of two sets, so a square takes four, and a hexagon six.
 
 use super::sets::{PAGE, Set};
-use super::{State, TokenId};
-use crate::pack::Word;
+use super::{Row, State};
+use crate::pack::{Word, builtin};
 use crate::{Cell, Grid};
 
 /// An axis wraps around after this many cells, so that any map fits.
@@ -61,9 +61,9 @@ impl Nearby {
         Nearby { present: Vec::new(), quires: Vec::new(), is_hex: grid == Grid::Hex, least: 0, greatest: 0 }
     }
 
-    pub fn make_room(&mut self, token: TokenId) {
-        self.present.resize(self.present.len().max(token.page() + 1), Set::EMPTY);
-        if token.page() / QUIRE == self.quires.len() {
+    pub fn make_room(&mut self, row: Row) {
+        self.present.resize(self.present.len().max(row.page() + 1), Set::EMPTY);
+        if row.page() / QUIRE == self.quires.len() {
             self.quires.push([[[Set::EMPTY; QUIRE]; LANES]; 3]);
         }
     }
@@ -79,26 +79,26 @@ impl Nearby {
     }
 
     /// Adds a token, or takes it away.
-    pub fn toggle(&mut self, token: TokenId, at: Cell) {
-        let (Spot(lanes), single) = (self.spot(at), Set::of(token.page(), token));
+    pub fn toggle(&mut self, row: Row, at: Cell) {
+        let (Spot(lanes), single) = (self.spot(at), Set::of(row.page(), row));
         let flip = |set: &mut Set| *set = *set ^ single;
-        for (sets, lane) in self.quires[token.page() / QUIRE].iter_mut().zip(lanes) {
-            (1..=HALF).for_each(|step| flip(&mut sets[usize::from(lane.wrapping_add(step))][token.page() % QUIRE]));
+        for (sets, lane) in self.quires[row.page() / QUIRE].iter_mut().zip(lanes) {
+            (1..=HALF).for_each(|step| flip(&mut sets[usize::from(lane.wrapping_add(step))][row.page() % QUIRE]));
         }
-        flip(&mut self.present[token.page()]);
+        flip(&mut self.present[row.page()]);
     }
 
     #[inline(always)]
-    pub fn shift(&mut self, token: TokenId, from: Cell, to: Cell) {
+    pub fn shift(&mut self, row: Row, from: Cell, to: Cell) {
         let (Spot(from), Spot(to)) = (self.spot(from), self.spot(to));
-        let (word, bit) = (token.index() % PAGE / 64, 1 << (token.0 % 64));
-        for (axis, sets) in self.quires[token.page() / QUIRE].iter_mut().enumerate() {
+        let (word, bit) = (row.index() % PAGE / 64, 1 << (row.0 % 64));
+        for (axis, sets) in self.quires[row.page() / QUIRE].iter_mut().enumerate() {
             let steps = to[axis].wrapping_sub(from[axis]) as i8;
             let mut lane = if steps < 0 { to[axis] } else { from[axis] };
             for _ in 0..steps.unsigned_abs() {
                 lane = lane.wrapping_add(1);
-                sets[usize::from(lane)][token.page() % QUIRE].0[word] ^= bit;
-                sets[usize::from(lane ^ HALF)][token.page() % QUIRE].0[word] ^= bit;
+                sets[usize::from(lane)][row.page() % QUIRE].0[word] ^= bit;
+                sets[usize::from(lane ^ HALF)][row.page() % QUIRE].0[word] ^= bit;
             }
         }
     }
@@ -116,8 +116,8 @@ impl State {
     }
 
     #[inline(always)]
-    pub fn spot(&self, token: TokenId) -> Spot {
-        self.nearby.spot(self.at(token))
+    pub fn spot(&self, row: Row) -> Spot {
+        self.nearby.spot(Cell::from_word(self.columns.get(row, builtin::AT)))
     }
 
     /// Up to this reach, wrapping around brings no token near another.
@@ -131,7 +131,8 @@ impl State {
     #[inline]
     pub fn tokens_near(&self, grid: Grid, centre: Cell, reach: i32, found: &mut Vec<Word>) {
         for page in 0..self.pages() {
-            self.lanes(page).within(self.nearby.spot(centre), reach).members(page).for_each(|token| {
+            self.lanes(page).within(self.nearby.spot(centre), reach).members(page).for_each(|row| {
+                let token = self.token_in(row);
                 found.extend((i32::from(grid.steps(centre, self.at(token))) <= reach).then_some(token.word()));
             });
         }

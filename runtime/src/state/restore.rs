@@ -11,18 +11,23 @@ use crate::dispatch::Use;
 use crate::fault::{Outcome, Stop};
 use crate::pack::{ClassId, ColumnId, ColumnKind, Field, Sort, builtin};
 use crate::save::{Carrier, require};
-use crate::{InstanceId, TokenId, Until, Value, wire};
+use crate::{InstanceId, TokenId, Until, Value, limits, wire};
 
 impl Carrier<'_> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let Snapshot { seed: _, counters, clock, scene, tokens, instances, uses, map, tiles } = snapshot;
+        let Snapshot { seed: _, counters, clock, scene, tokens, next_token, instances, uses, map, tiles } = snapshot;
         self.carry("the world", |it| {
+            let numbers = tokens.iter().map(|token| token.id.0).chain([*next_token]);
+            let is_numbered = numbers.is_sorted_by(|a, b| a < b) && *next_token as usize <= limits::TOKENS_EVER;
+            require(is_numbered, "its tokens' numbers are out of order or out of range")?;
             for token in tokens {
                 it.machine.run.begin();
+                it.machine.state.columns.skip_to(token.id);
                 it.machine.new_token(token.name.clone(), token.owner.clone())?;
             }
+            it.machine.state.columns.skip_to(TokenId(*next_token));
             wire::mentions(snapshot).into_iter().try_for_each(|token| it.machine.known(token).map(drop))?;
-            require(clock.is_sound() && counters.dice < 1 << 53, "its clock or its dice are out of range")?;
+            require(clock.is_sound(), "its clock is out of range")?;
             it.apply(Change::Counters(*counters));
             it.apply(Change::Clock(Box::new(clock.clone())));
             map.check()?;
@@ -30,32 +35,34 @@ impl Carrier<'_> {
             for (cell, tile) in tiles {
                 tile.check(*cell)?;
                 it.apply(Change::Tile(*cell, Box::new(tile.clone())));
+                it.machine.check_size()?;
             }
             Ok(())
         });
         if !self.report.problems.is_empty() {
             return;
         }
-        let tokens = || (0..).map(TokenId).zip(tokens);
-        tokens().for_each(|(id, token)| self.restore_columns(id, token));
+        tokens.iter().for_each(|token| self.restore_columns(token));
         // Values may refer to any instance, so all must be there before the first is read.
         let instances = self.restore_instances(instances);
         let pack = self.machine.pack;
         for (index, value) in self.variables("the scene", &Vec::from_iter(&pack.scene_variables), scene) {
             self.apply(Change::Variable { token: None, index: index as u32, value });
         }
-        for (id, token) in tokens() {
+        for token in tokens {
             for (index, value) in self.variables(&token.name, &Vec::from_iter(&pack.token_variables), &token.variables)
             {
-                self.apply(Change::Variable { token: Some(id), index: index as u32, value });
+                self.apply(Change::Variable { token: Some(token.id), index: index as u32, value });
             }
         }
         instances.iter().for_each(|saved| self.restore_members(saved));
         uses.iter().for_each(|saved| self.restore_use(saved));
+        self.carry("the world", |it| it.machine.check_size());
     }
 
-    fn restore_columns(&mut self, token: TokenId, saved: &SavedToken) {
-        let SavedToken { name: whose, owner: _, values, bases, variables: _, last_stats } = saved;
+    fn restore_columns(&mut self, saved: &SavedToken) {
+        let &SavedToken { id: token, name: ref whose, owner: _, ref values, ref bases, variables: _, ref last_stats } =
+            saved;
         let (pack, rules) = (self.machine.pack, self.rules);
         let mut unfilled: BTreeSet<_> = pack.columns.ids().filter(|&id| pack.columns[id].kind.is_stored()).collect();
         let stored = values.iter().map(|entry| (entry, true));
@@ -150,6 +157,7 @@ impl Carrier<'_> {
         let is_reached = |until: &Until| !matches!(until, Until::Turn { count, .. } if *count > i32::MAX as u32);
         require(started <= last_start && until.iter().all(is_reached), "its times are out of range")?;
         bearer.map(|bearer| self.machine.present(bearer)).transpose()?;
+        self.machine.check_size()?;
         let fields = vec![Stored::Unset; self.machine.rules.ancestry(class).map(|class| class.fields.len()).sum()];
         let (life, until) = (if scheduled { Life::Scheduled } else { Life::Running }, until.clone());
         let instance = Instance {
@@ -244,6 +252,6 @@ impl Carrier<'_> {
 
     fn stored(&mut self, value: &Value, ty: &crate::pack::Type) -> Outcome<Stored> {
         let word = self.word(value, ty)?;
-        Ok(if ty.is_scalar() { Stored::Word(word) } else { Stored::Tree(Arc::new(self.renamed(value, ty)?)) })
+        Ok(if ty.is_scalar() { Stored::Word(word) } else { Stored::tree(self.renamed(value, ty)?) })
     }
 }

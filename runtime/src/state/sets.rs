@@ -4,7 +4,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::TokenId;
+use super::Row;
 
 /// Tokens in a page, and words in a set.
 pub(crate) const PAGE: usize = 256;
@@ -15,7 +15,7 @@ const WORDS: usize = PAGE / 64;
 #[repr(align(32))]
 pub(crate) struct Set(pub [u64; WORDS]);
 
-impl TokenId {
+impl Row {
     #[inline(always)]
     pub(crate) fn page(self) -> usize {
         self.index() / PAGE
@@ -26,9 +26,9 @@ impl Set {
     pub const EMPTY: Set = Set([0; WORDS]);
     pub const FULL: Set = Set([u64::MAX; WORDS]);
 
-    /// It is empty if the token is on another page.
+    /// It is empty if the row is on another page.
     #[inline(always)]
-    pub fn of(page: usize, token: TokenId) -> Set {
+    pub fn of(page: usize, row: Row) -> Set {
         static SINGLES: [Set; PAGE + 1] = {
             let (mut singles, mut index) = ([Set::EMPTY; _], 0);
             while index < PAGE {
@@ -37,7 +37,7 @@ impl Set {
             }
             singles
         };
-        SINGLES[token.index().wrapping_sub(page * PAGE).min(PAGE)]
+        SINGLES[row.index().wrapping_sub(page * PAGE).min(PAGE)]
     }
 
     #[inline(always)]
@@ -58,13 +58,13 @@ impl Set {
     }
 
     #[inline(always)]
-    pub fn has(&self, token: TokenId) -> bool {
-        self.0[token.index() / 64 % WORDS] >> (token.0 % 64) & 1 == 1
+    pub fn has(&self, row: Row) -> bool {
+        self.0[row.index() / 64 % WORDS] >> (row.0 % 64) & 1 == 1
     }
 
     #[inline(always)]
-    pub fn put(&mut self, token: TokenId, is_member: bool) {
-        let (word, bit) = (&mut self.0[token.index() / 64 % WORDS], 1 << (token.0 % 64));
+    pub fn put(&mut self, row: Row, is_member: bool) {
+        let (word, bit) = (&mut self.0[row.index() / 64 % WORDS], 1 << (row.0 % 64));
         *word = std::hint::select_unpredictable(is_member, *word | bit, *word & !bit);
     }
 
@@ -76,20 +76,20 @@ impl Set {
     }
 
     #[inline(always)]
-    pub fn retain(&mut self, page: usize, mut keeps: impl FnMut(TokenId) -> bool) {
+    pub fn retain(&mut self, page: usize, mut keeps: impl FnMut(Row) -> bool) {
         for (index, word) in self.words() {
             let mut kept = 0;
             for bit in bits(word) {
-                kept |= u64::from(keeps(TokenId((page * PAGE + index * 64 + bit) as u32))) << bit;
+                kept |= u64::from(keeps(Row((page * PAGE + index * 64 + bit) as u32))) << bit;
             }
             self.0[index] = kept;
         }
     }
 
     #[inline(always)]
-    pub fn members(&self, page: usize) -> impl Iterator<Item = TokenId> {
+    pub fn members(&self, page: usize) -> impl Iterator<Item = Row> {
         let words = self.0.iter().zip((page * PAGE..).step_by(64));
-        words.flat_map(|(&word, first)| bits(word).map(move |bit| TokenId((first + bit) as u32)))
+        words.flat_map(|(&word, first)| bits(word).map(move |bit| Row((first + bit) as u32)))
     }
 }
 

@@ -45,7 +45,9 @@ pub(crate) struct Snapshot {
     pub(super) counters: Counters,
     pub(super) clock: Clock,
     pub(super) scene: Values,
+    /// In order. Those that have been forgotten leave gaps.
     pub(super) tokens: Vec<SavedToken>,
+    pub(super) next_token: u32,
     pub(super) instances: Vec<SavedInstance>,
     pub(super) uses: Vec<SavedUse>,
     pub(super) map: MapSettings,
@@ -55,6 +57,7 @@ pub(crate) struct Snapshot {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SavedToken {
+    pub id: TokenId,
     pub name: Arc<str>,
     pub owner: Option<Player>,
     /// Its properties and pools.
@@ -112,16 +115,21 @@ pub(super) struct SavedUse {
 
 impl State {
     pub fn snapshot(&self, rules: &Rules) -> Snapshot {
+        self.snapshot_of(rules, self.columns.tokens())
+    }
+
+    pub(super) fn snapshot_of(&self, rules: &Rules, tokens: &[TokenId]) -> Snapshot {
         let State {
             seed,
             columns: _,
-            tokens,
+            tokens: _,
             scene,
             instances,
             clock,
             counters,
             uses,
             map,
+            held: _,
             bulk: _,
             areas: _,
             deadlines: _,
@@ -140,14 +148,15 @@ impl State {
             tiles: map.tiles(),
             clock: clock.clone(),
             scene: variables(rules, &rules.pack().scene_variables, scene),
-            tokens: tokens.iter().zip(0..).map(|(token, id)| self.save_token(rules, TokenId(id), token)).collect(),
+            tokens: tokens.iter().map(|&id| self.save_token(rules, id)).collect(),
+            next_token: self.next_token().0,
             instances: instances.into_iter().map(|(id, instance)| save_instance(rules, *id, instance)).collect(),
             uses: uses.iter().map(|(key, count)| save_use(rules, key, *count)).collect(),
         }
     }
 
-    fn save_token(&self, rules: &Rules, id: TokenId, token: &Token) -> SavedToken {
-        let Token { name, owner, given, variables: stored, borne: _, improvised: _ } = token;
+    pub(super) fn save_token(&self, rules: &Rules, id: TokenId) -> SavedToken {
+        let Token { name, owner, given, variables: stored, borne: _, improvised: _ } = self.token(id);
         let columns = &rules.pack().columns;
         let entry = |column: ColumnId, word| (columns[column].name.clone(), scalar(rules, word, &columns[column].ty));
         let those = |wanted: &dyn Fn(&ColumnKind) -> bool| {
@@ -155,6 +164,7 @@ impl State {
             ids.map(|column| entry(column, self.get(id, column))).collect()
         };
         SavedToken {
+            id,
             name: name.clone(),
             owner: owner.clone(),
             values: those(&|kind| kind.is_stored()),
@@ -228,7 +238,7 @@ pub(super) fn variables<'a>(rules: &Rules, fields: impl IntoIterator<Item = &'a 
     let entry = |(field, stored): (&Field, &Stored)| match stored {
         Stored::Unset => None,
         Stored::Word(word) => Some((field.name.clone(), scalar(rules, *word, &field.ty))),
-        Stored::Tree(value) => Some((field.name.clone(), Value::clone(value))),
+        Stored::Tree(value, _) => Some((field.name.clone(), Value::clone(value))),
     };
     fields.into_iter().zip(stored).filter_map(entry).collect()
 }

@@ -59,7 +59,7 @@ impl Machine<'_> {
                 affected.into_iter().for_each(|column| self.mark(bearer, column));
                 (Some(bearer), Some(Input::Borne))
             }
-            Change::Token(_) | Change::Owner(..) | Change::Counters(_) | Change::Uses(..) => return,
+            Change::Token(_) | Change::Owner(..) | Change::Counters(_) | Change::Uses(..) | Change::Whole(_) => return,
         };
         if !wiring.others.is_empty() {
             for dependents in input.iter().chain(&[Input::Anything]).filter_map(|input| wiring.others.get(input)) {

@@ -150,12 +150,7 @@ impl Machine<'_> {
     }
 
     pub(crate) fn store(&mut self, word: Word, ty: &Type) -> Outcome<Stored> {
-        if ty.is_scalar() {
-            return Ok(Stored::Word(word));
-        }
-        let value = self.decode(word, ty)?;
-        self.reserve(value.size())?;
-        Ok(Stored::Tree(Arc::new(value)))
+        if ty.is_scalar() { Ok(Stored::Word(word)) } else { self.decode(word, ty).map(Stored::tree) }
     }
 
     pub(crate) fn add_dice(&mut self, mut dice: Dice) -> Outcome<Word> {

@@ -47,8 +47,13 @@ pub(crate) fn shown(world: &World, reader: &Sender, value: &impl Serialize) -> J
 
 /// Every token that a value refers to, however deeply.
 pub(crate) fn mentions(value: &impl Serialize) -> Vec<TokenId> {
+    mentioned_in(|| to_json(value))
+}
+
+/// Every token that is written on the way to some JSON.
+pub(crate) fn mentioned_in(write: impl FnOnce() -> Json) -> Vec<TokenId> {
     let mentioned = RefCell::default();
-    MENTIONED.set(&mentioned, || to_json(value));
+    MENTIONED.set(&mentioned, write);
     mentioned.into_inner()
 }
 

@@ -36,9 +36,6 @@ pub fn run(input: &[u8]) -> bool {
     let rules = &GAMES[usize::from(letter.wrapping_sub(b'A')) % GAMES.len()];
     let Ok((mut world, _)) = World::load(rules, save) else { return false };
     play::go_on(&mut world);
-    // A counter that is forged to be at its limit of 2^53 goes past it, as no real one can.
-    if !save.contains("90071992547") {
-        play::assert_saves(&world);
-    }
+    play::assert_saves(&world);
     true
 }

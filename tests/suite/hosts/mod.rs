@@ -2,6 +2,7 @@
 
 mod embedding;
 mod everywhere;
+mod forgetting;
 mod formats;
 mod players;
 mod protocol;

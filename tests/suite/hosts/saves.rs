@@ -176,3 +176,19 @@ fn only_an_effect_and_its_durations_can_be_saved_as_waiting_to_start() {
         assert!(error["message"].as_str().unwrap().ends_with("only an effect can wait to start"), "{error}");
     }
 }
+
+#[test]
+fn a_game_whose_counters_are_at_their_ends_plays_on_and_saves() {
+    for end in [(1 << 53) - 1, u64::MAX] {
+        let mut client = Client::game();
+        let mut save: Json = serde_json::from_str(client.ask("save").as_str().unwrap()).unwrap();
+        for counter in ["/epoch", "/next_output", "/next_prompt", "/state/counters/dice"] {
+            *save.pointer_mut(counter).unwrap() = end.into();
+        }
+        client.enter("load", json!({ "save": save.to_string() }));
+        client.apply("ward", ASH);
+        client.ask("undo");
+        assert_eq!(client.raise("attack", json!({ "source": ASH, "target": BIRCH }))["waiting"], true);
+        restarted(&mut client).answer(json!(true));
+    }
+}

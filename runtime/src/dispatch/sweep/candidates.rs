@@ -35,17 +35,19 @@ pub(super) fn find(
     let (state, Event { channel, occasion, .. }) = (&*machine.state, event);
     let (kept, lanes) = (&state.masks.pages[page][..], state.lanes(page));
     let related = &state.related(occasion.source)[page];
+    let source = occasion.source.map(|source| state.row(source));
     // With no source, a range is moot.
-    let (spot, margin) = (state.spot(occasion.source.unwrap_or(TokenId(0))), state.bulk().margin);
+    let (spot, margin) = (state.spot(source.unwrap_or_default()), state.bulk().margin);
     let mut widest = Set::EMPTY;
     for range in bits(channel.ranges) {
         widest = lanes.within(spot, range as i32 - 1 + margin);
         by_range[range] = widest;
     }
 
-    let source = occasion.source.map_or(Set::EMPTY, |source| Set::of(page, source)) & *lanes.present;
+    let source = source.map_or(Set::EMPTY, |source| Set::of(page, source)) & *lanes.present;
     let mut targets = Set::EMPTY;
-    occasion.targets(&machine.run.heap).for_each(|target| targets = targets | Set::of(page, target) & *lanes.present);
+    occasion.targets(&machine.run.heap).for_each(|target| targets = targets | Set::of(page, state.row(target)));
+    let targets = targets & *lanes.present;
     let bystanders = *lanes.present & !(source | targets) & Set::full_if(!occasion.is_concealed(state));
     let has_parties = !(source | targets).is_empty();
     // In the order of `Role`.
@@ -96,10 +98,10 @@ fn narrow(machine: &Machine, event: &Event, page: usize, entry: &Entry, set: &mu
     for (terms, bound) in &entry.bounds {
         // The source's word stands still while the reactor's moves. With no source, it is moot.
         let [first, second] = terms.map(|term| match (term.is_sources, event.occasion.source) {
-            (true, Some(source)) => (&state.column(term.column)[source.index()..], 0),
-            _ => (state.column(term.column), 1),
+            (true, Some(source)) => (&state.columns().column(term.column)[state.row(source).index()..], 0),
+            _ => (state.columns().column(term.column), 1),
         });
-        set.retain(page, |token| bound.admits([first.0[first.1 * token.index()], second.0[second.1 * token.index()]]));
+        set.retain(page, |row| bound.admits([first.0[first.1 * row.index()], second.0[second.1 * row.index()]]));
     }
 }
 
@@ -127,7 +129,9 @@ pub(super) fn near_and_related(
     wanted: Relations,
 ) -> Set {
     let related = state.related(centre)[page].by(wanted.others());
-    let Some(centre) = centre else { return *lanes.present & related & Set::full_if(reach.is_none()) };
+    let Some(centre) = centre.map(|centre| state.row(centre)) else {
+        return *lanes.present & related & Set::full_if(reach.is_none());
+    };
     let near = match reach {
         Some(reach) => lanes.within(state.spot(centre), reach.saturating_add(state.bulk().margin)),
         None => *lanes.present,
@@ -142,7 +146,8 @@ pub(super) fn near_and_related(
     "x86_64+avx2+bmi1+bmi2+popcnt"
 ))]
 pub(super) fn count_near(state: &State, centre: TokenId, reach: u8, wanted: Relations) -> u32 {
-    let (spot, related, mut count) = (state.spot(centre), state.related(Some(centre)), 0);
+    let (related, centre) = (state.related(Some(centre)), state.row(centre));
+    let (spot, mut count) = (state.spot(centre), 0);
     for (page, related) in related.iter().enumerate() {
         count += (state.lanes(page).within(spot, reach.into()) & related.by(wanted.others())).len();
     }

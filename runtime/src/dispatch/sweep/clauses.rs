@@ -105,7 +105,7 @@ impl Machine<'_> {
             None => (0..self.state.pages()).for_each(|page| {
                 let near =
                     near_and_related(self.state, self.state.lanes(page), page, Some(reactor), reach, group.relations);
-                near.members(page).for_each(|token| test(token.word()));
+                near.members(page).for_each(|row| test(self.state.token_in(row).word()));
             }),
         }
         count

@@ -1,10 +1,9 @@
 //! Lists matches in reactor order, though they are found trigger by trigger.
 
 use super::candidates::Candidates;
-use crate::TokenId;
 use crate::dispatch::Reaction;
 use crate::dispatch::plan::Channel;
-use crate::state::{PAGE, Set, State, bits};
+use crate::state::{PAGE, Row, Set, State, bits};
 
 /// Puts matches in reactor order, and one token's in the order of its items, its effects, and the general activations.
 pub(crate) fn order(matches: &mut [Reaction]) {
@@ -19,7 +18,7 @@ pub(crate) struct Matches {
     /// The candidates of every block in one list, which is quicker to go through once for each word.
     sets: Vec<(Set, usize)>,
     /// One word of tokens for each trigger that has any, and the trigger's position.
-    rows: Vec<(u64, usize)>,
+    lines: Vec<(u64, usize)>,
     /// Those of the page that no set stands for, as their token has several instances.
     pub(super) strays: Vec<Reaction>,
 }
@@ -35,18 +34,18 @@ impl Matches {
         self.count = 0;
     }
 
-    /// For rows so dense that a [`Tally`] cannot count them. Says whether a token had several instances' matches.
+    /// For lines so dense that a [`Tally`] cannot count them. Says whether a token had several instances' matches.
     #[inline(never)]
-    fn add_token_by_token(&mut self, state: &State, channel: &Channel, first_token: usize, rows: usize) -> bool {
-        let (rows, mut is_jumbled) = (&self.rows[..rows], false);
+    fn add_token_by_token(&mut self, state: &State, channel: &Channel, first_row: usize, lines: usize) -> bool {
+        let (lines, mut is_jumbled) = (&self.lines[..lines], false);
         self.listed.truncate(self.count);
-        for index in bits(rows.iter().fold(0, |all, (tokens, _)| all | tokens)) {
-            let token = TokenId((first_token + index) as u32);
-            for (rank, &(_, trigger)) in rows.iter().filter(|(tokens, _)| tokens >> index & 1 == 1).enumerate() {
+        for index in bits(lines.iter().fold(0, |all, (tokens, _)| all | tokens)) {
+            let row = Row((first_row + index) as u32);
+            for (rank, &(_, trigger)) in lines.iter().filter(|(tokens, _)| tokens >> index & 1 == 1).enumerate() {
                 let (reaction, holder) = channel.reactions[trigger];
-                let instance = holder.and_then(|holder| state.masks.sole_instance(token, holder));
+                let instance = holder.and_then(|holder| state.masks.sole_instance(row, holder));
                 is_jumbled |= instance.is_some() & (rank > 0);
-                self.listed.push(Reaction { instance, ..reaction.by(token) });
+                self.listed.push(Reaction { instance, ..reaction.by(state.token_in(row)) });
             }
         }
         self.count = self.listed.len();
@@ -106,8 +105,8 @@ fn each_set(found: &[Candidates], mut visit: impl FnMut(&Set, usize)) {
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page: usize, found: &[Candidates]) {
     let (first, mut is_jumbled) = (matches.count, false);
-    if matches.rows.len() < 64 * found.len() {
-        matches.rows.resize(64 * found.len(), (0, 0));
+    if matches.lines.len() < 64 * found.len() {
+        matches.lines.resize(64 * found.len(), (0, 0));
     }
     let words = state.token_count().saturating_sub(page * PAGE).min(PAGE).div_ceil(64);
     if words > 1 {
@@ -115,29 +114,29 @@ pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page:
         each_set(found, |set, trigger| matches.sets.push((*set, trigger)));
     }
     for word in 0..words {
-        let (rows, mut tally, mut count) = (&mut matches.rows[..], Tally::default(), 0);
+        let (lines, mut tally, mut count) = (&mut matches.lines[..], Tally::default(), 0);
         let mut note = |set: &Set, trigger| {
             tally.add(set.0[word]);
-            rows[count] = (set.0[word], trigger);
+            lines[count] = (set.0[word], trigger);
             count += usize::from(set.0[word] != 0);
         };
         match words {
             1 => each_set(found, note),
             _ => matches.sets.iter().for_each(|(set, trigger)| note(set, *trigger)),
         }
-        let first_token = page * PAGE + word * 64;
+        let first_row = page * PAGE + word * 64;
         if tally.overflow != 0 {
-            is_jumbled |= matches.add_token_by_token(state, channel, first_token, count);
+            is_jumbled |= matches.add_token_by_token(state, channel, first_row, count);
             continue;
         }
-        let token = |index| TokenId((first_token + index) as u32);
+        let in_rows = &state.columns().tokens()[first_row..];
         let start = matches.count;
         matches.count += tally.sum(u64::MAX);
         if matches.listed.len() < matches.count {
             matches.listed.resize(matches.count, channel.reactions[0].0);
         }
         let (listed, mut ranks) = (&mut matches.listed[start..], [0_u8; 64]);
-        for &(tokens, trigger) in &rows[..count] {
+        for &(tokens, trigger) in &lines[..count] {
             let (reaction, holder) = &channel.reactions[trigger];
             let mut place = |index: usize| {
                 ranks[index] += 1;
@@ -145,13 +144,13 @@ pub(super) fn add(matches: &mut Matches, state: &State, channel: &Channel, page:
             };
             let Some(holder) = *holder else {
                 let reaction = *reaction;
-                bits(tokens).for_each(|index| listed[place(index).0] = reaction.by(token(index)));
+                bits(tokens).for_each(|index| listed[place(index).0] = reaction.by(in_rows[index]));
                 continue;
             };
             for index in bits(tokens) {
                 let (position, has_earlier) = place(index);
-                listed[position] =
-                    Reaction { instance: state.masks.sole_instance(token(index), holder), ..reaction.by(token(index)) };
+                let instance = state.masks.sole_instance(Row((first_row + index) as u32), holder);
+                listed[position] = Reaction { instance, ..reaction.by(in_rows[index]) };
                 // Triggers come in declaration order, but a token's items and effects go oldest first.
                 is_jumbled |= has_earlier;
             }

@@ -2,15 +2,15 @@
 
 use super::clauses::Scope;
 use super::{Event, Sweep};
+use crate::Fault;
 use crate::backend::Batch;
 use crate::dispatch::Reaction;
 use crate::dispatch::judge::{Occasion, Verdict};
 use crate::dispatch::plan::{Entry, Memo};
 use crate::fault::Outcome;
 use crate::machine::Machine;
-use crate::pack::{ClassId, NONE, Test, Word};
-use crate::state::{PAGE, Set, bits};
-use crate::{Fault, TokenId};
+use crate::pack::{ClassId, NONE, Test};
+use crate::state::{PAGE, Row, Set, bits};
 
 /// One trigger, whose checks need more than clauses.
 #[derive(Clone, Copy)]
@@ -31,8 +31,8 @@ impl Machine<'_> {
         for bit in bits(found.triggers & live.unsettled) {
             let (entry, set) = (&block.entries[bit], &mut found.sets[bit]);
             if !entry.paired.is_empty() || !is_exact {
-                set.retain(page, |token| {
-                    scope.reactor = token;
+                set.retain(page, |row| {
+                    scope.reactor = self.state.token_in(row);
                     self.all_hold(&entry.paired, &mut scope) && (is_exact || self.all_hold(&entry.measured, &mut scope))
                 });
             }
@@ -48,7 +48,7 @@ impl Machine<'_> {
                     continue;
                 }
                 let (strays, problems) = (&mut sweep.matches.strays, &mut sweep.problems);
-                set.retain(page, |token| self.examine(trial, token, reaction.by(token), holder, strays, problems));
+                set.retain(page, |row| self.examine(trial, row, reaction, holder, strays, problems));
             }
         }
         self.burn_searching(scope.work)
@@ -61,10 +61,15 @@ impl Machine<'_> {
         if is_suspect || !memos.is_empty() || rest.iter().any(|test| code(test).is_none()) {
             return None;
         }
-        for check in rest.iter().filter_map(code) {
-            for (word, tokens) in set.0.iter_mut().enumerate().filter(|(_, tokens)| **tokens != 0) {
-                let arguments = [(page * PAGE + word * 64) as Word, NONE, occasion.record];
-                *tokens = self.evaluate_batch(check, Batch { arguments, tokens: *tokens }).ok()?;
+        let mut tokens = [NONE; 64];
+        for (word, asked) in set.0.iter_mut().enumerate() {
+            let first = page * PAGE + word * 64;
+            bits(*asked).for_each(|bit| tokens[bit] = self.state.columns().tokens()[first + bit].word());
+            for check in rest.iter().filter_map(code) {
+                if *asked != 0 {
+                    let batch = Batch { tokens: &tokens, asked: *asked, event: occasion.record };
+                    *asked = self.evaluate_batch(check, batch).ok()?;
+                }
             }
         }
         Some(set)
@@ -75,21 +80,23 @@ impl Machine<'_> {
     fn examine(
         &mut self,
         mut trial: Trial,
-        token: TokenId,
+        row: Row,
         reaction: Reaction,
         holder: Option<ClassId>,
         strays: &mut Vec<Reaction>,
         problems: &mut Vec<(Reaction, Fault)>,
     ) -> bool {
+        let token = self.state.token_in(row);
+        let reaction = reaction.by(token);
         for &memo in &trial.entry.memos {
-            match self.recall(memo, token) {
+            match self.recall(memo, row) {
                 Ok(true) => {}
                 Ok(false) => return false,
                 Err(_) => trial.is_suspect = true,
             }
         }
         let Some(holder) = holder else { return self.passes(trial, reaction, problems) };
-        if let Some(sole) = self.state.masks.sole_instance(token, holder) {
+        if let Some(sole) = self.state.masks.sole_instance(row, holder) {
             return self.passes(trial, Reaction { instance: Some(sole), ..reaction }, problems);
         }
         for position in 0..self.state.token(token).borne.len() {
@@ -113,15 +120,15 @@ impl Machine<'_> {
     }
 
     /// Runs a remembered check, if a change has put it in doubt.
-    fn recall(&mut self, memo: Memo, token: TokenId) -> Outcome<bool> {
+    fn recall(&mut self, memo: Memo, row: Row) -> Outcome<bool> {
         let [is_open, is_sure] =
-            [memo.open, memo.sure].map(|set| self.state.masks.pages[token.page()][set as usize].has(token));
+            [memo.open, memo.sure].map(|set| self.state.masks.pages[row.page()][set as usize].has(row));
         if is_sure || !is_open {
             return Ok(is_open);
         }
-        let holds = self.evaluate(memo.function, &[token.word(), NONE, NONE])? != 0;
-        let sets = &mut self.state.masks.pages[token.page()];
-        [memo.open, memo.sure].into_iter().for_each(|set| sets[set as usize].put(token, holds));
+        let holds = self.evaluate(memo.function, &[self.state.token_in(row).word(), NONE, NONE])? != 0;
+        let sets = &mut self.state.masks.pages[row.page()];
+        [memo.open, memo.sure].into_iter().for_each(|set| sets[set as usize].put(row, holds));
         Ok(holds)
     }
 

@@ -1,7 +1,6 @@
 //! Runs the checks that are the same for every reactor.
 
 use super::clauses::Scope;
-use crate::TokenId;
 use crate::dispatch::judge::Occasion;
 use crate::dispatch::plan::{Block, Shared, Stakes};
 use crate::machine::Machine;
@@ -46,10 +45,10 @@ impl Machine<'_> {
     fn failing(&self, shared: &Shared, occasion: &Occasion) -> Stakes {
         let (mut lost, columns, record) = (Stakes::default(), self.state.columns(), occasion.record);
         // With no source, its columns are moot.
-        let source = occasion.source.map_or(0, TokenId::index);
-        let rows = [(&columns.words()[source..], columns.stride()), (&self.run.heap.words()[record as usize..], 1)];
+        let source = occasion.source.map_or(0, |source| columns.row(source).index());
+        let tables = [(&columns.words()[source..], columns.stride()), (&self.run.heap.words()[record as usize..], 1)];
         for (threshold, stakes) in &shared.thresholds {
-            let (words, stride) = rows[usize::from(threshold.is_field)];
+            let (words, stride) = tables[usize::from(threshold.is_field)];
             lost |= stakes.masked(threshold.excludes(words[threshold.index as usize * stride]));
         }
         for (field, stakes, by_value) in &shared.lists {
