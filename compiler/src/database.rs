@@ -69,9 +69,13 @@ struct Section<'db> {
 
 #[derive(Debug, PartialEq, Eq)]
 struct ParsedSection {
-    declarations: Vec<(u32, Arc<ast::Declaration>, Arc<Outline>)>,
+    /// Boxed, as a vector would keep all the room of the parser's.
+    declarations: Box<[Outlined]>,
     errors: Vec<SyntaxError>,
 }
+
+/// A declaration, with its offset in its section.
+type Outlined = (u32, Arc<ast::Declaration>, Arc<Outline>);
 
 #[salsa::tracked]
 fn parse_section<'db>(db: &'db dyn Db, section: Section<'db>) -> ParsedSection {

@@ -149,7 +149,7 @@ impl Rules {
 
 impl Loaded {
     fn new(pack: Pack) -> Result<Loaded, LoadError> {
-        let footprints = verify(&pack).map_err(LoadError::Damaged)?;
+        let Analysis { footprints, graph } = verify(&pack).map_err(LoadError::Damaged)?;
         let layout = |id| {
             let lineage: Vec<_> = pack.lineage(id).collect();
             let first_field = lineage[1..].iter().map(|&class| pack.classes[class].fields.len()).sum();
@@ -172,7 +172,7 @@ impl Loaded {
             actions: ActionIndex::new(&pack),
             is_pure: footprints.iter().map(|footprint| footprint.acts_at.is_none()).collect(),
             plan: Plan::new(&pack, &footprints, &classes),
-            wiring: Wiring::new(&pack, &footprints).map_err(LoadError::Damaged)?,
+            wiring: Wiring::new(&pack, &footprints, graph).map_err(LoadError::Damaged)?,
             casts: pack.events.iter().map(|event| Cast::of(&event.fields)).collect(),
             items: pack.enums[builtin::ITEM_KINDS].variants.iter().map(|kind| items[&kind.name]).collect(),
             relations: sides().map(|a| sides().map(|b| relation(&pack.sides, a, b)).collect()).collect(),

@@ -35,6 +35,7 @@ impl Checker<'_> {
             }
             let mut only_once = |text: &str| once.push(Name { text: text.into(), span: *span });
             match kind {
+                ClauseKind::Trigger(..) if self.is_overgrown() => return,
                 ClauseKind::Trigger(phase, trigger) => {
                     has_trigger = true;
                     let phase = [Phase::Before, Phase::On, Phase::After][*phase as usize];

@@ -13,6 +13,7 @@ use crate::outline::name_of;
 
 /// Each trigger has its own copy of an activation's code, so nesting them multiplies it.
 const MOST_FUNCTIONS: usize = 20_000;
+const INSTRUCTIONS_PER_BYTE: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Body {
@@ -116,13 +117,15 @@ impl Checker<'_> {
         for ignored in (0..function.parameters).filter(|parameter| !read.contains(parameter)) {
             function.registers[usize::from(ignored)] = Type::Unit;
         }
+        self.instructions += function.code.len();
         self.unit.own_functions.push(function);
         FunctionId(self.symbols.function_count + self.unit.own_functions.len() as u32 - 1)
     }
 
     /// Whether so much has been built that the declaration is refused, and the rest is not worth checking.
     pub(super) fn is_overgrown(&mut self) -> bool {
-        let has_too_many = self.unit.own_functions.len() > MOST_FUNCTIONS;
+        let has_too_many = self.unit.own_functions.len() > MOST_FUNCTIONS
+            || self.instructions > INSTRUCTIONS_PER_BYTE * self.declaration.text.len();
         if has_too_many {
             let span = name_of(&self.declaration.kind).map(|name| name.span).unwrap_or_default();
             self.report(Code::Limit, span, "this has too many clauses to compile")

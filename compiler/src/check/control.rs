@@ -1,5 +1,6 @@
 //! `if`, `match`, `return`, `break` and `continue`.
 
+use rustc_hash::FxHashSet;
 use turnwright_grammar::ast::{Arm, Block, Expr, ExprKind};
 use turnwright_runtime::pack::*;
 
@@ -9,6 +10,11 @@ use super::narrowing::{self, Fact};
 use super::statements::last_line;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
+
+/// A `match` on a longer enum needs an `else`.
+const MOST_CASES: usize = 1_000;
+/// How many of the missing cases a message lists.
+const LISTED: usize = 10;
 
 /// Where several branches meet, with the type of all their values so far.
 struct Merge {
@@ -80,7 +86,7 @@ impl Checker<'_> {
         let value = self.value(subject, None);
         let (mut merge, witnesses) = (self.merge(), self.body.witnesses.take());
         let (mut left, mut is_done) = (self.cases(&value.ty), false);
-        let (mut facts, mut seen, mut is_sound) = (Vec::new(), Vec::new(), value.ty != Type::Unknown);
+        let (mut facts, mut seen, mut is_sound) = (Vec::new(), FxHashSet::default(), value.ty != Type::Unknown);
         for arm in arms {
             if is_done {
                 self.report(Code::Unreachable, arm.span, "the cases above leave nothing for this one");
@@ -97,7 +103,7 @@ impl Checker<'_> {
                     self.report(Code::Unreachable, pattern.span, format!("`{case}` is already covered"));
                 }
                 left.iter_mut().for_each(|left| left.retain(|it| *it != case));
-                seen.push(case);
+                seen.insert(case);
             }
             is_done |= arm.patterns.is_empty() || left.as_ref().is_some_and(Vec::is_empty);
             if !is_done {
@@ -111,7 +117,7 @@ impl Checker<'_> {
             }
         }
         if !is_done && is_sound {
-            let missed = left.map(|left| left.iter().map(|case| format!("`{case}`")).collect::<Vec<_>>().join(", "));
+            let missed = left.map(|left| listed(&left));
             let message = format!("this `match` does not cover {}", missed.as_deref().unwrap_or("every value"));
             let help = if missed.is_some() { "add a line for each, or `else => ...`" } else { "add `else => ...`" };
             self.report(Code::NotExhaustive, subject.span, message).help(help);
@@ -124,7 +130,7 @@ impl Checker<'_> {
     fn cases(&self, ty: &Type) -> Option<Vec<String>> {
         match ty {
             Type::Bool => Some(vec!["true".into(), "false".into()]),
-            &Type::Enum(id) if id > builtin::STATS => {
+            &Type::Enum(id) if id > builtin::STATS && self.symbols.enums[id].variants.len() <= MOST_CASES => {
                 Some(self.symbols.enums[id].variants.iter().map(|variant| variant.name.to_string()).collect())
             }
             Type::Optional(inner) => Some([self.cases(inner)?, vec!["none".into()]].concat()),
@@ -172,4 +178,9 @@ impl Checker<'_> {
         self.jump(if expr.kind == ExprKind::Break { end } else { next });
         self.fresh(Type::Never)
     }
+}
+
+fn listed(cases: &[String]) -> String {
+    let named = Vec::from_iter(cases.iter().take(LISTED).map(|case| format!("`{case}`"))).join(", ");
+    if cases.len() > LISTED { format!("{named} and {} more", cases.len() - LISTED) } else { named }
 }

@@ -156,6 +156,8 @@ struct Checker<'a> {
     unit: Unit,
     /// One for each of the unit's own classes.
     own_classes: Vec<ClassInfo>,
+    /// In all the unit's own functions so far.
+    instructions: usize,
     /// The function being built.
     body: Body,
     /// Whether the code being built will be dropped.
@@ -187,6 +189,7 @@ impl<'a> Checker<'a> {
             layer,
             unit: Unit::default(),
             own_classes: Vec::new(),
+            instructions: 0,
             body: Body::default(),
             is_trial: false,
             searches: 0,

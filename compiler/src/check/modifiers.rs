@@ -19,9 +19,19 @@ fn percentage(expr: &Expr) -> Option<(&Expr, bool)> {
     }
 }
 
+const MOST_TARGETS: usize = 1_000;
+
 impl Checker<'_> {
     pub(super) fn modifier(&mut self, home: &Home, written: &ast::Modifier) -> Option<Modifier> {
-        let targets = self.targets(&written.target);
+        let mut targets = self.targets(&written.target);
+        if targets.len() > MOST_TARGETS {
+            self.report(
+                Code::Limit,
+                written.target.span,
+                format!("one modifier can alter at most {MOST_TARGETS} stats"),
+            );
+            targets.truncate(1);
+        }
         let (party, other) = match &written.other {
             None => (Party::Alone, None),
             Some(OtherParty::Against(name)) => (Party::Against, Some(name)),
@@ -101,19 +111,14 @@ impl Checker<'_> {
     fn targets(&mut self, path: &Path) -> Vec<ColumnId> {
         let (symbols, name) = (self.symbols, dotted(path));
         if path.wildcard {
-            let start = format!("{name}.");
             let is_stat = |id: &ColumnId| {
                 matches!(symbols.columns[*id].sort, ColumnSort::Stat { .. }) && symbols.columns[*id].ty == Type::Int
             };
-            let found: Vec<_> = symbols
-                .columns
-                .ids()
-                .filter(is_stat)
-                .filter(|&id| symbols.columns[id].name.starts_with(&start))
-                .collect();
+            let named = symbols.prefixes.get(&name).into_iter().flatten().copied();
+            let found: Vec<_> = named.filter(is_stat).take(MOST_TARGETS + 1).collect();
             if found.is_empty() {
-                let finding = self.report(Code::EmptyWildcard, path.span, format!("no stat starts with `{start}`"));
-                if let Some(near) = crate::diagnostic::nearest(&name, symbols.prefixes.iter().map(String::as_str)) {
+                let finding = self.report(Code::EmptyWildcard, path.span, format!("no stat starts with `{name}.`"));
+                if let Some(near) = crate::diagnostic::nearest(&name, symbols.prefixes.keys().map(String::as_str)) {
                     finding.help(format!("did you mean `{near}.*`?")).fix = Some(format!("{near}.*"));
                 }
             }
@@ -123,7 +128,9 @@ impl Checker<'_> {
         symbol.into_iter().for_each(|symbol| self.refer(path.span, symbol));
         match (symbol, symbol.and_then(|symbol| symbols.columns_of(symbol))) {
             (_, Some((first, count))) => match symbols.columns[first].sort {
-                ColumnSort::Stat { .. } => return (first.0..first.0 + count).map(ColumnId).collect(),
+                ColumnSort::Stat { .. } => {
+                    return (first.0..first.0 + count).map(ColumnId).take(MOST_TARGETS + 1).collect();
+                }
                 ColumnSort::Pool { .. } => {
                     let help = match symbols.find(&format!("{name}.max"), Space::Member, self.layer) {
                         Some(_) => format!("modify `{name}.max`, or change the pool once, in `on start`"),

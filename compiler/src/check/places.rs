@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
     }
 
     fn is_path(&self, path: &str) -> bool {
-        self.symbols.prefixes.contains(path) || self.member_symbol(path).is_some()
+        self.symbols.prefixes.contains_key(path) || self.member_symbol(path).is_some()
     }
 
     /// A member that is a place, rather than something to call.

@@ -112,7 +112,7 @@ impl Document<'_> {
         let classify = |name: &String| Some((name.clone(), self.candidate(name, receiver, is_member, &notes)?));
         found.extend(choices.filter_map(classify));
         if receiver == Some(&Type::Token) {
-            let groups = symbols.prefixes.iter().filter(|it| symbols.find(it, Space::Member, self.layer).is_none());
+            let groups = symbols.prefixes.keys().filter(|it| symbols.find(it, Space::Member, self.layer).is_none());
             found.extend(groups.cloned().map(plain(Kind::Stat)));
         }
         // A function is called bare as well, which the checker cannot tell until it sees brackets.

@@ -4,21 +4,25 @@
 
 use rustc_hash::FxHashSet;
 use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
-use super::Linker;
+use super::{Linked, Linker};
 use crate::check::Finding;
 use crate::diagnostic::Code;
 use crate::symbols::Symbol;
 
 impl Linker<'_> {
     pub(super) fn analyse(&mut self) {
-        let footprints = self.pack.footprints();
+        let Analysis { footprints, graph } = match self.pack.analyse() {
+            Ok(analysis) => analysis,
+            Err(tangle) => return self.tangle(tangle),
+        };
         let constants = self.symbols.consts.iter().map(|constant| (constant.body, Demand::Pure));
         for (function, demand) in self.pack.slots().iter().map(|slot| (slot.function, slot.demand)).chain(constants) {
             self.check_purity(function, demand, &footprints);
         }
-        sort_columns(&self.pack.graph(&footprints)).1.iter().for_each(|cycle| self.stat_cycle(cycle));
+        sort_columns(&graph).1.iter().for_each(|cycle| self.stat_cycle(cycle));
         let recursive = self.pack.recursive_functions();
         for declaration in self.declarations {
             let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
@@ -34,6 +38,19 @@ impl Linker<'_> {
         self.unless(self.has_errors(), Self::check_offers);
     }
 
+    fn tangle(&mut self, tangle: Tangle) {
+        let name = |declaration: &Linked| declaration.place(declaration.name().span);
+        let declares = |it: &&Linked, class| self.symbols.declared.get(&it.origin) == Some(&Symbol::Class(class));
+        let place = match tangle {
+            Tangle::Function(id) => self.pack.functions[id].places.last().copied(),
+            Tangle::Class(id) => self.declarations.iter().find(|it| declares(it, id)).map(name),
+        };
+        // An effect that is written in place has no declaration of its own.
+        let place = place.or(self.declarations.last().map(name)).unwrap_or_default();
+        self.report(Code::Limit, place, format!("by here, {tangle}")).help =
+            Some("look for something that thousands of rules share, and that itself touches thousands of stats".into());
+    }
+
     fn check_purity(&mut self, id: FunctionId, demand: Demand, footprints: &Footprints) {
         let function = &self.pack.functions[id];
         if let Some(index) = footprints[id].acts_at.filter(|_| demand != Demand::Free) {
@@ -41,7 +58,8 @@ impl Linker<'_> {
                 Instruction::Call { function, .. } => Some((function, footprints[function].acts_at?)),
                 _ => None,
             };
-            let (culprit, at) = std::iter::successors(Some((id, index)), step).last().unwrap_or((id, index));
+            let calls = std::iter::successors(Some((id, index)), step).take(limits::CALL_DEPTH as usize);
+            let (culprit, at) = calls.last().unwrap_or((id, index));
             let what = match &self.pack.functions[culprit].code[at] {
                 Instruction::Intrinsic { site, .. } => deed(site.intrinsic),
                 _ => "changes the game",

@@ -88,8 +88,9 @@ impl Symbols {
 
     fn push_column(&mut self, name: &str, ty: Type, sort: ColumnSort) -> ColumnId {
         self.push_variant(STATS, name, None);
-        self.prefixes.extend(name.match_indices('.').map(|(end, _)| name[..end].to_owned()));
-        self.columns.push(ColumnInfo { name: name.into(), ty, sort })
+        let id = self.columns.push(ColumnInfo { name: name.into(), ty, sort });
+        name.match_indices('.').for_each(|(end, _)| self.prefixes.entry(name[..end].into()).or_default().push(id));
+        id
     }
 
     fn add_columns(&mut self, entry: Entry, name: &str, family: &Option<String>, ty: Type, sort: ColumnSort) {

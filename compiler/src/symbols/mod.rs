@@ -7,7 +7,7 @@ mod classes;
 mod collect;
 mod columns;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use turnwright_runtime::pack::*;
@@ -81,8 +81,8 @@ pub struct Symbols {
     pub families: Vec<Family>,
     /// The first family that there was no room for. Such families stand for anything.
     pub too_wide: Option<Origin>,
-    /// The starts of dotted names, such as `speed` for `speed.walk`.
-    pub prefixes: BTreeSet<String>,
+    /// The starts of dotted names, such as `speed` for `speed.walk`, and the columns that each starts.
+    pub prefixes: BTreeMap<String, Vec<ColumnId>>,
     pub functions: Vec<FunctionInfo>,
     pub consts: Vec<ConstInfo>,
     pub token_variables: Vec<Parameter>,

@@ -3,7 +3,7 @@
 use super::messages::{closer, expectation, line_starts};
 use super::{ErrorKind, SyntaxError, habits, quoted, too_deep};
 use crate::ast::Span;
-use crate::lower::{Precedence, precedence};
+use crate::lower::{LONGEST_NAME, MOST_PARAMETERS, Precedence, precedence};
 use crate::node::{MAX_DEPTH, Node};
 use crate::tree::Rule;
 
@@ -23,6 +23,18 @@ pub fn check(node: &Node, parent: &Node, file: &str) -> Option<SyntaxError> {
         Rule::too_deep => Some(too_deep(Span { start: at - 1, end: at })),
         Rule::junk | Rule::list_junk | Rule::hole_junk => Some(habits::explain(unexpected(node, parent, file), file)),
         _ if node.is_too_deep() => Some(too_long(node)),
+        Rule::name | Rule::word | Rule::path if node.text().chars().nth(LONGEST_NAME).is_some() => {
+            let message = format!("a name can have at most {LONGEST_NAME} characters");
+            Some(SyntaxError::new(ErrorKind::Limit, node.file_span(), message))
+        }
+        Rule::parameters if let Some(extra) = node.parts().nth(MOST_PARAMETERS) => {
+            let message = format!("there can be at most {MOST_PARAMETERS} parameters or fields");
+            Some(SyntaxError::new(ErrorKind::Limit, extra.file_span(), message).help("gather some into a record"))
+        }
+        Rule::members if let Some(extra) = node.all(Rule::variable).nth(MOST_PARAMETERS) => {
+            let message = format!("there can be at most {MOST_PARAMETERS} `var`s here");
+            Some(SyntaxError::new(ErrorKind::Limit, extra.file_span(), message).help("gather some into a record"))
+        }
         Rule::lifetime if parent.rule() == Rule::lasts && node.keyword().as_str() == "for" => {
             let span = Span { start: at, end: node.part(0).file_span().start };
             Some(SyntaxError::new(ErrorKind::Unexpected, span, "`lasts` takes a duration with no `for`").fix(""))

@@ -5,7 +5,7 @@ use super::expressions::{arguments, expr};
 use super::literals::label;
 use super::members::members;
 use super::statements::block;
-use super::{docs, name, names, path};
+use super::{MOST_PARAMETERS, docs, name, names, path};
 use crate::ast::*;
 use crate::node::Node;
 use crate::tree::Rule;
@@ -150,7 +150,7 @@ pub fn parent(owner: &Node) -> Option<(Name, Vec<Argument>)> {
 }
 
 pub fn parameters(owner: &Node) -> Vec<Parameter> {
-    owner.all(Rule::parameters).flat_map(|list| list.parts()).map(parameter).collect()
+    owner.all(Rule::parameters).flat_map(|list| list.parts()).take(MOST_PARAMETERS).map(parameter).collect()
 }
 
 fn parameter(node: Node) -> Parameter {

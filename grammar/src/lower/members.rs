@@ -6,13 +6,15 @@ use super::expressions::expr;
 use super::lifetimes::{edge, lifetime};
 use super::literals::label;
 use super::statements::block;
-use super::{docs, name, names, path};
+use super::{MOST_PARAMETERS, docs, name, names, path};
 use crate::ast::*;
 use crate::node::Node;
 use crate::tree::Rule;
 
 pub fn members(node: Node) -> Vec<Member> {
-    node.parts().map(|part| Member { span: part.span(), docs: docs(&part), kind: kind(&part) }).collect()
+    let mut room = 0..MOST_PARAMETERS;
+    let parts = node.parts().filter(|part| part.rule() != Rule::variable || room.next().is_some());
+    parts.map(|part| Member { span: part.span(), docs: docs(&part), kind: kind(&part) }).collect()
 }
 
 fn kind(node: &Node) -> MemberKind {

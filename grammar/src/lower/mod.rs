@@ -19,8 +19,13 @@ use crate::node::{Element, Node};
 use crate::tree::Rule;
 
 /// An accented letter is the same letter, whether it is stored as one character or as two.
+// What is past these is reported and left out, as a name is copied for each member of its family, and a default for each call.
+/// Characters in a name, dots included.
+pub const LONGEST_NAME: usize = 200;
+pub const MOST_PARAMETERS: usize = 100;
+
 fn name(node: Node) -> Name {
-    Name { text: node.text().nfc().collect(), span: node.span() }
+    Name { text: node.text().nfc().take(LONGEST_NAME).collect(), span: node.span() }
 }
 
 /// The names directly inside a node.
@@ -30,7 +35,8 @@ fn names(node: &Node) -> Vec<Name> {
 }
 
 fn path(node: Node) -> Path {
-    Path { names: names(&node), wildcard: node.has("*"), span: node.span() }
+    let names = names(&node).into_iter().take(LONGEST_NAME / 2).collect();
+    Path { names, wildcard: node.has("*"), span: node.span() }
 }
 
 /// The `///` lines above a node, up to the nearest blank line or line of code.

@@ -137,7 +137,7 @@ impl<'w> Machine<'w> {
             let given =
                 |extra: &crate::state::Extra| extra.categories.iter().any(|&it| against == Warded::Category(it));
             self.pack.classes[instance.class].sort != Sort::Duration
-                && (self.described_by(instance).any(|class| self.pack.is_warded(class, against))
+                && (self.described_by(instance).any(|class| self.pack.warded_as(class).any(|it| it == against))
                     || instance.extra().is_some_and(given))
         })
     }

@@ -48,6 +48,14 @@ pub struct Class {
     pub insides: Vec<Inside>,
 }
 
+impl Class {
+    /// Its own conditions on whether it works, lasts and wards.
+    pub(crate) fn guards(&self) -> impl Iterator<Item = FunctionId> {
+        let wards = self.wards.iter().flat_map(|ward| &ward.when);
+        self.works.iter().chain(&self.lasts_while).chain(wards).map(|guard| guard.function)
+    }
+}
+
 /// What an area is to a token that would cross it. Both functions take that token as their third argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TerrainRule {
@@ -161,7 +169,7 @@ pub struct Ward {
     pub when: Option<Guard>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Warded {
     Category(u32),
     Class(ClassId),

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::*;
 
 /// A reason to work out a column again.
@@ -28,55 +30,55 @@ impl Pack {
         footprints[id].reads.iter().map(depend).collect()
     }
 
-    pub fn graph(&self, footprints: &Footprints) -> Graph {
+    pub(super) fn graph(&self, footprints: &Footprints, links: &mut Links) -> Result<Graph, Tangle> {
         let mut graph: Graph = self.columns.iter().map(|_| Vec::new()).collect();
         let mut conditions = BTreeMap::new();
         for (id, column) in self.columns.entries() {
             match column.kind {
-                ColumnKind::Stat { formula, .. } => graph[id] = self.dependencies(footprints, formula, None),
+                ColumnKind::Stat { formula, .. } => {
+                    graph[id] = self.dependencies(footprints, formula, None);
+                    links.add(graph[id].len(), Tangle::Function(formula))?;
+                }
                 ColumnKind::Condition(class) => drop(conditions.insert(class, id)),
                 _ => {}
             }
         }
-        // What decides whether a class's members are in force, wards aside.
-        let working = |id: ClassId, via: Option<ClassId>, place: Place| {
-            let guards = self.lineage(id).flat_map(|class| &self.classes[class].works);
-            let held = conditions.get(&id).map(|&column| Input::Column(column));
-            let held = held.map(|input| Dependency { input, foreign: false, via, place });
-            guards.flat_map(|guard| self.dependencies(footprints, guard.function, via)).chain(held).collect::<Vec<_>>()
-        };
         let members = |id| self.lineage(id).map(|class| &self.classes[class]);
-        let wards: Vec<(ClassId, &Ward)> = self
-            .classes
-            .ids()
-            .flat_map(|id| members(id).flat_map(|class| &class.wards).map(move |w| (id, w)))
-            .collect();
+        let mut wards = FxHashMap::<_, Vec<_>>::default();
+        for id in self.classes.ids() {
+            members(id)
+                .flat_map(|class| &class.wards)
+                .for_each(|it| wards.entry(it.against).or_default().push((id, it)));
+        }
 
         for id in self.classes.ids().filter(|&id| !self.classes[id].is_kind) {
             let via = (!conditions.contains_key(&id)).then_some(id);
             for modifier in members(id).flat_map(|class| &class.modifiers).filter(|m| m.party == Party::Alone) {
                 let place = self.functions[modifier.value].places.last().copied().unwrap_or_default();
-                let mut found = working(id, via, place);
-                let mut functions = vec![modifier.value];
-                functions.extend(modifier.when.as_ref().map(|guard| guard.function));
-                for &(holder, ward) in
-                    wards.iter().filter(|(_, ward)| via.is_some() && self.is_warded(id, ward.against))
-                {
-                    found.extend(working(holder, via, place));
-                    functions.extend(ward.when.as_ref().map(|guard| guard.function));
+                // Whether it counts rests on its own class and `when`, and on those of each ward against it.
+                let warding = via.into_iter().flat_map(|id| self.warded_as(id)).filter_map(|it| wards.get(&it));
+                let warding = warding.flatten().map(|&(holder, ward)| (holder, &ward.when));
+                let mut found = self.dependencies(footprints, modifier.value, via);
+                for (class, when) in std::iter::once((id, &modifier.when)).chain(warding) {
+                    for guard in members(class).flat_map(|class| &class.works).chain(when) {
+                        links.add(1 + footprints[guard.function].reads.len(), Tangle::Class(id))?;
+                        found.extend(self.dependencies(footprints, guard.function, via));
+                    }
+                    let held = conditions.get(&class).map(|&column| Input::Column(column));
+                    found.extend(held.map(|input| Dependency { input, foreign: false, via, place }));
+                    links.add(1, Tangle::Class(id))?;
                 }
-                found.extend(functions.into_iter().flat_map(|function| self.dependencies(footprints, function, via)));
+                links.add(found.len().saturating_mul(modifier.targets.len()), Tangle::Class(id))?;
                 modifier.targets.iter().for_each(|&target| graph[target].extend(&found));
             }
         }
-        graph
+        Ok(graph)
     }
 
-    pub fn is_warded(&self, class: ClassId, against: Warded) -> bool {
-        match against {
-            Warded::Category(category) => self.lineage(class).any(|id| self.classes[id].categories.contains(&category)),
-            Warded::Class(ancestor) => self.descends(class, ancestor),
-        }
+    /// All that a ward can name to reach a class.
+    pub fn warded_as(&self, class: ClassId) -> impl Iterator<Item = Warded> {
+        let categories = |id: ClassId| self.classes[id].categories.iter().copied().map(Warded::Category);
+        self.lineage(class).flat_map(move |id| categories(id).chain([Warded::Class(id)]))
     }
 }
 

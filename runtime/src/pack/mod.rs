@@ -4,6 +4,7 @@ pub mod builtin;
 
 mod action;
 mod activation;
+mod analysis;
 mod calls;
 mod class;
 mod file;
@@ -24,6 +25,8 @@ use serde::{Deserialize, Serialize};
 
 pub use action::*;
 pub use activation::*;
+use analysis::Links;
+pub use analysis::{Analysis, Tangle};
 pub use class::*;
 pub(crate) use file::checksum;
 pub use graph::*;

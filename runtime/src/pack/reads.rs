@@ -58,8 +58,7 @@ pub type Footprints = Table<FunctionId, Footprint>;
 const OWNER: Register = Register::MAX;
 
 impl Pack {
-    /// Its functions must name only functions and registers that exist.
-    pub fn footprints(&self) -> Footprints {
+    pub(super) fn footprints(&self, links: &mut Links) -> Result<Footprints, Tangle> {
         // In this order, only recursion brings a function up a second time.
         let (callers, order) = (self.callers(), self.callees_first());
         let mut ranks = vec![0; order.len()];
@@ -67,7 +66,7 @@ impl Pack {
         let mut footprints: Footprints = self.functions.iter().map(|_| Footprint::default()).collect();
         let mut pending: BTreeSet<_> = (0..order.len()).collect();
         while let Some(id) = pending.pop_first().map(|rank| order[rank]) {
-            let mut footprint = self.footprint(&self.functions[id], &footprints);
+            let mut footprint = self.footprint(id, &footprints, links)?;
             // The first cause found never leads back here, so following causes always ends.
             footprint.acts_at = footprints[id].acts_at.or(footprint.acts_at);
             if footprint != footprints[id] {
@@ -75,10 +74,11 @@ impl Pack {
                 pending.extend(callers[id].iter().map(|caller| ranks[caller.index()]));
             }
         }
-        footprints
+        Ok(footprints)
     }
 
-    fn footprint(&self, function: &Function, known: &Footprints) -> Footprint {
+    fn footprint(&self, id: FunctionId, known: &Footprints, links: &mut Links) -> Result<Footprint, Tangle> {
+        let function = &self.functions[id];
         let origins = function.origins(|site| self.loads_owner(site));
         let origin = |register: Register| origins[usize::from(register)];
         let mut reads = BTreeSet::new();
@@ -88,17 +88,18 @@ impl Pack {
             let (input, of) = if of == Some(OWNER) { (Input::Area, Some(1)) } else { (input, of) };
             let inputs = if input == Input::Body { &body[..] } else { &[input] };
             reads.extend(inputs.iter().map(|&input| Read { input, of }));
+            links.add(1, Tangle::Function(id))
         };
         let columns = |first: ColumnId, count: u32| (0..count).map(move |k| Input::Column(ColumnId(first.0 + k)));
         for (index, instruction) in function.code.iter().enumerate() {
             match instruction {
                 Instruction::Column { token, column, member, .. } => {
                     let count = member.map_or(1, |member| self.variants(&function.registers[usize::from(member)]));
-                    columns(*column, count).for_each(|input| read(input, origin(*token)));
+                    columns(*column, count).try_for_each(|input| read(input, origin(*token)))?;
                 }
                 Instruction::Call { function, arguments, .. } => {
                     for theirs in &known[*function].reads {
-                        read(theirs.input, theirs.of.and_then(|of| origin(*arguments.get(usize::from(of))?)));
+                        read(theirs.input, theirs.of.and_then(|of| origin(*arguments.get(usize::from(of))?)))?;
                     }
                     acts_at = acts_at.or(known[*function].acts_at.map(|_| index));
                 }
@@ -106,21 +107,21 @@ impl Pack {
                     let first = site.arguments.first().and_then(|&register| origin(register));
                     match (site.intrinsic.entry().access, &site.subject) {
                         (Access::Acts, _) => acts_at = acts_at.or(Some(index)),
-                        (Access::Own(input), _) => read(input, first),
-                        (Access::World(inputs), _) => inputs.iter().for_each(|&input| read(input, None)),
-                        (Access::Subject, Subject::Variable(Variable::Scene(_))) => read(Input::SceneVariables, None),
-                        (Access::Subject, Subject::Variable(Variable::Token(_))) => read(Input::TokenVariables, first),
+                        (Access::Own(input), _) => read(input, first)?,
+                        (Access::World(inputs), _) => inputs.iter().try_for_each(|&input| read(input, None))?,
+                        (Access::Subject, Subject::Variable(Variable::Scene(_))) => read(Input::SceneVariables, None)?,
+                        (Access::Subject, Subject::Variable(Variable::Token(_))) => read(Input::TokenVariables, first)?,
                         (Access::Subject, &Subject::Columns { first, count }) => {
-                            columns(first, count).chain([Input::Anything]).for_each(|input| read(input, None));
+                            columns(first, count).chain([Input::Anything]).try_for_each(|input| read(input, None))?;
                         }
-                        (Access::Subject, _) => read(Input::Borne, first),
+                        (Access::Subject, _) => read(Input::Borne, first)?,
                         (Access::Nothing, _) => {}
                     }
                 }
                 _ => {}
             }
         }
-        Footprint { reads, acts_at }
+        Ok(Footprint { reads, acts_at })
     }
 
     /// Whether it reads the one field of an `inside` block.

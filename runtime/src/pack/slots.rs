@@ -73,7 +73,8 @@ impl Pack {
         self.movements.iter().for_each(|movement| movement_slots(movement, &mut slots));
         slots.add(self.scripts.iter().map(|script| script.body), &[], &Type::Unit, Demand::Free);
         self.classes.ids().for_each(|class| self.class_slots(class, &mut slots));
-        self.activations.iter().for_each(|activation| self.activation_slots(activation, &mut slots));
+        let results = self.results();
+        self.activations.iter().for_each(|activation| self.activation_slots(activation, &results, &mut slots));
         self.actions.iter().for_each(|action| self.action_slots(action, &mut slots));
         slots.0
     }
@@ -103,9 +104,7 @@ impl Pack {
             let gives = self.variable(variable).map_or(&Type::Never, |field| &field.ty);
             slots.add([function], &plain, gives, Demand::Free);
         }
-        let wards = class.wards.iter().flat_map(|ward| &ward.when);
-        let guards = class.works.iter().chain(&class.lasts_while).chain(wards);
-        slots.add(guards.map(|guard| guard.function), &plain, &Type::Bool, Demand::Cached);
+        slots.add(class.guards(), &plain, &Type::Bool, Demand::Cached);
         slots.add(class.usable.iter().map(|guard| guard.function), &plain, &Type::Bool, Demand::Pure);
         slots.add(class.usable.iter().filter_map(|guard| guard.reason), &plain, &Type::Text, Demand::Pure);
         if let Some(Stacking { policy: Policy::Strongest(Some(function)) | Policy::UpTo(function), .. }) =
@@ -160,14 +159,16 @@ impl Pack {
         }
     }
 
-    /// What an action's body gives.
-    fn result_type(&self, trigger: &Trigger) -> &Type {
-        let action = (trigger.phase == Phase::Act).then(|| self.actions.iter().find(|it| it.event == trigger.event));
-        let result = action.flatten().and_then(|action| action.result);
-        result.map_or(&Type::Unit, |field| &self.events[trigger.event].fields[field as usize].ty)
+    /// What the body of each action gives, by its event.
+    fn results(&self) -> Table<EventId, &Type> {
+        let mut results: Table<EventId, _> = self.events.iter().map(|_| &Type::Unit).collect();
+        for (event, field) in self.actions.iter().filter_map(|action| Some((action.event, action.result?))) {
+            results[event] = &self.events[event].fields[field as usize].ty;
+        }
+        results
     }
 
-    fn activation_slots(&self, activation: &Activation, slots: &mut Slots) {
+    fn activation_slots(&self, activation: &Activation, results: &Table<EventId, &Type>, slots: &mut Slots) {
         for trigger in &activation.triggers {
             let with = self.reaction_arguments(activation.holder, trigger.event);
             for check in &trigger.checks {
@@ -183,7 +184,8 @@ impl Pack {
             slots.add(trigger.offer, &with, &Type::Text, Demand::Pure);
             slots.add(trigger.decider, &with, &Type::Token.optional(), Demand::Pure);
             slots.add(trigger.pay, &with, &Type::Unit, Demand::Free);
-            slots.add(trigger.body, &with, self.result_type(trigger), Demand::Free);
+            let gives = if trigger.phase == Phase::Act { results[trigger.event] } else { &Type::Unit };
+            slots.add(trigger.body, &with, gives, Demand::Free);
         }
     }
 }

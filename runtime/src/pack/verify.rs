@@ -17,8 +17,8 @@ fn each<T>(rows: impl IntoIterator<Item = T>, what: &str, mut check: impl FnMut(
     rows.try_for_each(|(index, row)| check(row).map_err(|flaw| format!("{what} {index}: {flaw}")))
 }
 
-/// What the functions read, or the first flaw in the pack.
-pub fn verify(pack: &Pack) -> Result<Footprints, String> {
+/// What follows from the pack, or the first flaw in it.
+pub fn verify(pack: &Pack) -> Result<Analysis, String> {
     pack.verify_builtins()?;
     pack.verify_space()?;
     each(pack.classes.ids(), "class", |id| pack.verify_lineage(id))?;
@@ -43,11 +43,19 @@ pub fn verify(pack: &Pack) -> Result<Footprints, String> {
     each(pack.functions.iter(), "function", |function| pack.verify_header(function))?;
     each(pack.functions.iter(), "function", |function| pack.verify_code(function))?;
 
-    let footprints = pack.footprints();
-    for slot in pack.slots() {
-        pack.verify_slot(&slot, &footprints).map_err(|flaw| format!("function {}: {flaw}", slot.function.0))?;
-    }
-    Ok(footprints)
+    let slots = pack.slots();
+    let each_slot = |check: &dyn Fn(&Slot) -> Verdict| {
+        slots.iter().try_for_each(|slot| check(slot).map_err(|flaw| format!("function {}: {flaw}", slot.function.0)))
+    };
+    each_slot(&|slot| pack.verify_slot(slot))?;
+    let analysis = pack.analyse().map_err(|tangle| tangle.to_string())?;
+    each_slot(&|slot| verify_demand(slot.demand, &analysis.footprints[slot.function]))?;
+    Ok(analysis)
+}
+
+fn verify_demand(demand: Demand, footprint: &Footprint) -> Verdict {
+    ensure(demand == Demand::Free || footprint.acts_at.is_none(), "it is not pure")?;
+    ensure(demand != Demand::Cached || !footprint.asks_host(), "it asks the host")
 }
 
 impl Pack {
@@ -193,13 +201,10 @@ impl Pack {
         })
     }
 
-    fn verify_slot(&self, slot: &Slot, footprints: &Footprints) -> Verdict {
+    fn verify_slot(&self, slot: &Slot) -> Verdict {
         let function = self.functions.get(slot.function).ok_or("it does not exist")?;
         ensure(self.accepts(function.parameter_types(), &slot.arguments), "its parameters are wrong")?;
-        ensure(slot.returns == Type::Unit || self.fits(&function.returns, &slot.returns), "its result is wrong")?;
-        let footprint = &footprints[slot.function];
-        ensure(slot.demand == Demand::Free || footprint.acts_at.is_none(), "it is not pure")?;
-        ensure(slot.demand != Demand::Cached || !footprint.asks_host(), "it asks the host")
+        ensure(slot.returns == Type::Unit || self.fits(&function.returns, &slot.returns), "its result is wrong")
     }
 
     pub(super) fn accepts(&self, parameters: &[Type], arguments: &[Type]) -> bool {

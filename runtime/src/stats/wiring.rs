@@ -71,8 +71,7 @@ pub(crate) enum Whose {
 }
 
 impl Wiring {
-    pub fn new(pack: &Pack, footprints: &Footprints) -> Result<Wiring, String> {
-        let graph = pack.graph(footprints);
+    pub fn new(pack: &Pack, footprints: &Footprints, graph: Graph) -> Result<Wiring, String> {
         let (order, cycles) = sort_columns(&graph);
         if let Some(cycle) = cycles.first() {
             return Err(format!("`{}` depends on itself", pack.columns[cycle[0].0].name));
@@ -93,14 +92,7 @@ impl Wiring {
         for id in pack.classes.ids() {
             wiring.wire_class(pack, footprints, id);
         }
-        for (id, activation) in pack.activations.entries() {
-            let (Purpose::Decide, Holder::Class(holder)) = (activation.purpose, activation.holder) else { continue };
-            for class in pack.classes.ids().filter(|&class| pack.descends(class, holder)) {
-                wiring.deciding.push(class);
-                wiring.classes[class].decisions.push(id);
-                wiring.classes[class].is_indexed = true;
-            }
-        }
+        wiring.wire_decisions(pack);
         for inside in pack.classes.iter().flat_map(|class| &class.insides) {
             wiring.classes[inside.class].is_inside = true;
         }
@@ -149,6 +141,24 @@ impl Wiring {
         self.classes[id].targets.dedup();
     }
 
+    fn wire_decisions(&mut self, pack: &Pack) {
+        let mut own: Table<ClassId, Vec<_>> = pack.classes.iter().map(|_| Vec::new()).collect();
+        for (id, activation) in pack.activations.entries() {
+            if let (Purpose::Decide, Holder::Class(holder)) = (activation.purpose, activation.holder) {
+                own[holder].push(id);
+            }
+        }
+        for id in pack.classes.ids() {
+            let wiring = &mut self.classes[id];
+            wiring.decisions.extend(pack.lineage(id).flat_map(|class| &own[class]));
+            wiring.decisions.order_by(|&it| it);
+            if !wiring.decisions.is_empty() {
+                wiring.is_indexed = true;
+                self.deciding.push(id);
+            }
+        }
+    }
+
     fn wire_column(&mut self, pack: &Pack, id: ColumnId, dependencies: &[Dependency]) {
         match &pack.columns[id].kind {
             ColumnKind::Engine | ColumnKind::Stat { rolled: true, .. } => return,
@@ -191,13 +201,11 @@ impl Wiring {
 /// The functions that decide whether a class's instances last, work, ward and outrank one another, and where they lie.
 fn standing(pack: &Pack, id: ClassId) -> Vec<FunctionId> {
     let classes = || pack.lineage(id).map(|class| &pack.classes[class]);
-    let wards = classes().flat_map(|class| &class.wards).flat_map(|ward| &ward.when);
-    let guards = classes().flat_map(|class| class.works.iter().chain(&class.lasts_while)).chain(wards);
     let modifiers = classes().flat_map(|class| &class.modifiers).filter(|modifier| modifier.party == Party::Alone);
     let strength = match classes().find_map(|class| class.stacking.as_ref()).map(|stacking| &stacking.policy) {
         Some(&Policy::Strongest(Some(function))) => vec![function],
         Some(Policy::Strongest(None)) => modifiers.map(|modifier| modifier.value).collect(),
         _ => Vec::new(),
     };
-    guards.map(|guard| guard.function).chain(strength).chain(classes().find_map(|class| class.area)).collect()
+    classes().flat_map(Class::guards).chain(strength).chain(classes().find_map(|class| class.area)).collect()
 }

@@ -42,6 +42,8 @@ fn what_is_written() {
     limit(|n| value("(".repeat(n) + "1" + &")".repeat(n)), [60, 100_000], "at most 64 brackets");
     limit(|n| value("1 + ".repeat(n) + "1"), [190, 20_000], "more than 200 steps");
     limit(|n| scene("", &format!("say \"{}\"", "a".repeat(n))), [10_000, 100_001], "at most 100000 bytes");
+    limit(|n| scene(&format!("stat {} = 1", "a".repeat(n)), ""), [200, 100_000], "at most 200 characters");
+    limit(|n| scene(&format!("stat {}a = 1", "a.".repeat(n)), ""), [99, 100_000], "at most 200 characters");
     limit(|n| value(format!("roll({n}d6)")), [1000, 1001], "at most 1000 dice");
 }
 
@@ -54,6 +56,32 @@ fn what_is_declared() {
     limit(|n| scene(&lines(n, "side s#"), ""), [1000, 1001], "at most 1000 sides");
     let families = |n| scene(&format!("enum E {{\n{}}}\n{}", lines(n, "v#,"), lines(n, "stat s#[E] = 1")), "");
     limit(families, [30, 2000], "more than 50000 stats");
+    limit(|n| scene(&format!("record R({})", lines(n, "f#: Int = 1,")), ""), [100, 101], "at most 100 parameters");
+    limit(|n| scene(&format!("item a {{\n{}}}", lines(n, "var v# = 1")), ""), [100, 20_000], "at most 100 `var`s");
+    let wildcard = |n| scene(&format!("{}buff b {{ add 1 to all.* }}", lines(n, "stat all.s# = 1")), "");
+    limit(wildcard, [1000, 1001], "at most 1000 stats");
+}
+
+#[test]
+fn what_multiplies() {
+    let too_many = "more than 5000000 things in all";
+    let family = |n| format!("enum E {{\n{}}}\nstat s[E] = 1\nscene var key: E = v0\n", lines(n, "v#,"));
+    limit(|n| scene(&(family(n) + &lines(n, "stat r# = self.s[key]")), ""), [300, 3000], too_many);
+    let heirs = |n| format!("kind K {{\n{}}}\n{}", lines(n, "add # to span"), lines(n, "item i# is K"));
+    limit(|n| scene(&heirs(n), ""), [300, 3000], too_many);
+    let wards = |n| lines(n, "item w# { suppress c }\nbuff b# {\ncategory c\nadd 1 to span\n}") + "category c";
+    limit(|n| scene(&wards(n), ""), [300, 3000], too_many);
+    let copies = |n| {
+        format!("{}activation a {{\n{}do {{\n{}}}\n}}", lines(n, "event e#"), lines(n, "on e#"), lines(n, "say \"#\""))
+    };
+    limit(|n| scene(&copies(n), ""), [30, 2000], "too many clauses");
+}
+
+#[test]
+fn a_match_lists_only_the_first_cases_that_it_misses() {
+    let rules = |n| format!("enum E {{\n{}}}\nfn f(e: E) -> Int {{ match e {{ v0 => 1 }} }}", lines(n, "v#,"));
+    has(&confined("check", &rules(1000)).exits(1), "`v9`, `v10` and 989 more");
+    has(&confined("check", &rules(1001)).exits(1), "add `else => ...`");
 }
 
 #[test]
@@ -66,6 +94,14 @@ fn what_rules_make() {
     let said =
         |n| scene("", &format!("var a = \"{}\"\nfor n in range(1, {n}) {{ a = \"{0}{{n}}\" }}", "a".repeat(90_000)));
     limit(said, [100, 100_000], "bytes in one command");
+}
+
+#[test]
+fn what_a_world_keeps() {
+    let crowd = |declarations: String| move |n| scene(&declarations, &format!("for _ in range(1, {n}) {{ token() }}"));
+    limit(crowd("token var hoard = range(1, 50000)".into()), [10, 1000], "bytes in one world");
+    let conditions = format!("enum E {{\n{}}}\n{}", lines(100, "v#,"), lines(100, "pool p#[E]"));
+    limit(crowd(conditions), [10, 10_000], "bytes in one");
 }
 
 #[test]
@@ -138,5 +174,5 @@ fn reads_pass_up_a_long_line_of_calls_once() {
 
 #[test]
 fn wildcards_over_many_stats_fit() {
-    confined("check", &lines(2500, "stat all.s# = 1\nbuff b# { add 1 to all.* }")).exits(0);
+    confined("check", &lines(1000, "stat all.s# = 1\nbuff b# { add 1 to all.* }")).exits(0);
 }
