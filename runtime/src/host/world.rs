@@ -167,9 +167,11 @@ impl World {
     #[inline(always)]
     fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
         self.run.begin();
-        let tidied = if self.state.is_cluttered() { self.forget() } else { Ok(()) };
+        let result = match self.state.is_cluttered().then(|| self.forget()) {
+            Some(Err(stop)) => Err(stop),
+            _ => self.machine().run_to_rest(command, sender),
+        };
         let mut machine = self.machine();
-        let result = tidied.and_then(|()| machine.run_to_rest(command, sender));
         match &result {
             Ok(_) => self.history.record(&mut self.run.undo, self.run.reserved),
             Err(Stop::Waiting) => machine.run.abandon(),
