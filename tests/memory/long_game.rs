@@ -15,15 +15,17 @@ struct Game {
     world: World,
     dice: TestRunner,
     commands: usize,
-    /// What each new token is made from, and given.
-    template: Option<&'static str>,
-    sides: [&'static str; 2],
-    values: &'static [(&'static str, i32)],
+    cast: &'static Cast,
     faults: BTreeSet<String>,
     taken: BTreeSet<String>,
 }
 
 impl Game {
+    fn new(cast: &'static Cast, rules: &Rules, commands: usize) -> Game {
+        let (world, dice) = (World::new(rules, 0).unwrap(), TestRunner::deterministic());
+        Game { world, dice, commands, cast, faults: BTreeSet::new(), taken: BTreeSet::new() }
+    }
+
     fn below(&mut self, count: usize) -> usize {
         self.dice.rng().random_range(0..count)
     }
@@ -39,12 +41,12 @@ impl Game {
     fn newcomer(&mut self) -> Command {
         let rules = self.world.rules().clone();
         let items = rules.pack().classes.entries().filter(|(_, class)| class.sort == Sort::Item && !class.is_kind);
-        let (items, side): (Vec<_>, _) = (items.map(|(id, _)| id).collect(), self.sides[self.below(2)]);
-        let numbers = self.values.iter().map(|&(name, number)| (name, number.into()));
+        let (items, side): (Vec<_>, _) = (items.map(|(id, _)| id).collect(), self.cast.sides[self.below(2)]);
+        let numbers = self.cast.values.iter().map(|&(name, number)| (name, number.into()));
         let values = [("side", Value::name(side)), ("at", self.cell())].into_iter().chain(numbers);
         Command::AddToken(Box::new(NewToken {
             name: "someone".into(),
-            template: self.template.map(|name| rules.class(name).unwrap()),
+            template: self.cast.template.map(|name| rules.class(name).unwrap()),
             items: (0..8).flat_map(|_| self.one_of(&items)).collect(),
             values: values.map(|(name, value)| (rules.column(name).unwrap(), value)).collect(),
             ..NewToken::default()
@@ -147,18 +149,28 @@ impl Game {
     }
 }
 
-fn play(
-    folder: &str,
+/// A pack, and what its tokens are made from.
+struct Cast {
+    folder: &'static str,
     template: Option<&'static str>,
     sides: [&'static str; 2],
     values: &'static [(&'static str, i32)],
-) {
-    let (_alone, packs) = (alone(), editions(folder));
+}
+
+const LANCER: Cast =
+    Cast { folder: "tests/packs/lancer-npcs", template: Some("npc"), sides: ["lancers", "raiders"], values: &[] };
+const SRD: Cast = Cast {
+    folder: "stdlib/srd5e",
+    template: None,
+    sides: ["party", "enemies"],
+    values: &[("caster_level", 20), ("max_hp", 200)],
+};
+
+fn play(cast: &'static Cast) {
+    let (_alone, folder, packs) = (alone(), cast.folder, editions(cast.folder));
     let rules = |edition: usize| turnwright_jit::load_strictly(packs[edition % 2].clone()).unwrap();
-    let (world, dice) = (World::new(&rules(0), 0).unwrap(), TestRunner::deterministic());
     let commands = setting("COMMANDS", 1000);
-    let mut game =
-        Game { world, dice, commands, template, sides, values, faults: BTreeSet::new(), taken: BTreeSet::new() };
+    let mut game = Game::new(cast, &rules(0), commands);
     let (mut weights, between_checks) = (Vec::new(), if commands < 10_000 { 50 } else { 250 });
     for tenth in 1..=10 {
         for count in commands * (tenth - 1) / 10..commands * tenth / 10 {
@@ -184,10 +196,28 @@ fn play(
 
 #[test]
 fn lancer() {
-    play("tests/packs/lancer-npcs", Some("npc"), ["lancers", "raiders"], &[]);
+    play(&LANCER);
 }
 
 #[test]
 fn srd5e() {
-    play("stdlib/srd5e", None, ["party", "enemies"], &[("caster_level", 20), ("max_hp", 200)]);
+    play(&SRD);
+}
+
+#[test]
+fn a_world_that_never_forgets_plays_the_same() {
+    let _alone = alone();
+    for cast in [&LANCER, &SRD] {
+        let [pack, _] = editions(cast.folder);
+        let (rules, commands) = (Rules::load(pack).unwrap(), setting("COMMANDS", 2500).min(20_000));
+        let mut game = Game::new(cast, &rules, commands);
+        let never_due = game.world.save().replace(r#""kept":0"#, r#""kept":1000000"#);
+        let (mut twin, _) = World::load(&rules, &never_due).unwrap();
+        for _ in 0..commands {
+            let command = game.command();
+            assert_eq!(game.world.send(command.clone()), twin.send(command));
+            assert_eq!(game.world.outputs(), twin.outputs());
+        }
+        assert!(2 * game.world.save().len() < twin.save().len());
+    }
 }

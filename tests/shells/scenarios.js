@@ -68,6 +68,9 @@ export function skirmish({ send, lap }, { base64, tokens }) {
     const [save] = lap("Save", 1, () => send("save"));
     lap("Load", 1, () => send("load", { save, dry_run: true }));
   });
+  // So many that the world forgets them at least twice in each lap.
+  const comeAndGo = () => send("remove_token", send("add_token", { template: "npc", items: ["rifle"] }).value);
+  laps(() => lap("Add and remove a token", 2 * tokens + 150, comeAndGo));
 }
 
 /** A `set` and a `reactions` for each of a workload's first events, as `dispatch-bench` does through the Rust API. */

@@ -110,9 +110,9 @@ impl Map {
         self.ground.written().into_iter().map(|cell| (cell, self.tile(cell))).collect()
     }
 
-    /// The bytes of its ground.
+    /// At most how many bytes it takes.
     pub fn size(&self) -> usize {
-        self.ground.size()
+        self.ground.size() + self.overhangs.len() * size_of::<(Cell, Vec<Overhang>, [Overhang; limits::OVERHANGS])>()
     }
 
     pub fn replace(&mut self, cell: Cell, tile: Tile) -> Tile {

@@ -48,11 +48,12 @@ impl Change {
             + match self {
                 Change::Column { .. } => 0,
                 Change::Whole(state) => state.size(),
+                Change::Tile(_, tile) => size_of::<Tile>() + size_of_val(&tile.overhangs[..]),
                 other => other.size_in_state(),
             }
     }
 
-    /// The bytes that the state holds once it is made. Columns and the ground are counted where they are kept.
+    /// The bytes that the state holds once it is made. Columns and the map are counted where they are kept.
     fn size_in_state(&self) -> usize {
         let text = |text: &Option<Player>| text.as_deref().map_or(0, str::len);
         match self {
@@ -64,7 +65,6 @@ impl Change {
             }
             Change::Owner(_, owner) => text(owner),
             Change::Uses(_, 1..) => 2 * size_of::<Use>(),
-            Change::Tile(_, tile) => size_of::<Tile>() + size_of_val(&tile.overhangs[..]),
             _ => 0,
         }
     }

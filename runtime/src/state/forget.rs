@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Change, Counters, Snapshot, State, Stored, Token, TokenId};
+use super::{Change, Counters, State, Stored, Token, TokenId};
 use crate::dispatch::Use;
 use crate::fault::Outcome;
 use crate::pack::Type;
@@ -55,7 +55,7 @@ impl State {
         if waiting.len() == self.token_count() {
             return waiting.into_iter().collect();
         }
-        waiting.extend(mentioned_in(|| to_json(&Snapshot { uses: Vec::new(), ..self.snapshot_of(rules, &[]) })));
+        waiting.extend(mentioned_in(|| to_json(&self.roots(rules))));
         while let Some(token) = waiting.pop() {
             if found.insert(token) {
                 waiting.extend(mentioned_in(|| to_json(&self.save_token(rules, token))));
@@ -66,7 +66,8 @@ impl State {
 
     /// A copy that is built up change by change, so that its indexes follow.
     fn with_only(&self, rules: &Rules, kept: &BTreeSet<TokenId>) -> State {
-        let mut copy = State::new(&rules.0, self.seed);
+        let (clock, map) = (self.clock.clone(), self.map.clone());
+        let mut copy = State { clock, map, counters: self.counters, ..State::new(&rules.0, self.seed) };
         for &token in kept {
             copy.columns.skip_to(token);
             self.changes_making(rules, token).for_each(|change| drop(copy.apply(&rules.0, change)));
@@ -88,12 +89,9 @@ impl State {
     }
 
     fn changes_besides_tokens(&self) -> impl Iterator<Item = Change> {
-        [Change::Clock(Box::new(self.clock.clone())), Change::Counters(self.counters), Change::Map(self.map.settings)]
-            .into_iter()
-            .chain(assignments(None, &self.scene))
+        assignments(None, &self.scene)
             .chain(self.instances.iter().map(|(&id, instance)| Change::Instance(id, Some(instance.clone()))))
             .chain(self.uses.iter().map(|(&key, &count)| Change::Uses(Box::new(key), count)))
-            .chain(self.map.tiles().into_iter().map(|(cell, tile)| Change::Tile(cell, Box::new(tile))))
     }
 }
 

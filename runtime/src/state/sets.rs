@@ -70,7 +70,7 @@ impl Set {
 
     /// The words that have members, with their positions, found without a branch to mispredict.
     #[inline(always)]
-    pub fn words(self) -> impl Iterator<Item = (usize, u64)> {
+    fn words(self) -> impl Iterator<Item = (usize, u64)> {
         let occupied = (0..WORDS).fold(0, |all, index| all | u64::from(self.0[index] != 0) << index);
         bits(occupied).map(move |index| (index % WORDS, self.0[index % WORDS]))
     }

@@ -115,10 +115,16 @@ pub(super) struct SavedUse {
 
 impl State {
     pub fn snapshot(&self, rules: &Rules) -> Snapshot {
-        self.snapshot_of(rules, self.columns.tokens())
+        Snapshot {
+            tokens: self.columns.tokens().iter().map(|&id| self.save_token(rules, id)).collect(),
+            uses: self.uses.iter().map(|(key, count)| save_use(rules, key, *count)).collect(),
+            tiles: self.map.tiles(),
+            ..self.roots(rules)
+        }
     }
 
-    pub(super) fn snapshot_of(&self, rules: &Rules, tokens: &[TokenId]) -> Snapshot {
+    /// All but the tokens, the counts of uses and the tiles. Whatever token this names must be kept.
+    pub(super) fn roots(&self, rules: &Rules) -> Snapshot {
         let State {
             seed,
             columns: _,
@@ -127,7 +133,7 @@ impl State {
             instances,
             clock,
             counters,
-            uses,
+            uses: _,
             map,
             held: _,
             bulk: _,
@@ -145,13 +151,13 @@ impl State {
             seed: *seed,
             counters: *counters,
             map: map.settings,
-            tiles: map.tiles(),
+            tiles: Vec::new(),
             clock: clock.clone(),
             scene: variables(rules, &rules.pack().scene_variables, scene),
-            tokens: tokens.iter().map(|&id| self.save_token(rules, id)).collect(),
+            tokens: Vec::new(),
             next_token: self.next_token().0,
             instances: instances.into_iter().map(|(id, instance)| save_instance(rules, *id, instance)).collect(),
-            uses: uses.iter().map(|(key, count)| save_use(rules, key, *count)).collect(),
+            uses: Vec::new(),
         }
     }
 
