@@ -211,7 +211,10 @@ impl Machine<'_> {
             self.complete(duration)?;
         }
         if let Some(given) = &patch.links {
-            links = given.iter().map(|&link| self.check_link(id, link)).collect::<Outcome<_>>()?;
+            let given = given.iter().map(|&link| self.check_link(id, link)).collect::<Outcome<_>>()?;
+            let is_inside = self.rules.wiring.classes[effect.class].is_inside;
+            refuse_if(is_inside && given != links, "what comes of being in an area ends with that area alone")?;
+            links = given;
         }
         self.edit(id, |effect| effect.until = [deadlines, links].concat())
     }

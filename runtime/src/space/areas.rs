@@ -12,6 +12,7 @@ use crate::machine::Machine;
 use crate::pack::{NONE, Sort, Variable, builtin};
 use crate::sorting::OrderBy;
 use crate::state::Sleep;
+use crate::state::{Instance, Stored};
 use crate::{InstanceId, TokenId, Until, limits};
 
 /// Where an aura or a zone lies. One that is dormant lies nowhere.
@@ -41,6 +42,15 @@ impl Machine<'_> {
 
     pub(crate) fn is_inside(&self, id: InstanceId, token: TokenId) -> bool {
         self.state.is_present(token) && self.area(id).is_some_and(|area| area.occupants.binary_search(&token).is_ok())
+    }
+
+    /// Whether it is as [`furnish`](Self::furnish) leaves it, if it is an `inside` block.
+    pub(crate) fn is_in_its_area(&self, instance: &Instance) -> bool {
+        let is_from = |area: InstanceId| {
+            instance.fields == [Stored::Word(area.word())]
+                && instance.bearer.is_some_and(|bearer| self.is_inside(area, bearer))
+        };
+        !self.rules.wiring.classes[instance.class].is_inside || instance.parents().any(is_from)
     }
 
     /// Brings a token's own areas, and its place in those of others, up to date.

@@ -191,6 +191,7 @@ impl Carrier<'_> {
             let has_a_start = it.machine.sort_of(id) == Some(Sort::Effect)
                 || timed.is_some_and(|timed| (timed.life, timed.bearer) == (Life::Scheduled, instance.bearer));
             require(has_a_start || !saved.scheduled, "only an effect can wait to start")?;
+            require(it.machine.is_in_its_area(&instance), "its bearer is not in the area that it comes from")?;
             let extra = saved.extra.as_ref().map(|extra| it.extra(id, instance.bearer, extra));
             instance.extra = extra.transpose()?.map(Arc::new);
             it.apply(Change::Instance(id, Some(Box::new(instance))));

@@ -192,3 +192,24 @@ fn a_game_whose_counters_are_at_their_ends_plays_on_and_saves() {
         restarted(&mut client).answer(json!(true));
     }
 }
+
+#[test]
+fn what_comes_of_an_area_cannot_be_cut_loose_by_a_host_or_in_a_save() {
+    let aura = "buff chant(bonus: Int = 2) {\narea burst(bearer, 1)\ninside other { add bonus to armour }\n}";
+    let mut client = Client::new(&format!("{GAME}{aura}"));
+    client.add_ash_and_birch();
+    let chant = client.apply("chant", ASH).as_u64().unwrap();
+    let relink = |links| json!({ "method": "edit_effect", "params": [chant + 1, { "links": links }] });
+    client.result(relink(json!([{ "effect": chant }])));
+    assert_eq!(client.error(relink(json!([])))["message"], "what comes of being in an area ends with that area alone");
+
+    let save: Json = serde_json::from_str(client.ask("save").as_str().unwrap()).unwrap();
+    for list in ["/state/instances/2/until", "/state/instances/1/extra/area/occupants"] {
+        let mut save = save.clone();
+        *save.pointer_mut(list).unwrap() = json!([]);
+        let error = client.error(json!({ "method": "load", "params": { "save": save.to_string() } }));
+        assert!(error["message"].as_str().unwrap().ends_with("is not in the area that it comes from"), "{error}");
+    }
+    client.enter("load", json!({ "save": save.to_string() }));
+    assert_eq!(client.get(BIRCH, "armour"), 16);
+}
