@@ -1,7 +1,7 @@
 //! For each side, the sets of the tokens that have each choice of relations to it.
 
 use super::sets::Set;
-use super::{Row, State, TokenId};
+use super::{Row, State};
 use crate::pack::{Relation, Word, builtin};
 use crate::rules::Loaded;
 
@@ -85,7 +85,7 @@ impl Kin {
 impl State {
     /// One for each page. They may include tokens that are not present.
     #[inline(always)]
-    pub fn related(&self, token: Option<TokenId>) -> &[Related] {
-        &self.kin.0[token.map_or(self.kin.0.len() - 1, |token| self.get(token, builtin::SIDE) as usize)]
+    pub fn related(&self, row: Option<Row>) -> &[Related] {
+        &self.kin.0[row.map_or(self.kin.0.len() - 1, |row| self.columns.get(row, builtin::SIDE) as usize)]
     }
 }

@@ -6,6 +6,7 @@
 
 mod bound;
 pub mod clauses;
+mod crowd;
 mod kept;
 mod loops;
 mod paths;
@@ -17,6 +18,7 @@ mod unions;
 
 pub use bound::{Bound, Term};
 pub use clauses::holds_for;
+pub use crowd::Crowd;
 pub use kept::{Holding, Memo, Upkeep};
 use report::{Audience, Hindrance};
 pub use shared::{Shared, Stakes};
@@ -113,6 +115,8 @@ pub struct Entry {
     pub unions: Vec<Vec<Part>>,
     /// Clauses that no set settles.
     pub bounds: Vec<([Term; 2], Bound)>,
+    /// Each is among the measured clauses too.
+    pub crowds: Vec<Crowd>,
     pub paired: Vec<clauses::Clause>,
     /// Clauses that their sets settle only where the index of places is exact.
     pub measured: Vec<clauses::Clause>,

@@ -269,8 +269,15 @@ impl Placing<'_> {
     }
 
     fn place_paired(&mut self, clause: Clause) {
-        let Some(bound) = Bound::of(&clause, self.source) else { return self.entry.paired.push(clause) };
-        self.entry.bounds.push(bound);
+        if let Some(bound) = Bound::of(&clause, self.source) {
+            self.entry.bounds.push(bound);
+        } else if let Some(crowd) = Crowd::of(&clause) {
+            self.channel.reach = self.channel.reach.max(crowd.reach.into());
+            self.entry.crowds.push(crowd);
+            self.entry.measured.push(clause);
+        } else {
+            return self.entry.paired.push(clause);
+        }
         self.block.narrowed |= self.bit;
     }
 

@@ -2,15 +2,17 @@
 //!
 //! Where the processor has wider registers, each function here runs as a copy that takes a whole set in one step.
 
+use std::hint::select_unpredictable;
+
 use multiversion::multiversion;
 
 use super::clauses::Scope;
 use super::{Event, Live};
 use crate::TokenId;
-use crate::dispatch::plan::{Around, Entry, Part, Recipe};
+use crate::dispatch::plan::{Around, Crowd, Entry, Part, Recipe, Term};
 use crate::machine::Machine;
-use crate::pack::Relation;
-use crate::state::{Lanes, Relations, Set, State, all_if, bits};
+use crate::pack::{Relation, Word};
+use crate::state::{Lanes, Relations, Row, Set, State, all_if, bits};
 
 /// One block's candidates on a page.
 pub(super) struct Candidates {
@@ -19,7 +21,7 @@ pub(super) struct Candidates {
     pub sets: [Set; 64],
 }
 
-/// Fills in the candidates of each block.
+/// Fills in the candidates of each block. Gives the work that it took beyond a step for each set.
 #[multiversion(targets(
     "x86_64+avx512f+avx512vl+avx512bw+avx512dq+avx512vpopcntdq+avx512vbmi2+bmi1+bmi2+popcnt",
     "x86_64+avx2+bmi1+bmi2+popcnt"
@@ -31,11 +33,10 @@ pub(super) fn find(
     live: &[Live],
     by_range: &mut [Set; 64],
     found: &mut [Candidates],
-) {
-    let (state, Event { channel, occasion, .. }) = (&*machine.state, event);
+) -> usize {
+    let (state, &Event { channel, occasion, source, .. }) = (&*machine.state, event);
     let (kept, lanes) = (&state.masks.pages[page][..], state.lanes(page));
-    let related = &state.related(occasion.source)[page];
-    let source = occasion.source.map(|source| state.row(source));
+    let related = &state.related(source)[page];
     // With no source, a range is moot.
     let (spot, margin) = (state.spot(source.unwrap_or_default()), state.bulk().margin);
     let mut widest = Set::EMPTY;
@@ -58,6 +59,7 @@ pub(super) fn find(
         }
     }
 
+    let mut work = 0;
     for ((block, live), Candidates { triggers, sets }) in channel.blocks.iter().zip(live).zip(found) {
         let mut hits = 0;
         for bit in
@@ -70,18 +72,19 @@ pub(super) fn find(
             hits |= u64::from(!sets[bit].is_empty()) << bit;
         }
         for bit in bits(hits & live.narrowed) {
-            narrow(machine, event, page, &block.entries[bit], &mut sets[bit]);
+            work += narrow(machine, event, page, &block.entries[bit], &mut sets[bit]);
             hits ^= u64::from(sets[bit].is_empty()) << bit;
         }
         *triggers = hits;
     }
+    work
 }
 
 #[multiversion(targets(
     "x86_64+avx512f+avx512vl+avx512bw+avx512dq+avx512vpopcntdq+avx512vbmi2+bmi1+bmi2+popcnt",
     "x86_64+avx2+bmi1+bmi2+popcnt"
 ))]
-fn narrow(machine: &Machine, event: &Event, page: usize, entry: &Entry, set: &mut Set) {
+fn narrow(machine: &Machine, event: &Event, page: usize, entry: &Entry, set: &mut Set) -> usize {
     let (state, record) = (&*machine.state, event.occasion.record);
     for parts in &entry.unions {
         let mut all = Set::EMPTY;
@@ -95,14 +98,23 @@ fn narrow(machine: &Machine, event: &Event, page: usize, entry: &Entry, set: &mu
         }
         *set = *set & all;
     }
-    for (terms, bound) in &entry.bounds {
-        // The source's word stands still while the reactor's moves. With no source, it is moot.
-        let [first, second] = terms.map(|term| match (term.is_sources, event.occasion.source) {
-            (true, Some(source)) => (&state.columns().column(term.column)[state.row(source).index()..], 0),
-            _ => (state.columns().column(term.column), 1),
-        });
+    for &([first, second], bound) in &entry.bounds {
+        let (first, second) = (words_of(state, first, event.source), words_of(state, second, event.source));
         set.retain(page, |row| bound.admits([first.0[first.1 * row.index()], second.0[second.1 * row.index()]]));
     }
+    let mut work = 0;
+    for &Crowd { least, holds, reach, relations } in if event.is_exact { &entry.crowds[..] } else { &[] } {
+        work += set.len() as usize * state.pages();
+        set.retain(page, |row| (i64::from(count_near(state, row, reach, relations)) >= least) == holds);
+    }
+    work
+}
+
+/// A term's words, and the step between rows: the source's word stands still. With no source, it is moot.
+#[inline(always)]
+fn words_of(state: &State, term: Term, source: Option<Row>) -> (&[Word], usize) {
+    let start = select_unpredictable(term.is_sources, source.map_or(0, Row::index), 0);
+    (&state.columns().column(term.column)[start..], usize::from(!term.is_sources))
 }
 
 #[inline(always)]
@@ -112,7 +124,8 @@ fn around(machine: &Machine, event: &Event, page: usize, part: &Around) -> Set {
     let one = [machine.run.heap.field(record, part.field)];
     let (state, lanes) = (&*machine.state, machine.state.lanes(page));
     for &centre in if part.is_list { machine.list_in(record, part.field) } else { &one } {
-        all = all | near_and_related(state, lanes, page, TokenId::from_word(centre), reach, part.relations);
+        let centre = TokenId::from_word(centre).map(|token| state.row(token));
+        all = all | near_and_related(state, lanes, page, centre, reach, part.relations);
     }
     // The opposite of too many would be too few.
     if part.holds { all } else { !all | Set::full_if(reach.is_some() && !event.is_exact) }
@@ -124,12 +137,12 @@ pub(super) fn near_and_related(
     state: &State,
     lanes: Lanes,
     page: usize,
-    centre: Option<TokenId>,
+    centre: Option<Row>,
     reach: Option<i32>,
     wanted: Relations,
 ) -> Set {
     let related = state.related(centre)[page].by(wanted.others());
-    let Some(centre) = centre.map(|centre| state.row(centre)) else {
+    let Some(centre) = centre else {
         return *lanes.present & related & Set::full_if(reach.is_none());
     };
     let near = match reach {
@@ -141,13 +154,9 @@ pub(super) fn near_and_related(
 }
 
 /// How many are [`near_and_related`] to a present token, on all pages, where the index is exact.
-#[multiversion(targets(
-    "x86_64+avx512f+avx512vl+avx512bw+avx512dq+avx512vpopcntdq+avx512vbmi2+bmi1+bmi2+popcnt",
-    "x86_64+avx2+bmi1+bmi2+popcnt"
-))]
-pub(super) fn count_near(state: &State, centre: TokenId, reach: u8, wanted: Relations) -> u32 {
-    let (related, centre) = (state.related(Some(centre)), state.row(centre));
-    let (spot, mut count) = (state.spot(centre), 0);
+#[inline(always)]
+pub(super) fn count_near(state: &State, centre: Row, reach: u8, wanted: Relations) -> u32 {
+    let (spot, related, mut count) = (state.spot(centre), state.related(Some(centre)), 0);
     for (page, related) in related.iter().enumerate() {
         count += (state.lanes(page).within(spot, reach.into()) & related.by(wanted.others())).len();
     }

@@ -2,7 +2,7 @@
 
 use super::candidates::{count_near, near_and_related};
 use crate::TokenId;
-use crate::dispatch::plan::clauses::{Atom, Clause, Group, Literal, Party, Slot};
+use crate::dispatch::plan::clauses::{Atom, Clause, Group, Party, Slot};
 use crate::machine::Machine;
 use crate::pack::{NONE, Relation, Word};
 use crate::state::Relations;
@@ -26,10 +26,7 @@ impl Scope {
 impl Machine<'_> {
     #[inline(always)]
     pub(super) fn all_hold(&self, clauses: &[Clause], scope: &mut Scope) -> bool {
-        clauses.iter().all(|clause| match &clause[..] {
-            [Literal { atom: Atom::AtLeast(count, group), holds }] => (self.count(group, scope) >= *count) == *holds,
-            _ => self.holds(clause, scope),
-        })
+        clauses.iter().all(|clause| self.holds(clause, scope))
     }
 
     #[inline(never)]
@@ -84,7 +81,7 @@ impl Machine<'_> {
         match reach {
             Some(reach @ 0..) if group.list.is_none() && group.clauses.is_empty() && self.is_exact(reach) => {
                 scope.work += self.state.pages();
-                count_near(self.state, reactor, reach as u8, group.relations).into()
+                count_near(self.state, self.state.row(reactor), reach as u8, group.relations).into()
             }
             _ => self.count_one_by_one(group, reach, scope),
         }
@@ -103,8 +100,8 @@ impl Machine<'_> {
         match group.list {
             Some(field) => self.list_in(record, field).iter().copied().for_each(test),
             None => (0..self.state.pages()).for_each(|page| {
-                let near =
-                    near_and_related(self.state, self.state.lanes(page), page, Some(reactor), reach, group.relations);
+                let (lanes, centre) = (self.state.lanes(page), Some(self.state.row(reactor)));
+                let near = near_and_related(self.state, lanes, page, centre, reach, group.relations);
                 near.members(page).for_each(|row| test(self.state.token_in(row).word()));
             }),
         }

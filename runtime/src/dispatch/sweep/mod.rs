@@ -20,7 +20,7 @@ use super::{Reaction, Skip};
 use crate::Fault;
 use crate::machine::Machine;
 use crate::pack::NONE;
-use crate::state::Set;
+use crate::state::{Row, Set};
 
 /// What a sweep finds, and its working memory, kept to save allocating it for each event.
 pub(crate) struct Sweep {
@@ -38,6 +38,7 @@ pub(crate) struct Sweep {
 struct Event<'a> {
     channel: &'a Channel,
     occasion: &'a Occasion,
+    source: Option<Row>,
     /// Whether sets settle the channel's measured clauses.
     is_exact: bool,
 }
@@ -72,10 +73,11 @@ impl Machine<'_> {
                 sweep.matches.edit(|list| list.push(reaction));
             }
         }
-        let (event, mut triggers) = (Event { channel, occasion, is_exact: self.is_exact(channel.reach) }, 0);
+        let source = occasion.source.map(|source| self.state.row(source));
+        let (event, mut triggers) = (Event { channel, occasion, source, is_exact: self.is_exact(channel.reach) }, 0);
         sweep.live.clear();
         for block in &channel.blocks {
-            triggers |= sweep.live.push_mut(self.test_shared(block, occasion, event.is_exact)).triggers;
+            triggers |= sweep.live.push_mut(self.test_shared(block, &event)).triggers;
         }
         if triggers != 0 {
             self.sweep_pages(&event, sweep);
@@ -95,10 +97,13 @@ impl Machine<'_> {
             sweep.candidates.push(Candidates { triggers: 0, sets: [Set::EMPTY; _] });
         }
         for page in 0..self.state.pages() {
-            candidates::find(self, event, page, &sweep.live, &mut sweep.by_range, &mut sweep.candidates);
+            let work = candidates::find(self, event, page, &sweep.live, &mut sweep.by_range, &mut sweep.candidates);
+            // Once the fuel has gone, the command is about to fault.
+            if self.burn_searching(work).is_err() {
+                return;
+            }
             for block in 0..sweep.live.len() {
                 let is_unsettled = sweep.candidates[block].triggers & sweep.live[block].unsettled != 0;
-                // Once the fuel has gone, the command is about to fault.
                 if is_unsettled && self.test_candidates(event, block, page, sweep).is_err() {
                     return sweep.matches.strays.clear();
                 }

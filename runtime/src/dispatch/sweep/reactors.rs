@@ -25,7 +25,7 @@ impl Machine<'_> {
     /// Leaves only the candidates that match.
     #[inline(never)]
     pub(super) fn test_candidates(&mut self, event: &Event, index: usize, page: usize, sweep: &mut Sweep) -> Outcome {
-        let Event { channel, occasion, is_exact } = *event;
+        let Event { channel, occasion, is_exact, .. } = *event;
         let (block, live, found) = (&channel.blocks[index], sweep.live[index], &mut sweep.candidates[index]);
         let mut scope = Scope::of_event(occasion.record);
         for bit in bits(found.triggers & live.unsettled) {

@@ -1,11 +1,11 @@
 //! Runs the checks that are the same for every reactor.
 
+use super::Event;
 use super::clauses::Scope;
-use crate::dispatch::judge::Occasion;
 use crate::dispatch::plan::{Block, Shared, Stakes};
 use crate::machine::Machine;
-use crate::pack::NONE;
-use crate::state::all_if;
+use crate::pack::{NONE, Word};
+use crate::state::{Row, all_if};
 
 /// What an event makes of a block's triggers.
 #[derive(Clone, Copy)]
@@ -23,10 +23,11 @@ pub(super) struct Live {
 
 impl Machine<'_> {
     #[inline]
-    pub(super) fn test_shared(&mut self, block: &Block, occasion: &Occasion, is_exact: bool) -> Live {
+    pub(super) fn test_shared(&mut self, block: &Block, event: &Event) -> Live {
+        let Event { occasion, source, is_exact, .. } = *event;
         let [held, doubled] = self.state.masks.held[block.id];
         let Stakes { dead, unexcused } =
-            if held == 0 { Stakes::default() } else { self.failing(&block.shared, occasion) };
+            if held == 0 { Stakes::default() } else { self.failing(&block.shared, source, occasion.record) };
         let (mut triggers, mut suspect) = (held & !dead, 0);
         for &(function, needing) in &block.shared_code {
             if needing & triggers != 0 {
@@ -42,10 +43,10 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn failing(&self, shared: &Shared, occasion: &Occasion) -> Stakes {
-        let (mut lost, columns, record) = (Stakes::default(), self.state.columns(), occasion.record);
+    fn failing(&self, shared: &Shared, source: Option<Row>, record: Word) -> Stakes {
+        let (mut lost, columns) = (Stakes::default(), self.state.columns());
         // With no source, its columns are moot.
-        let source = occasion.source.map_or(0, |source| columns.row(source).index());
+        let source = source.map_or(0, Row::index);
         let tables = [(&columns.words()[source..], columns.stride()), (&self.run.heap.words()[record as usize..], 1)];
         for (threshold, stakes) in &shared.thresholds {
             let (words, stride) = tables[usize::from(threshold.is_field)];
