@@ -8,7 +8,7 @@ use crate::fault::{Outcome, Stop};
 use crate::heap::Image;
 use crate::interpreter::{SMALL_CALL, frame};
 use crate::machine::Machine;
-use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort, Type};
+use crate::pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort};
 use crate::{Breakdown, EffectView, InstanceId, Order, Reaction, Rules, Seat, Skip, Timeline, TokenId, Value};
 
 /// An event that has been checked and laid out, to ask about any number of times.
@@ -19,17 +19,8 @@ pub struct Event {
     image: Image,
     occasion: Occasion,
     /// Those whose columns its conditions can read, and the last of them in scene order.
-    tokens: Box<[TokenId]>,
+    tokens: Vec<TokenId>,
     newest: Option<TokenId>,
-}
-
-fn find_tokens(value: &Value, found: &mut Vec<TokenId>) {
-    match value {
-        Value::Token(token) => found.push(*token),
-        Value::List(values) => values.iter().for_each(|value| find_tokens(value, found)),
-        Value::Record(fields) => fields.iter().for_each(|(_, value)| find_tokens(value, found)),
-        _ => {}
-    }
 }
 
 /// The state of a combat.
@@ -172,15 +163,14 @@ impl World {
     /// Prepares an event for [`reactions`](World::reactions) and [`explain`](World::explain).
     pub fn event(&mut self, id: EventId, fields: &[(Arc<str>, Value)]) -> Result<Event, Refusal> {
         let record = self.query(|machine| machine.event_record(id, fields))?;
-        let mut tokens = Vec::new();
-        find_tokens(&self.machine().decode(record, &Type::Event(id))?, &mut tokens);
+        let tokens = self.machine().tokens_in_event(id, record)?;
         Ok(Event {
             rules: self.rules.clone(),
             id,
             image: self.run.heap.image(),
             occasion: self.machine().occasion(id, record),
             newest: tokens.iter().copied().max(),
-            tokens: tokens.into(),
+            tokens,
         })
     }
 

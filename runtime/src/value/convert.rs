@@ -72,6 +72,27 @@ impl Machine<'_> {
         })
     }
 
+    /// The tokens in an event's record, however deep in its lists and records.
+    pub(crate) fn tokens_in_event(&mut self, event: EventId, record: Word) -> Outcome<Vec<TokenId>> {
+        let whole = Type::Event(event);
+        let (mut waiting, mut found) = (Vec::with_capacity(16), Vec::new());
+        waiting.push((record, &whole));
+        while let Some((word, ty)) = waiting.pop() {
+            let (heap, before) = (&self.run.heap, waiting.len());
+            match ty.present() {
+                _ if word == NONE => {}
+                Type::Token => found.extend(TokenId::from_word(word)),
+                Type::List(element) => waiting.extend(heap.list(word).iter().map(|&word| (word, &**element))),
+                ty => {
+                    let fields = self.pack.fields(ty).unwrap_or_default().iter().zip(0..);
+                    waiting.extend(fields.map(|(field, index)| (heap.field(word, index), &field.ty)));
+                }
+            }
+            self.burn(COST * (waiting.len() - before))?;
+        }
+        Ok(found)
+    }
+
     /// The word for a value from anywhere, or a fault that says how it is not of the type.
     #[inline(always)]
     pub(crate) fn encode(&mut self, value: &Value, ty: &Type) -> Outcome<Word> {

@@ -17,7 +17,7 @@ event forgive {
   fallen = []
   epitaph = ""
 }
-event poke(source: Token)
+event poke(source: Token, grudges: [Grudge] = [])
 event dare(source: Token) { if ask source "Dare you?" { say "{fallen[0].against.might}" } }
 
 fn might_of(token: Token) -> Int { token.might }
@@ -172,9 +172,13 @@ fn a_prepared_event_lasts_as_long_as_its_tokens() {
         table.start(table.buff("thorns", stays, &[]));
         let poke = table.world.rules().event("poke").unwrap();
         let events = [gone, stays].map(|token| table.world.event(poke, &[("source".into(), token.into())]).unwrap());
+        let grudges = vec![Value::Record(vec![("against".into(), gone.into())])];
+        let deep = table.world.event(poke, &[("source".into(), stays.into()), ("grudges".into(), grudges.into())]);
         remove(&mut table, &[gone]);
         churn(&mut table);
-        assert_eq!(table.world.reactions(&events[0], Phase::On), Err(Refusal::Invalid("there is no token 0".into())));
+        for event in [&events[0], &deep.unwrap()] {
+            assert_eq!(table.world.reactions(event, Phase::On), Err(Refusal::Invalid("there is no token 0".into())));
+        }
         assert_eq!(table.world.reactions(&events[1], Phase::On).unwrap()[0].reactor, Some(stays));
     });
 }
