@@ -18,12 +18,12 @@ use crate::ast::{Name, Path};
 use crate::node::{Element, Node};
 use crate::tree::Rule;
 
-/// An accented letter is the same letter, whether it is stored as one character or as two.
 // What is past these is reported and left out, as a name is copied for each member of its family, and a default for each call.
 /// Characters in a name, dots included.
 pub const LONGEST_NAME: usize = 200;
 pub const MOST_PARAMETERS: usize = 100;
 
+/// An accented letter is the same letter, whether it is stored as one character or as two.
 fn name(node: Node) -> Name {
     Name { text: node.text().nfc().take(LONGEST_NAME).collect(), span: node.span() }
 }

@@ -265,7 +265,7 @@ impl<'a> Translator<'a> {
         self.word_in(HEAP, position)
     }
 
-    /// Loads `memory[start + index]`.
+    /// Loads `memory[position]`.
     fn word_in(&mut self, memory: i32, position: Value) -> Value {
         let base = self.view(memory);
         let offset = self.builder.ins().ishl_imm_u(position, i64::from(WORD.ilog2()));

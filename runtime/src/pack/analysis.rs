@@ -36,9 +36,21 @@ impl Pack {
         Ok(Analysis { graph: self.graph(&footprints, &mut links)?, footprints })
     }
 
+    /// Each class's `ends if`, without those of its ancestors.
+    pub(crate) fn own_decisions(&self) -> Table<ClassId, Vec<ActivationId>> {
+        let mut own: Table<ClassId, Vec<_>> = self.classes.iter().map(|_| Vec::new()).collect();
+        for (id, activation) in self.activations.entries() {
+            if let (Purpose::Decide, Holder::Class(holder)) = (activation.purpose, activation.holder) {
+                own[holder].push(id);
+            }
+        }
+        own
+    }
+
     /// Loading goes through the members of each class's ancestors.
     fn count_inherited(&self, footprints: &Footprints, links: &mut Links) -> Result<(), Tangle> {
-        let weigh = |class: &Class| {
+        let decisions = self.own_decisions();
+        let weigh = |(id, class): (ClassId, &Class)| {
             let strength = class.stacking.iter().filter_map(|stacking| match stacking.policy {
                 Policy::Strongest(function) => function,
                 _ => None,
@@ -47,14 +59,9 @@ impl Pack {
             let reads = functions.chain(class.area).map(|function| 1 + footprints[function].reads.len());
             let targets = class.modifiers.iter().map(|modifier| modifier.targets.len());
             let lists = [class.fields.len(), class.categories.len(), class.wards.len(), class.insides.len()];
-            reads.chain(targets).chain(lists).sum()
+            reads.chain(targets).chain(lists).chain([decisions[id].len()]).sum()
         };
-        let mut weights: Table<ClassId, usize> = self.classes.iter().map(weigh).collect();
-        for activation in self.activations.iter() {
-            if let (Purpose::Decide, Holder::Class(holder)) = (activation.purpose, activation.holder) {
-                weights[holder] += 1;
-            }
-        }
+        let weights: Table<ClassId, usize> = self.classes.entries().map(weigh).collect();
         for id in self.classes.ids() {
             links.add(self.lineage(id).map(|class| weights[class]).sum(), Tangle::Class(id))?;
         }

@@ -11,8 +11,7 @@ use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::{NONE, Sort, Variable, builtin};
 use crate::sorting::OrderBy;
-use crate::state::Sleep;
-use crate::state::{Instance, Stored};
+use crate::state::{Instance, Sleep, Stored};
 use crate::{InstanceId, TokenId, Until, limits};
 
 /// Where an aura or a zone lies. One that is dormant lies nowhere.

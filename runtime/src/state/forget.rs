@@ -55,6 +55,7 @@ impl State {
         if waiting.len() == self.token_count() {
             return waiting.into_iter().collect();
         }
+        // Parts of a snapshot become JSON as it is made, so it is made inside.
         waiting.extend(mentioned_in(|| to_json(&self.roots(rules))));
         while let Some(token) = waiting.pop() {
             if found.insert(token) {

@@ -142,12 +142,7 @@ impl Wiring {
     }
 
     fn wire_decisions(&mut self, pack: &Pack) {
-        let mut own: Table<ClassId, Vec<_>> = pack.classes.iter().map(|_| Vec::new()).collect();
-        for (id, activation) in pack.activations.entries() {
-            if let (Purpose::Decide, Holder::Class(holder)) = (activation.purpose, activation.holder) {
-                own[holder].push(id);
-            }
-        }
+        let own = pack.own_decisions();
         for id in pack.classes.ids() {
             let wiring = &mut self.classes[id];
             wiring.decisions.extend(pack.lineage(id).flat_map(|class| &own[class]));

@@ -100,8 +100,8 @@ fn what_rules_make() {
 fn what_a_world_keeps() {
     let crowd = |declarations: String| move |n| scene(&declarations, &format!("for _ in range(1, {n}) {{ token() }}"));
     limit(crowd("token var hoard = range(1, 50000)".into()), [10, 1000], "bytes in one world");
-    let conditions = format!("enum E {{\n{}}}\n{}", lines(100, "v#,"), lines(100, "pool p#[E]"));
-    limit(crowd(conditions), [10, 10_000], "bytes in one");
+    let pools = format!("enum E {{\n{}}}\n{}", lines(100, "v#,"), lines(100, "pool p#[E]"));
+    limit(crowd(pools), [10, 10_000], "bytes in one world");
 }
 
 #[test]
