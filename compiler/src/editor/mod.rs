@@ -86,7 +86,7 @@ impl<'db> Document<'db> {
 
     /// Whether it comes with the compiler, and so cannot be edited.
     pub fn is_embedded(self) -> bool {
-        self.path().starts_with('<')
+        crate::is_built_in(self.path())
     }
 
     fn symbols(self) -> &'db Symbols {

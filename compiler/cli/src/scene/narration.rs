@@ -182,7 +182,7 @@ impl Narrator {
 }
 
 fn is_standard(world: &World, activation: &Activation) -> bool {
-    world.rules().locate(activation.place).file.starts_with('<')
+    turnwright_compiler::is_built_in(&world.rules().locate(activation.place).file)
 }
 
 /// A standard pack labels the activations that players know by name.
