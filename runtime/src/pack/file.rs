@@ -8,6 +8,9 @@ use crate::LoadError;
 /// Its line ending and high bit do not survive a transfer as text, which is then noticed at once.
 const MAGIC: &[u8; 8] = b"\x89TWPACK\n";
 
+/// Format 2 is format 1 with this many tables after it. An empty table is one zero byte.
+const ADDED_TABLES: usize = 1;
+
 /// FNV-1a: the same on every platform. It catches accidents, and is no signature.
 pub(crate) fn checksum(bytes: &[u8]) -> u64 {
     let mut hasher = fnv::FnvHasher::default();
@@ -17,7 +20,7 @@ pub(crate) fn checksum(bytes: &[u8]) -> u64 {
 
 impl Pack {
     /// The newest format of compiled pack that this runtime reads, and the one that it writes.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = postcard::to_allocvec(self).expect("a pack is plain data");
@@ -37,18 +40,19 @@ impl Pack {
         }
         take::<{ MAGIC.len() }>(&mut bytes)?;
         let damaged = |why: &str| LoadError::Damaged(why.into());
-        match u32::from_le_bytes(take(&mut bytes)?) {
-            Pack::FORMAT => {}
+        let missing_tables: &[u8] = match u32::from_le_bytes(take(&mut bytes)?) {
+            Pack::FORMAT => &[],
+            1 => &[0; ADDED_TABLES],
             0 => return Err(damaged("it has no format number")),
             format => return Err(LoadError::Newer { format }),
-        }
+        };
         let (length, sum) = (u64::from_le_bytes(take(&mut bytes)?), u64::from_le_bytes(take(&mut bytes)?));
         if (bytes.len() as u64) < length {
             return Err(LoadError::Truncated);
         } else if bytes.len() as u64 > length || checksum(bytes) != sum {
             return Err(damaged("its checksum does not match"));
         }
-        match postcard::take_from_bytes(bytes) {
+        match postcard::take_from_bytes(&[bytes, missing_tables].concat()) {
             Ok((pack, [])) => Ok(pack),
             _ => Err(damaged("its contents are not laid out as its format says")),
         }

@@ -17,6 +17,7 @@ mod slots;
 mod types;
 mod verify;
 mod verify_code;
+mod visibility;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,6 +38,7 @@ pub use reads::*;
 pub use slots::*;
 pub use types::*;
 pub use verify::verify;
+pub use visibility::*;
 
 use crate::Grid;
 
@@ -67,6 +69,9 @@ pub struct Pack {
     pub scripts: Table<ScriptId, Script>,
     pub functions: Table<FunctionId, Function>,
     pub renames: Vec<Rename>,
+    // Format 1 ends here. Each table below is counted in `file::ADDED_TABLES`.
+    /// What is marked `secret`, `private` or `public`.
+    pub marks: Vec<(Marked, Visibility)>,
 }
 
 /// What became of a name that an older save may hold.

@@ -45,7 +45,7 @@ fn a_damaged_truncated_or_newer_pack_is_refused_by_name() {
     }
     for position in (0..bytes.len()).filter(|position| *position < 40 || position % 16 == 0) {
         let mut changed = bytes.clone();
-        changed[position] ^= 2;
+        changed[position] ^= 4;
         match (position, Pack::from_bytes(&changed).unwrap_err()) {
             (0..8, LoadError::NotAPack) | (8..12, LoadError::Newer { .. }) | (12..20, LoadError::Truncated) => {}
             (12.., LoadError::Damaged(_)) => {}
