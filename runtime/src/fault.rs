@@ -28,8 +28,11 @@ pub enum FaultKind {
     OutOfRange,
     #[error("a value that was needed is `none`")]
     Absent,
-    #[error("the rules did too much work without finishing")]
+    #[error("the rules did too much work: more than the limit of {} steps in one command", limits::COMMAND_FUEL)]
     OutOfFuel,
+    /// Past one of the other limits on steps.
+    #[error("the rules did too much work: more than the limit of {limit} steps in {what}")]
+    TooMuchWork { what: &'static str, limit: i64 },
     #[error("functions call one another more than {} deep", limits::CALL_DEPTH)]
     CallsTooDeep,
     #[error("events and activations cause one another more than {} deep", limits::CASCADE_DEPTH)]
@@ -41,6 +44,7 @@ pub enum FaultKind {
     Invalid(String),
     #[error("host function `{name}` failed: {message}")]
     Host { name: Arc<str>, message: String },
+    /// No longer raised: a question that has changed is asked again.
     #[error("the rules asked a different question on resuming than they had before")]
     Diverged,
     /// A host has asked for an action that cannot be taken.
@@ -49,6 +53,21 @@ pub enum FaultKind {
     /// An `expect` that is false, or a script that the game did not follow.
     #[error("{0}")]
     Expectation(String),
+}
+
+impl FaultKind {
+    pub(crate) const CONDITION_WORK: FaultKind =
+        FaultKind::TooMuchWork { what: "one condition, formula or duration", limit: limits::CONDITION_FUEL };
+    pub(crate) const SEARCH_WORK: FaultKind = FaultKind::TooMuchWork {
+        what: "the conditions and searches of one command",
+        limit: limits::ALL_CONDITIONS_FUEL,
+    };
+
+    /// Whether it is no mistake in one rule, so that skipping that rule would give a wrong result.
+    pub(crate) fn refuses_command(&self) -> bool {
+        matches!(self, FaultKind::Host { .. } | FaultKind::Expectation(_) | FaultKind::OutOfFuel)
+            || *self == FaultKind::SEARCH_WORK
+    }
 }
 
 /// A stretch of a source file.
@@ -88,6 +107,8 @@ pub enum Stop {
     Waiting,
     /// There was nothing to choose from, which ends the activation that asked.
     NoChoice(Option<Box<Location>>),
+    /// An edit that the GM made while the command waited has failed, which is no fault of the rule that asked.
+    BadEdit(Box<Fault>),
 }
 
 impl Stop {
@@ -99,7 +120,27 @@ impl Stop {
         match &mut self {
             Stop::Fault(fault) => drop(fault.location.get_or_insert(location)),
             Stop::NoChoice(place) => drop(place.get_or_insert_with(|| Box::new(location))),
-            Stop::Waiting => {}
+            Stop::Waiting | Stop::BadEdit(_) => {}
+        }
+        self
+    }
+
+    /// Gives a place to a fault of work that ran out between instructions, and so has none.
+    pub(crate) fn working_at(self, location: impl FnOnce() -> Option<Location>) -> Stop {
+        let is_work = |kind: &FaultKind| matches!(kind, FaultKind::OutOfFuel | FaultKind::TooMuchWork { .. });
+        match &self {
+            Stop::Fault(fault) if is_work(&fault.kind) => location().into_iter().fold(self, Stop::at),
+            _ => self,
+        }
+    }
+
+    /// Names the limit that code ran out of, when it had less fuel than a whole command.
+    #[cold]
+    pub(crate) fn limited_by(mut self, limit: FaultKind) -> Stop {
+        if let Stop::Fault(fault) = &mut self
+            && fault.kind == FaultKind::OutOfFuel
+        {
+            fault.kind = limit;
         }
         self
     }
@@ -116,7 +157,7 @@ impl Stop {
         let invalid =
             |message: &str, location| Fault { kind: FaultKind::Invalid(message.into()), location, causes: Vec::new() };
         match self {
-            Stop::Fault(fault) => *fault,
+            Stop::Fault(fault) | Stop::BadEdit(fault) => *fault,
             Stop::Waiting => invalid("a question cannot be asked here", None),
             Stop::NoChoice(location) => invalid("there is nothing to choose from", location.map(|boxed| *boxed)),
         }

@@ -34,6 +34,8 @@ pub const WORLD_MEMORY: usize = 128 << 20;
 pub const DICE: i32 = 1_000;
 /// Questions in one command.
 pub const PROMPTS: usize = 10_000;
+/// Lists of two or more options that are tried, when no single one gets an action through its gates.
+pub const LISTS_TRIED: usize = 2_000;
 /// Items and effects on one token.
 pub const BORNE: usize = 1_000;
 /// The last lines of a failed test's story that are kept.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::agenda::Agenda;
 use crate::backend::{Batch, Meter};
 use crate::dispatch::{Deferred, Frame, Reaction, Sweep};
-use crate::fault::{FaultKind, Outcome, Stop, within};
+use crate::fault::{FaultKind, Location, Outcome, Stop, within};
 use crate::heap::{Heap, Mark};
 use crate::host::{Happening, Host, Output};
 use crate::journal::Journal;
@@ -129,6 +129,14 @@ impl Machine<'_> {
         functions.into_iter().try_for_each(|function| self.call(function, arguments).map(drop))
     }
 
+    /// Runs the bodies of events or handlers, each of which may be [excused](Self::excuse).
+    pub(crate) fn run_bodies(&mut self, bodies: impl IntoIterator<Item = FunctionId>, arguments: &[Word]) -> Outcome {
+        bodies.into_iter().try_for_each(|body| {
+            let outcome = self.call(body, arguments).map(drop);
+            self.excuse(outcome).map_err(|stop| stop.working_at(|| self.start_of(body)))
+        })
+    }
+
     #[inline]
     pub(crate) fn burn(&mut self, fuel: usize) -> Outcome {
         self.run.meter.fuel -= fuel as i64;
@@ -157,20 +165,41 @@ impl Machine<'_> {
         self.run.condition_fuel -= fuel - self.run.meter.fuel;
         self.run.meter = meter;
         self.run.heap.release(mark);
-        result
+        result.map_err(|stop| {
+            stop.limited_by(if fuel < limits::CONDITION_FUEL {
+                FaultKind::SEARCH_WORK
+            } else {
+                FaultKind::CONDITION_WORK
+            })
+        })
     }
 
     /// Counts the engine's own searching with the conditions, as it too depends on the plan.
     #[inline]
     pub(crate) fn burn_searching(&mut self, fuel: usize) -> Outcome {
         self.run.condition_fuel -= fuel as i64;
-        if self.run.condition_fuel < 0 { Err(FaultKind::OutOfFuel.into()) } else { Ok(()) }
+        if self.run.condition_fuel < 0 { Err(FaultKind::SEARCH_WORK.into()) } else { Ok(()) }
+    }
+
+    /// Counts the fuel that `work` uses as searching, and gives it back to the command.
+    pub(crate) fn as_search<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let fuel = self.run.meter.fuel;
+        let result = work(self);
+        let used = fuel - std::mem::replace(&mut self.run.meter.fuel, fuel);
+        let burnt = self.burn_searching(used.max(0) as usize);
+        result.and_then(|value| burnt.map(|()| value))
     }
 
     /// The result of a pure function that gives a scalar.
     #[inline]
     pub(crate) fn evaluate(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
-        self.purely(|machine| machine.call(function, arguments))
+        let result = self.purely(|machine| machine.call(function, arguments));
+        result.map_err(|stop| stop.working_at(|| self.start_of(function)))
+    }
+
+    #[cold]
+    pub(crate) fn start_of(&self, function: FunctionId) -> Option<Location> {
+        self.pack.functions[function].places.first().map(|&place| self.rules.locate(place))
     }
 
     /// The tokens that pass a check. They share one condition's fuel, so a fault says nothing of any one of them.

@@ -2,18 +2,13 @@
 
 use super::attempt::Attempt;
 use super::phrases::*;
+use super::search::Search;
 use super::{Denial, DenialKind};
 use crate::fault::Outcome;
+use crate::intrinsics::Options;
 use crate::machine::Machine;
 use crate::pack::*;
 use crate::{InstanceId, TokenId, Value};
-
-/// What may be chosen for one parameter.
-pub(super) struct Options {
-    pub words: Vec<Word>,
-    /// Set when the parameter is a list.
-    pub most: Option<u32>,
-}
 
 impl Attempt {
     /// The same attempt with one more argument, in a record of its own.
@@ -40,31 +35,14 @@ impl Machine<'_> {
                     return Ok(Some(denial));
                 }
                 let Some((field, options)) = machine.next_choice(&attempt)? else { return Ok(None) };
-                let mut first = None;
-                for word in options.words {
-                    match machine.denial_with(&attempt, field, word, options.most)? {
-                        None => return Ok(None),
-                        denial => first = first.or(denial),
-                    }
-                }
+                let first = match machine.find_argument(&attempt, field, &options)? {
+                    Search::Found(_) | Search::Unknown => return Ok(None),
+                    Search::Denied(first) => first,
+                };
                 let parameter = machine.parameter_name(action, field);
                 Ok(first.or_else(|| Some(DenialKind::Refused.because(NO_OPTIONS, [("parameter", parameter)]))))
             },
         )
-    }
-
-    /// No one element shows whether a list will do, so a list's gates wait for the whole of it.
-    fn denial_with(&mut self, attempt: &Attempt, field: u32, word: Word, most: Option<u32>) -> Outcome<Option<Denial>> {
-        if most.is_some() {
-            return Ok(None);
-        }
-        let mark = self.run.heap.mark();
-        let denial = attempt.with(self, field, word).and_then(|mut attempt| {
-            attempt.vetted.push(field);
-            self.denial(&attempt)
-        });
-        self.run.heap.release(mark);
-        denial
     }
 
     /// Runs one of a parameter's functions, unless it reads an argument that has not been given.
@@ -80,7 +58,7 @@ impl Machine<'_> {
             return Ok(None);
         };
         let arguments = [who.map_or(NONE, TokenId::word), what.map_or(NONE, InstanceId::word), attempt.record];
-        self.call(function, &arguments).map(Some)
+        self.call(function, &arguments).map(Some).map_err(|stop| stop.working_at(|| self.start_of(function)))
     }
 
     /// One default may read another, in any order.
@@ -112,15 +90,6 @@ impl Machine<'_> {
             }
         }
         Ok(None)
-    }
-
-    /// The options with which the action can be taken.
-    pub(super) fn viable(&mut self, attempt: &Attempt, field: u32, options: Options) -> Outcome<Options> {
-        let mut words = Vec::new();
-        for word in options.words {
-            words.extend(self.denial_with(attempt, field, word, options.most)?.is_none().then_some(word));
-        }
-        Ok(Options { words, ..options })
     }
 
     /// An argument that is not among its parameter's options.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::attempt::Attempt;
 use super::{Denial, DenialKind};
-use crate::fault::{Outcome, Stop};
+use crate::fault::{FaultKind, Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::*;
 use crate::{InstanceId, Sender, TokenId, Value};
@@ -54,12 +54,19 @@ impl Machine<'_> {
             for attempt in self.attempts(id, &self.blank(id, actor)?)? {
                 let mut view = self.heading(&attempt);
                 view.is_default &= !views.iter().any(|other| other.is_default && other.holder == view.holder);
-                // One faulty gate must not take the whole menu away.
-                let is_visible = self.fill_in(&attempt, sender, &mut view).unwrap_or_else(|stop: Stop| {
-                    let reason = stop.into_fault().to_string().as_str().into();
-                    view.denial = Some(Denial { kind: DenialKind::Refused, reason });
-                    true
-                });
+                // Each has the fuel that taking it would have.
+                let mark = self.run.heap.mark();
+                let filled = self.as_search(|machine| machine.fill_in(&attempt, sender, &mut view));
+                self.run.heap.release(mark);
+                let is_visible = match filled.map_err(Stop::into_fault) {
+                    Ok(is_visible) => is_visible,
+                    Err(fault) if fault.kind == FaultKind::SEARCH_WORK => return Err(Stop::Fault(Box::new(fault))),
+                    // One faulty gate must not take the whole menu away.
+                    Err(fault) => {
+                        view.denial = Some(Denial { kind: DenialKind::Refused, reason: fault.to_string()[..].into() });
+                        true
+                    }
+                };
                 views.extend(is_visible.then_some(view));
             }
         }

@@ -9,6 +9,7 @@ mod gates;
 mod listing;
 mod perform;
 pub mod phrases;
+mod search;
 
 use std::sync::Arc;
 

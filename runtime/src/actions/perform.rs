@@ -99,8 +99,15 @@ impl Machine<'_> {
         let denied = |denial| Stop::from(FaultKind::Denied(Box::new(denial)));
         let attempt = self.requested(act, sender)?.map_err(denied)?;
         let event = self.pack.actions[attempt.action].event;
-        let record = self.take(attempt, act.force)?.map_err(denied)?;
-        self.decode(record, &Type::Event(event))
+        let action = attempt.action;
+        match self.take(attempt, act.force)? {
+            Ok(record) => self.decode(record, &Type::Event(event)),
+            // The GM's edit is what stopped it, and that is not to be refused.
+            Err(denial) if self.run.journal.is_edited() => self
+                .output(Happening::Denied { actor: act.actor, action, denial: Box::new(denial) })
+                .map(|()| Value::None),
+            Err(denial) => Err(denied(denial)),
+        }
     }
 
     fn requested(&mut self, act: &Act, sender: &Sender) -> Outcome<Choice> {
@@ -137,6 +144,9 @@ impl Machine<'_> {
             Err(denial) => return Ok(Err(denial)),
         };
         // The GM may have changed things while the player chose.
+        if let Some(denial) = self.lost_part(&attempt)? {
+            return Ok(Err(denial));
+        }
         match self.denial(&attempt)? {
             Some(denial) if force => self.output(Happening::Forced {
                 actor: attempt.actor,
@@ -162,15 +172,38 @@ impl Machine<'_> {
             let Some((field, options)) = self.next_choice(&attempt)? else {
                 return Ok(attempt.unbound.first().map_or(Ok(attempt.clone()), |&field| refused(self, MISSING, field)));
             };
-            let options = if force { options } else { self.viable(&attempt, field, options)? };
-            if options.words.is_empty() {
-                return Ok(refused(self, NO_OPTIONS, field));
-            }
             let text = phrase(CHOOSE, [("parameter", self.parameter_name(attempt.action, field))]);
             let ty = option_type(&self.action_fields(attempt.action)[field as usize].ty);
-            let word = self.pick(attempt.actor, text, ty, &options.words, options.most)?;
+            let mut listed = Some(options);
+            let list = |machine: &mut Self| {
+                let options = match listed.take() {
+                    None if machine.lost_part(&attempt)?.is_none() => machine.options(&attempt, field)?,
+                    listed => listed,
+                };
+                let options = options.ok_or(Stop::NoChoice(None))?;
+                let options = if force { options } else { machine.viable(&attempt, field, options)? };
+                if options.words.is_empty() { Err(Stop::NoChoice(None)) } else { Ok(options) }
+            };
+            let word = match self.pick(attempt.actor, text, ty, list) {
+                Err(Stop::NoChoice(None)) => {
+                    let denial = self.lost_part(&attempt)?.map_or_else(|| self.denial(&attempt), |it| Ok(Some(it)))?;
+                    return Ok(denial.filter(|_| !force).map_or_else(|| refused(self, NO_OPTIONS, field), Err));
+                }
+                word => word?,
+            };
             attempt = attempt.with(self, field, word)?;
         }
+    }
+
+    /// Why it cannot go on, if an edit has taken away its actor, what offers it, or one of its arguments.
+    fn lost_part(&mut self, attempt: &Attempt) -> Outcome<Option<Denial>> {
+        for (declared, field) in self.action_fields(attempt.action).iter().zip(0..) {
+            let word = self.run.heap.field(attempt.record, field);
+            if self.run.journal.has_taken(word, &declared.ty) {
+                return Ok(Some(DenialKind::Refused.because(GONE, [("value", self.decode(word, &declared.ty)?)])));
+            }
+        }
+        Ok(None)
     }
 
     fn resolve_action(&mut self, attempt: &Attempt) -> Outcome {
@@ -179,8 +212,17 @@ impl Machine<'_> {
             levels.insert(0, self.layers(attempt, level)?.unwrap_or_default());
         }
         let pay = |machine: &mut Self| levels.iter().flatten().rev().try_for_each(|&layer| machine.pay(attempt, layer));
+        let event = self.pack.actions[attempt.action].event;
         let run = |machine: &mut Self| {
             for layers in &levels {
+                if let Some(actor) = attempt.actor.filter(|&actor| machine.run.journal.has_removed(actor)) {
+                    machine.run.heap.set_field(attempt.record, 0, true.into());
+                    machine.output(Happening::Cancelled {
+                        event,
+                        reason: Some(phrase(GONE, [("value", actor.into())])),
+                    })?;
+                    break;
+                }
                 let bodies = layers.iter().rev().map(|it| it.rule).filter(|&it| machine.trigger(it).body.is_some());
                 let bodies = bodies.collect();
                 machine.run.frames.last_mut().expect("an event is in progress").bodies = bodies;
@@ -188,7 +230,7 @@ impl Machine<'_> {
             }
             machine.settle()
         };
-        self.happen(self.pack.actions[attempt.action].event, attempt.record, pay, run).map(drop)
+        self.happen(event, attempt.record, pay, run).map(drop)
     }
 
     /// A forced action pays what it can afford.
@@ -217,7 +259,10 @@ impl Machine<'_> {
         match (returned, result) {
             (Ok(word), Some(field)) => self.run.heap.set_field(record, field, word),
             (Ok(_) | Err(Stop::NoChoice(_)), _) => {}
-            (Err(stop), _) => return Err(stop),
+            (Err(stop), _) => {
+                let stop = stop.working_at(|| self.start_of(trigger.body?));
+                self.excuse(Err(stop))?;
+            }
         }
         self.react()
     }

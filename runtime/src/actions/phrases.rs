@@ -24,6 +24,7 @@ phrases! {
     NO_OPTIONS "There is nothing to choose as the {parameter}.",
     NOT_AN_OPTION "{value} cannot be the {parameter}.",
     TOO_MANY "Choose at most {most}, and each only once, as the {parameter}.",
+    GONE "{value} has gone.",
     MISSING "Say what the {parameter} is.",
     CHOOSE "Choose the {parameter}.",
     OFFER "{action}?",

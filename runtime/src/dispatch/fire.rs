@@ -1,21 +1,20 @@
-//! Runs one stage: the automatic activations, then the offers that their owners accept.
+//! Runs one stage: finds the matches, checks each again, and fires it.
 
 use super::{Reaction, Skip, Sweep};
 use crate::effects::EndReason;
 use crate::fault::{FaultKind, Outcome, Stop};
-use crate::host::{Happening, Question, QuestionKind};
+use crate::host::Happening;
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
 use crate::sorting::OrderBy;
-use crate::value::Value;
 use crate::{InstanceId, TokenId};
 
 /// The event that a stage belongs to. Its parties are read afresh, as activations may change them.
 #[derive(Clone, Copy)]
-struct Current {
-    event: EventId,
-    record: Word,
+pub(super) struct Current {
+    pub event: EventId,
+    pub record: Word,
 }
 
 impl Machine<'_> {
@@ -31,10 +30,7 @@ impl Machine<'_> {
         for reaction in automatic {
             self.fire(reaction, current)?;
         }
-        for reaction in self.put_offers(offers, current)? {
-            self.fire(reaction, current)?;
-        }
-        Ok(())
+        if offers.is_empty() { Ok(()) } else { self.run_offers(offers, current) }
     }
 
     fn find_matches(&mut self, channel: usize, current: Current) -> Outcome<Vec<Reaction>> {
@@ -62,28 +58,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Asks the owners together, and returns what they accept, in reactor order.
-    fn put_offers(&mut self, offers: Vec<Reaction>, current: Current) -> Outcome<Vec<Reaction>> {
-        let (mut open, mut questions) = (Vec::new(), Vec::new());
-        for reaction in offers {
-            if let (true, Some(offer)) = (self.still_matches(reaction, current)?, self.trigger(reaction).offer) {
-                let arguments = reaction.arguments(&self.occasion(current.event, current.record));
-                let text = self.call(offer, &arguments).map_err(|stop| stop.caused_by(|| self.describe(reaction)))?;
-                let decider = self.trigger(reaction).decider.map(|decider| self.evaluate(decider, &arguments));
-                questions.push(Question {
-                    to: decider.transpose()?.map_or(reaction.reactor, crate::TokenId::from_word),
-                    text: self.text(text),
-                    kind: QuestionKind::Offer(reaction),
-                });
-                open.push(reaction);
-            }
-        }
-        let answers = self.ask(questions)?;
-        Ok(open.into_iter().zip(answers).filter(|(_, answer)| *answer == Value::Bool(true)).map(|(it, _)| it).collect())
-    }
-
     /// Checks a match again, since earlier activations may have changed things, and says why if it fails.
-    fn still_matches(&mut self, reaction: Reaction, current: Current) -> Outcome<bool> {
+    pub(super) fn still_matches(&mut self, reaction: Reaction, current: Current) -> Outcome<bool> {
         let activation = &self.pack.activations[reaction.activation];
         let entries = self.run.chain.iter().filter(|cause| cause.is_same_rule(&reaction)).count();
         let (filter, clause) = if self.is_cancelled(current.record) {
@@ -105,9 +81,10 @@ impl Machine<'_> {
     }
 
     fn fire(&mut self, reaction: Reaction, current: Current) -> Outcome {
-        if !self.still_matches(reaction, current)? {
-            return Ok(());
-        }
+        if self.still_matches(reaction, current)? { self.run_match(reaction, current) } else { Ok(()) }
+    }
+
+    pub(super) fn run_match(&mut self, reaction: Reaction, current: Current) -> Outcome {
         let is_new = |id| self.run.frames.last().is_some_and(|frame| id >= frame.first_new);
         match (self.pack.activations[reaction.activation].purpose, reaction.instance) {
             (Purpose::Rule, _) => {
@@ -143,14 +120,16 @@ impl Machine<'_> {
                     machine.run_on_use(bearing)?;
                 }
                 match machine.call_all(trigger.body, &arguments) {
-                    Ok(()) | Err(Stop::NoChoice(_)) => machine.react(),
-                    stopped => stopped,
+                    Err(Stop::NoChoice(_)) => {}
+                    outcome => machine.excuse(outcome)?,
                 }
+                machine.react()
             },
         );
         self.run.chain.pop();
         self.run.hue = hue;
-        result
+        let place = self.pack.activations[reaction.activation].place;
+        result.map_err(|stop| stop.working_at(|| Some(self.rules.locate(place))))
     }
 
     /// Keeps the events in progress from spending the charges that an effect has just been given.
@@ -185,20 +164,21 @@ impl Machine<'_> {
     /// Runs a declared duration. If it faults, its work is undone and its effect runs on.
     fn decide(&mut self, reaction: Reaction, current: Current) -> Outcome {
         let (changes, deferred) = (self.run.undo.len(), self.run.deferred.len());
+        let edits = self.run.journal.edits_made();
         let withheld = (self.run.meter.fuel - limits::CONDITION_FUEL).max(0);
         self.run.meter.fuel -= withheld;
         let result = self.run_body(reaction, current);
         self.run.meter.fuel += withheld;
+        // With nothing withheld, it is the command's own fuel that ran out.
+        let result =
+            result.map_err(|stop| if withheld > 0 { stop.limited_by(FaultKind::CONDITION_WORK) } else { stop });
         let (fault, id) = match (result, reaction.instance) {
-            (Err(Stop::Fault(fault)), Some(id))
-                if !matches!(fault.kind, FaultKind::Expectation(_) | FaultKind::Diverged) =>
-            {
-                (fault, id)
-            }
+            (Err(Stop::Fault(fault)), Some(id)) if !fault.kind.refuses_command() => (fault, id),
             (result, _) => return result,
         };
         self.roll_back(changes);
         self.run.deferred.truncate(deferred);
+        self.remake_edits(edits)?;
         if self.state.instance(id).is_none_or(|it| it.extra().is_some_and(|extra| extra.told)) {
             return Ok(());
         }
@@ -209,7 +189,13 @@ impl Machine<'_> {
 
     /// Tells the table of a match that faulted, which is then skipped.
     fn report(&mut self, fault: crate::Fault) -> Outcome {
-        self.output(Happening::Problem { fault: Box::new(fault), to: None })
+        if fault.kind.refuses_command() {
+            Err(Stop::Fault(Box::new(fault)))
+        } else if self.run.journal.explains(&fault) {
+            self.output(Happening::Interrupted { location: fault.location })
+        } else {
+            self.output(Happening::Problem { fault: Box::new(fault), to: None })
+        }
     }
 
     pub(crate) fn describe(&self, reaction: Reaction) -> String {

@@ -3,6 +3,7 @@
 mod fire;
 mod judge;
 mod masks;
+mod offers;
 mod plan;
 mod sweep;
 mod uses;
@@ -92,12 +93,8 @@ impl Machine<'_> {
             return self.make_move(record);
         }
         let body = self.pack.events[event].body;
-        self.happen(
-            event,
-            record,
-            |_| Ok(()),
-            |machine| body.map_or(Ok(()), |body| machine.call(body, &[record]).map(drop)),
-        )
+        let result = self.happen(event, record, |_| Ok(()), |machine| machine.run_bodies(body, &[record]));
+        result.map_err(|stop| stop.working_at(|| self.start_of(body?)))
     }
 
     /// Raises one of the engine's events.

@@ -202,11 +202,11 @@ impl Machine<'_> {
         }
         let handlers = self.rules.ancestry(bearing.class).rev().filter_map(|class| class.on_start);
         let cause = |machine: &Self| format!("`on start` of {}", machine.label_of(bearing));
-        self.nested(cause, |machine| machine.call_all(handlers, &bearing.arguments(NONE)))
+        self.nested(cause, |machine| machine.run_bodies(handlers, &bearing.arguments(NONE)))
     }
 
     pub(crate) fn run_on_use(&mut self, bearing: Bearing) -> Outcome {
-        self.call_all(self.rules.ancestry(bearing.class).filter_map(|class| class.on_use), &bearing.arguments(NONE))
+        self.run_bodies(self.rules.ancestry(bearing.class).filter_map(|class| class.on_use), &bearing.arguments(NONE))
     }
 
     /// Ends an effect or takes away an item, with all that it owns. A duration ends its effect.
@@ -242,7 +242,7 @@ impl Machine<'_> {
         let farewell = |machine: &mut Self| {
             let handlers = machine.rules.ancestry(bearing.class).filter_map(|class| class.on_end);
             let cause = |machine: &Self| format!("`on end` of {}", machine.label_of(bearing));
-            machine.nested(cause, |machine| machine.call_all(handlers, &bearing.arguments(reason as Word)))?;
+            machine.nested(cause, |machine| machine.run_bodies(handlers, &bearing.arguments(reason as Word)))?;
             let summons = machine.instance(id)?.extra().map(|extra| extra.summons.clone()).unwrap_or_default();
             summons.into_iter().try_for_each(|token| machine.remove_token(token))
         };

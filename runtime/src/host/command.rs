@@ -240,8 +240,18 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn run_to_rest(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
         let value = self.execute_command(command, sender)?;
-        self.settle()?;
+        self.come_to_rest()?;
+        if self.make_unmet_edits()? {
+            self.come_to_rest()?;
+        }
         self.clear_litter().map(|()| value)
+    }
+
+    /// Finishes a command, or a statement of a script.
+    #[inline(always)]
+    pub(crate) fn come_to_rest(&mut self) -> Outcome {
+        self.settle()?;
+        self.end_abandoned_turns()
     }
 
     /// The result is boxed so that the commonest command, which has none, moves no value about.

@@ -64,6 +64,8 @@ impl World {
             Happening::Resisted { bearer, effect } => format!("{effect} does not take hold on {}.", self.name(*bearer)),
             Happening::Shown(breakdown) => self.narrate_breakdown(breakdown),
             Happening::Problem { fault, .. } => format!("A rule was skipped: {fault}."),
+            Happening::Interrupted { .. } => "A rule stopped early, as something that it needed has gone.".into(),
+            Happening::Abridged { rounds } => format!("{rounds} more rounds went by in the same way."),
             Happening::Retracted { .. } => "That did not happen: the command was rolled back.".into(),
             Happening::Undone => "The last command is undone.".into(),
             Happening::Redone => "The command is done again.".into(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Question, Sender};
 use crate::pack::{ColumnId, EventId};
-use crate::{ActionId, Breakdown, Denial, Dice, Fault, Reaction, Skip, Text, TokenId, Value};
+use crate::{ActionId, Breakdown, Denial, Dice, Fault, Location, Reaction, Skip, Text, TokenId, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
@@ -88,6 +88,14 @@ pub enum Happening {
     Problem {
         fault: Box<Fault>,
         to: Option<Sender>,
+    },
+    /// A rule stopped early, as it needed something that the GM took away while the command waited.
+    Interrupted {
+        location: Option<Location>,
+    },
+    /// A long `advance` has left out this many rounds' outputs, which were like earlier ones.
+    Abridged {
+        rounds: u32,
     },
     /// A command that had waited has faulted, so the outputs from this number on did not happen.
     Retracted {

@@ -31,7 +31,7 @@ pub struct World {
     pub(crate) log: Option<Box<Log>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pending {
     command: Command,
@@ -167,11 +167,14 @@ impl World {
     #[inline(always)]
     fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
         self.run.begin();
-        let result = match self.state.is_cluttered().then(|| self.forget()) {
+        let mut result = match self.state.is_cluttered().then(|| self.forget()) {
             Some(Err(stop)) => Err(stop),
             _ => self.machine().run_to_rest(command, sender),
         };
         let mut machine = self.machine();
+        if let (Ok(_) | Err(Stop::Waiting), Err(stop)) = (&result, machine.check_host_calls()) {
+            result = Err(stop);
+        }
         match &result {
             Ok(_) => self.history.record(&mut self.run.undo, self.run.reserved),
             Err(Stop::Waiting) => machine.run.abandon(),
@@ -210,20 +213,30 @@ impl World {
             }
             Command::Undo => self.undo(),
             Command::Redo if self.pending.is_none() => self.redo(),
-            edit if *sender == Sender::Gm && edit.is_edit() => {
-                let strike_out = self.run.journal.add_edit(edit);
-                let pending = self.pending.as_ref().map(|it| (it.command.clone(), it.sender.clone(), it.delivered));
-                self.resume().map_err(|(stop, first_output)| {
-                    strike_out(&mut self.run.journal);
-                    self.pending = pending.map(|(command, sender, delivered)| {
-                        Box::new(Pending { command, sender, delivered, first_output })
-                    });
-                    // It ran as far as this before, so it waits again just where it did.
-                    let _ = self.resume();
-                    stop.into()
-                })
-            }
+            edit if *sender == Sender::Gm && edit.is_edit() => self.edit_while_waiting(edit),
             _ => Err(Refusal::Busy(self.prompts().next().map_or(PromptId(0), |prompt| prompt.id))),
+        }
+    }
+
+    /// The edit may settle the last question, and then the waiting command goes on.
+    fn edit_while_waiting(&mut self, edit: Command) -> Result<Status, Refusal> {
+        let strike_out = self.run.journal.add_edit(edit);
+        let pending = self.pending.clone();
+        match self.resume() {
+            Ok(status) => Ok(status),
+            Err((stop @ Stop::BadEdit(_), _)) => {
+                strike_out(&mut self.run.journal);
+                self.pending = pending;
+                // It ran as far as this before, so it waits again just where it did.
+                let _ = self.resume();
+                Err(stop.into())
+            }
+            Err((stop, first_output)) => {
+                let mut outputs = self.retraction(first_output);
+                outputs.push(Happening::Problem { fault: Box::new(stop.into_fault()), to: Some(Sender::Gm) }.into());
+                self.deliver(outputs);
+                Ok(Status::Done(Value::None))
+            }
         }
     }
 
@@ -258,8 +271,7 @@ impl World {
         let waits = matches!(self.attempt(&pending.command, &pending.sender), Err(Stop::Waiting));
         self.fresh = self.run.outputs.len();
         self.pending = Some(Box::new(Pending { delivered: self.fresh, ..pending }));
-        let is_there = waits && self.run.journal.is_caught_up();
-        if is_there { Ok(()) } else { Err("its waiting command does not come to the same prompt again".into()) }
+        if waits { Ok(()) } else { Err("its waiting command does not come to a prompt again".into()) }
     }
 
     /// Goes on with another world's rules and state, and leaves that world the old ones, with their outputs.
@@ -279,6 +291,11 @@ impl World {
 
     /// Takes back what a command that was rolled back had shown, and keeps what the GM did meanwhile.
     pub(super) fn retract(&mut self, from: u64) {
+        let outputs = self.retraction(from);
+        self.deliver(outputs);
+    }
+
+    fn retraction(&mut self, from: u64) -> Vec<Output> {
         let mut outputs = vec![Happening::Retracted { from }.into()];
         for edit in self.run.journal.take_edits() {
             self.run.journal.clear();
@@ -292,7 +309,7 @@ impl World {
             self.machine().roll_back(0);
             outputs.push(Happening::Problem { fault: Box::new(fault), to: Some(Sender::Gm) }.into());
         }
-        self.deliver(outputs);
+        outputs
     }
 
     /// Makes these the outputs, with no command waiting.

@@ -13,6 +13,7 @@ mod space;
 mod table;
 mod world;
 
+pub(crate) use prompts::Options;
 pub use signature::{Access, Entry, Shape};
 pub use table::Intrinsic;
 

@@ -21,40 +21,70 @@ pub fn confirm(machine: &mut Machine, call: Call) -> Outcome<bool> {
     Ok(ask(machine, call.maybe_token(0), call[1], QuestionKind::Confirm)? == Value::Bool(true))
 }
 
+/// What may be chosen.
+pub(crate) struct Options {
+    pub words: Vec<Word>,
+    /// Set when a list of them is chosen.
+    pub most: Option<u32>,
+}
+
 impl Machine<'_> {
-    /// Has a player choose one of the options, or with `up_to`, a list of them.
+    /// Has a player choose among options. If an edit changes what `list` gives, they are asked again.
     pub(crate) fn pick(
         &mut self,
         to: Option<TokenId>,
         text: Text,
         ty: &Type,
-        words: &[Word],
-        up_to: Option<u32>,
+        mut list: impl FnMut(&mut Self) -> Outcome<Options>,
     ) -> Outcome<Word> {
-        let answer = match (words, up_to) {
-            ([], None) => return Err(Stop::NoChoice(None)),
-            ([only], None) => return Ok(*only),
-            ([], _) | (_, Some(0)) => Value::List(Vec::new()),
-            _ => {
-                let options = words.iter().map(|&word| self.decode(word, ty)).collect::<Outcome<_>>()?;
-                self.ask(vec![Question { to, text, kind: QuestionKind::Choose { options, up_to } }])?.remove(0)
+        let mut options = list(self)?;
+        let answer = loop {
+            match (&options.words[..], options.most) {
+                ([only], None) => return Ok(*only),
+                ([], _) | (_, Some(0)) => break None,
+                _ => {}
             }
+            let kind = self.choice(&options, ty)?;
+            let ticket = self.put_question(Question { to, text: text.clone(), kind: kind.clone() })?;
+            if self.make_edits(&ticket)? {
+                options = list(self)?;
+                if self.choice(&options, ty)? != kind {
+                    self.withdraw(ticket);
+                    continue;
+                }
+            }
+            break self.read_answer(ticket)?;
         };
-        match answer {
-            Value::List(positions) => self.run.heap.add_list(positions.iter().map(|it| words[number(it) as usize])),
-            position => Ok(words[number(&position) as usize]),
+        let word = |position: &Value| options.words[number(position) as usize];
+        match (answer, options.most) {
+            (Some(Value::List(positions)), _) => self.run.heap.add_list(positions.iter().map(word)),
+            (Some(position), _) => Ok(word(&position)),
+            (None, Some(_)) => self.run.heap.add_list([]),
+            (None, None) => Err(Stop::NoChoice(None)),
         }
+    }
+
+    fn choice(&mut self, options: &Options, ty: &Type) -> Outcome<QuestionKind> {
+        let values = options.words.iter().map(|&word| self.decode(word, ty)).collect::<Outcome<_>>()?;
+        Ok(QuestionKind::Choose { options: values, up_to: options.most })
     }
 }
 
+/// What the GM has taken away since the list was made is no longer an option.
+fn choose_from_list(machine: &mut Machine, call: Call, most: Option<u32>) -> Outcome<Word> {
+    machine.pick(call.maybe_token(0), machine.text(call[1]), call.ty(), |machine| {
+        let mut words = machine.elements(call[2])?;
+        words.retain(|&word| !machine.run.journal.has_taken(word, call.ty()));
+        Ok(Options { words, most })
+    })
+}
+
 pub fn choose(machine: &mut Machine, call: Call) -> Outcome<Word> {
-    let words = machine.elements(call[2])?;
-    machine.pick(call.maybe_token(0), machine.text(call[1]), call.ty(), &words, None)
+    choose_from_list(machine, call, None)
 }
 
 pub fn choose_some(machine: &mut Machine, call: Call) -> Outcome<Word> {
-    let words = machine.elements(call[2])?;
-    machine.pick(call.maybe_token(0), machine.text(call[1]), call.ty(), &words, Some(call[3].max(0) as u32))
+    choose_from_list(machine, call, Some(call[3].max(0) as u32))
 }
 
 pub fn ask_each(machine: &mut Machine, call: Call) -> Outcome<Word> {

@@ -63,7 +63,7 @@ pub fn unseat(machine: &mut Machine, call: Call) -> Outcome {
 pub fn settle(machine: &mut Machine, _: Call) -> Outcome {
     machine.at_top_level()?;
     machine.run.hue = None;
-    machine.settle()?;
+    machine.come_to_rest()?;
     machine.record_timeline()
 }
 

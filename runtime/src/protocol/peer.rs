@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::replies::{Error, ErrorKind, Reply};
 use crate::{Host, HostError, Rules, Value, wire};
 
 pub(super) type Peer = Arc<Mutex<dyn FnMut(&str) -> String + Send>>;
@@ -34,6 +35,23 @@ pub fn is_host_answer(line: &str) -> bool {
         _method: serde::de::IgnoredAny,
     }
     serde_json::from_str::<Message>(line).is_err()
+}
+
+impl super::Session {
+    /// As [`handle`](Self::handle), for a line from a stream, which may not be UTF-8.
+    pub fn handle_bytes(&mut self, line: &[u8]) -> String {
+        #[derive(Deserialize)]
+        struct Id {
+            id: Option<wire::Json>,
+        }
+        let flaw = match std::str::from_utf8(line) {
+            Ok(message) => return self.handle(message),
+            Err(error) => format!("the line is not UTF-8, at byte {}", error.valid_up_to() + 1),
+        };
+        let readable = String::from_utf8_lossy(line).replace(['\n', '\r'], " ");
+        let id = serde_json::from_str::<Id>(&readable).ok().and_then(|it| it.id);
+        wire::to_json(&Reply::new(id, Err(Error::new(ErrorKind::Malformed, flaw)))).to_string()
+    }
 }
 
 pub(super) struct Remote {

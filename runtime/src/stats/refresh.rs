@@ -213,7 +213,7 @@ impl Machine<'_> {
         };
         let arguments = Bearing { bearer: token, class, instance: None }.arguments(reason);
         let condition = (column.0 - builtin::FIRST_CONDITION.0) as Word;
-        let body = |machine: &mut Self| handler.map_or(Ok(()), |handler| machine.call(handler, &arguments).map(drop));
+        let body = |machine: &mut Self| machine.run_bodies(handler, &arguments);
         self.announce_with(event, &[token.word(), condition], body).map(drop)
     }
 

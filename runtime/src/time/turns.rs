@@ -85,6 +85,16 @@ impl Machine<'_> {
         self.move_on()
     }
 
+    /// Ends the turn of a token that has been removed. The next to start may be removed in turn.
+    #[inline]
+    pub(crate) fn end_abandoned_turns(&mut self) -> Outcome {
+        while self.state.clock().acting().is_some_and(|token| !self.state.is_present(token)) {
+            self.end_turn()?;
+            self.settle()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn move_on(&mut self) -> Outcome {
         if self.next_in_round()? { Ok(()) } else { self.turn_round() }
     }

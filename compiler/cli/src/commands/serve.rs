@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     loop {
         let waiting = early.lock().unwrap_or_else(PoisonError::into_inner).pop_front();
         let Some(message) = waiting.map_or_else(read_line, |line| Ok(Some(line)))? else { return Ok(Verdict::Sound) };
-        write_line(&session.handle(&message))?;
+        write_line(&session.handle_bytes(&message))?;
     }
 }
 
@@ -61,21 +61,24 @@ fn read_pack(path: &Path) -> Result<Pack> {
     Ok(pack)
 }
 
-fn ask(call: &str, early: &mut VecDeque<String>) -> Result<Option<String>> {
+fn ask(call: &str, early: &mut VecDeque<Vec<u8>>) -> Result<Option<String>> {
     write_line(call)?;
-    loop {
-        match read_line()? {
-            Some(message) if !protocol::is_host_answer(&message) => early.push_back(message),
-            answer => return Ok(answer),
+    while let Some(line) = read_line()? {
+        if protocol::is_host_answer(&String::from_utf8_lossy(&line)) {
+            return Ok(Some(
+                String::from_utf8(line).unwrap_or_else(|_| r#"{"fail": "its answer is not UTF-8"}"#.into()),
+            ));
         }
+        early.push_back(line);
     }
+    Ok(None)
 }
 
-/// The next line that is not blank. One that is not UTF-8 becomes one that is not JSON, and gets its error reply.
-fn read_line() -> Result<Option<String>> {
+/// The next line that is not blank.
+fn read_line() -> Result<Option<Vec<u8>>> {
     for line in io::stdin().lock().split(b'\n') {
-        let line = String::from_utf8(line.context("cannot read the input")?).unwrap_or_else(|_| "\u{fffd}".into());
-        if !line.trim().is_empty() {
+        let line = line.context("cannot read the input")?;
+        if !String::from_utf8_lossy(&line).trim().is_empty() {
             return Ok(Some(line));
         }
     }
