@@ -28,7 +28,7 @@ export default grammar({
   extras: ($) => [/[\s\uFEFF]/, $.doc_comment, $.comment],
 
   rules: {
-    file: ($) => repeat(seq($._declaration, $._line_end)),
+    file: ($) => repeat(seq(optional($.mark), $._declaration, $._line_end)),
 
     // ---- Declarations ----
 
@@ -37,6 +37,7 @@ export default grammar({
         ...[$.directive, $.side, $.enum, $.record, $.constant, $.variable, $.stat, $.pool, $.function, $.event],
         ...[$.class, $.action, $.activation, $.override, $.scene, $.test, $.movement, $.translation],
       ),
+    mark: () => choice("secret", "private", "public"),
     directive: ($) =>
       choice(
         seq(choice("use", "grid", "category", "bonus", "allow", "warn", "deny"), $._names),
@@ -83,14 +84,23 @@ export default grammar({
     _result: ($) => seq("->", $.type),
     parameters: ($) => within("(", $.parameter, ")"),
     parameter: ($) =>
-      seq(optional("var"), named($), ":", $.type, maybe("=", $._expression), maybe("in", $._options)),
+      seq(
+        ...[optional($.mark), optional("var"), choice(named($), alias($.mark, $.identifier))],
+        ...[":", $.type, maybe("=", $._expression), maybe("in", $._options)],
+      ),
     _options: ($) => prec.right(seq(maybe("up", "to", $._expression, "of"), $._expression)),
     type: ($) => seq(choice($.identifier, seq("[", $.type, "]")), optional("?")),
 
     // ---- Members ----
 
     members: ($) =>
-      lines($, choice($.variable, $.activation, $.action, $.override, $.handler, $.modifier, $.inside, $.member)),
+      lines(
+        $,
+        choice(
+          seq(optional($.mark), $.variable),
+          ...[$.activation, $.action, $.override, $.handler, $.modifier, $.inside, $.member],
+        ),
+      ),
     handler: ($) => seq("on", named($), $.block),
     inside: ($) => seq("inside", $._either, $.members),
     member: ($) =>
@@ -194,7 +204,9 @@ export default grammar({
 
     // ---- Expressions ----
 
-    _expression: ($) => choice($._term, $.unary, $.binary, $.is, $.return, $.ask, $.choose, $.apply, $.deadline),
+    _expression: ($) =>
+      choice($._term, $.unary, $.binary, $.is, $.return, $.ask, $.choose, $.apply, $.deadline, $.secretly),
+    secretly: ($) => seq("secretly", maybe("for", $._term), $.block),
     unary: ($) => choice(prec(BINDING.not, seq("not", $._expression)), prec(BINDING.minus, seq("-", $._expression))),
     binary: ($) =>
       choice(

@@ -79,6 +79,9 @@ impl Machine<'_> {
     /// Runs an intrinsic on the values of its site's arguments.
     #[inline]
     pub fn intrinsic(&mut self, site: &Site, arguments: &[Word]) -> Result<Word, Stop> {
+        if self.run.guesswork.is_some() {
+            return self.guess_intrinsic(site, arguments);
+        }
         site.intrinsic.run(self, &site.subject, arguments)
     }
 

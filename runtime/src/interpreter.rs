@@ -96,7 +96,11 @@ impl Machine<'_> {
                 }
                 Instruction::Column { to, token, column, member } => {
                     let column = ColumnId(column.0 + member.map_or(0, get) as u32);
-                    (to, self.state.get(TokenId(get(token) as u32), column))
+                    let token = TokenId(get(token) as u32);
+                    match self.run.guesswork {
+                        None => (to, self.state.get(token, column)),
+                        Some(_) => (to, self.guess_column(token, column)?),
+                    }
                 }
                 Instruction::Field { to, record, index } => (to, self.run.heap.field(get(record), index)),
                 Instruction::Length { to, list } => (to, self.run.heap.field(get(list), 0)),

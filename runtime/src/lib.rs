@@ -26,9 +26,11 @@ mod host;
 mod interpreter;
 mod journal;
 mod machine;
+mod phrases;
 mod rules;
 mod save;
 mod script;
+mod secrets;
 mod sorting;
 mod space;
 mod state;
@@ -40,8 +42,6 @@ mod value;
 mod variables;
 mod wire;
 
-#[doc(hidden)]
-pub use actions::phrases::ALL as PHRASES;
 pub use actions::{Act, ActionView, Denial, DenialKind, ParameterView};
 pub use dispatch::{Audience, Hindrance, Reaction, Skip, Unindexed};
 pub use effects::{
@@ -55,9 +55,12 @@ pub use pack::{
     ActionId, ActivationId, ClassId, ColumnId, EventId, Filter, FunctionId, Operation, Pack, Phase, Positivity,
     ScriptId,
 };
+#[doc(hidden)]
+pub use phrases::ALL as PHRASES;
 pub use rules::{LoadError, Rules};
 pub use save::{Report, SaveError};
 pub use script::TestReport;
+pub use secrets::{Reveal, SeenBy};
 pub use space::{Footing, Leg, MapSettings, Move, Obstacle, Overhang, Quote, Reached, Route, Splits, Tier, Tile};
 pub use state::{InstanceId, TokenId, Until};
 pub use stats::{Breakdown, Contribution, Dormancy};

@@ -16,6 +16,7 @@ use crate::limits;
 use crate::pack::{ColumnId, FunctionId, Pack, Word};
 use crate::rules::Loaded;
 use crate::script::Scripted;
+use crate::secrets::{Guesswork, Trail};
 use crate::state::{Change, InstanceId, State, TokenId};
 use crate::value::Value;
 
@@ -38,6 +39,9 @@ pub(crate) struct Run {
     /// Undoes the command, from last to first.
     pub undo: Vec<Change>,
     pub outputs: Vec<Output>,
+    pub trail: Trail,
+    /// Set while pure code runs for a player, and may read only what they know.
+    pub guesswork: Option<Box<Guesswork>>,
     /// For each event, fields that were output by an earlier command.
     pub spare_records: Vec<Option<Record>>,
     pub journal: Journal,
@@ -93,6 +97,7 @@ impl Run {
                 self.spare_records[event.0 as usize] = Some(fields);
             }
         }
+        self.trail.begin();
         self.journal.rewind();
         (self.reserved, self.hue) = (0, None);
         if self.scripted.is_some() {
@@ -120,8 +125,8 @@ impl Machine<'_> {
     #[inline]
     pub fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
         match &self.rules.backend {
-            Some(backend) => backend.run(self, function, arguments),
-            None => self.interpret(function, arguments),
+            Some(backend) if self.run.guesswork.is_none() => backend.run(self, function, arguments),
+            _ => self.interpret(function, arguments),
         }
     }
 
@@ -256,6 +261,7 @@ impl Machine<'_> {
     pub(crate) fn output(&mut self, happening: Happening) -> Outcome {
         let depth = (self.run.frames.len() + self.run.chain.len()) as u32;
         self.reserve(happening.size())?;
+        self.run.trail.outputs.push(self.run.trail.current);
         self.run.outputs.push(Output { number: 0, depth, happening });
         Ok(())
     }

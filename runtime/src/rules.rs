@@ -10,6 +10,7 @@ use crate::dispatch::Plan;
 use crate::fault::Location;
 use crate::pack::builtin::{self, Cast};
 use crate::pack::*;
+use crate::secrets::Marks;
 use crate::stats::Wiring;
 
 /// Rules that are ready to play. Cheap to clone, and shared by any number of worlds and threads.
@@ -38,6 +39,7 @@ pub(crate) struct Loaded {
     pub plan: Plan,
     pub wiring: Wiring,
     pub actions: ActionIndex,
+    pub marks: Marks,
     pub casts: Table<EventId, Cast>,
     pub classes: Table<ClassId, Layout>,
     /// The class of each variant of [`builtin::ITEM_KINDS`].
@@ -170,6 +172,7 @@ impl Loaded {
             span: pack.span(),
             travelled: pack.travelled(),
             actions: ActionIndex::new(&pack),
+            marks: Marks::new(&pack),
             is_pure: footprints.iter().map(|footprint| footprint.acts_at.is_none()).collect(),
             plan: Plan::new(&pack, &footprints, &classes),
             wiring: Wiring::new(&pack, &footprints, graph).map_err(LoadError::Damaged)?,

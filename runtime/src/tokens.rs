@@ -53,6 +53,7 @@ impl<'w> Machine<'w> {
         within(self.state.token_count() + 1, limits::TOKENS, "tokens in one world")?;
         let token = self.state.next_token();
         within(token.0 as usize + 1, limits::TOKENS_EVER, "tokens in the life of one world")?;
+        self.run.trail.first_new_token.get_or_insert(token);
         self.change(Change::Token(Some(Box::new(Token::blank(self.pack, name, owner)))))?;
         self.initialise(&self.pack.token_variables, Variable::Token, token.word())?;
         Ok(token)
@@ -73,7 +74,7 @@ impl<'w> Machine<'w> {
 
     fn equip(&mut self, token: TokenId, class: ClassId) -> Outcome<InstanceId> {
         let id = self.draft(class, Some(token), None)?;
-        self.complete(id)?;
+        self.as_rule_of(id, |machine| machine.complete(id))?;
         self.set_running(id)?;
         self.restack(id)?;
         Ok(id)

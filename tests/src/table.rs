@@ -29,6 +29,15 @@ impl Table {
         }
     }
 
+    /// Sends a command, and has the GM say yes to all that it asks.
+    #[track_caller]
+    pub fn send_and_agree(&mut self, sender: &Sender, command: Command) {
+        self.world.send_as(sender, command).expect("the command is permitted");
+        while let Some(prompt) = { self.world.prompts().next().map(|prompt| prompt.id) } {
+            self.world.send(Command::Answer { prompt, value: true.into() }).expect("yes answers it");
+        }
+    }
+
     pub fn token(&mut self, name: &str, owner: Option<&str>) -> TokenId {
         let new = NewToken { name: name.into(), owner: owner.map(Into::into), ..NewToken::default() };
         let Value::Token(token) = self.send(Command::AddToken(Box::new(new))) else { panic!("no token was added") };

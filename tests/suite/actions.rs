@@ -109,7 +109,8 @@ fn a_menu_shows_what_can_be_done_and_why_not() {
     let pistol = entry(&mut table, &me, ash, "pistol").unwrap();
     assert!(pistol.is_default && pistol.holder_label.as_deref() == Some("Pistol"));
     assert!(entry(&mut table, &me, ash, "wave").unwrap().parameters[0].is_required);
-    assert!(entry(&mut table, &me, ash, "stand").is_none() && entry(&mut table, &me, birch, "stand").is_some());
+    assert!(entry(&mut table, &me, ash, "stand").is_none() && entry(&mut table, &me, birch, "stand").is_none());
+    assert!(entry(&mut table, &player("birch"), birch, "stand").is_some());
 
     assert!(entry(&mut table, &me, ash, "secret").is_none());
     assert!(matches!(send(&mut table, &me, act(ash, "secret", &[])), Ok(Status::Done(_))));
@@ -276,6 +277,7 @@ fn what_is_available_runs_and_nothing_else_does() {
         let (mut table, mut choices) = (Table::on(&engines[engine].1), choices.into_iter());
         let tokens = [("ash", "red"), ("birch", "red"), ("cedar", "blue")].map(|(name, side)| armed(&mut table, name, side));
         table.fight(&tokens);
+        table.send(Command::OpenTable(true));
         while let (Some(who), Some(from), Some(what)) = (choices.next(), choices.next(), choices.next()) {
             let (actor, sender) = (tokens[who % 3], [Sender::Gm, player("ash")][from % 2].clone());
             let mut menu = table.world.actions(&sender, Some(actor)).unwrap();

@@ -176,11 +176,11 @@ fn only_the_starter_or_the_gm_changes_or_ends_an_effect() {
     let (mut table, ash, birch) = table();
     let start = |table: &Table| Command::StartEffect(Box::new(table.buff("bless", birch, &[])));
     for ender in [player("Ann"), Sender::Gm] {
-        table.world.send_as(&player("Ann"), start(&table)).unwrap();
+        table.send_and_agree(&player("Ann"), start(&table));
         let id = table.effects()[0].id;
         for command in [edit(id, lasting(2)), Command::EndEffect(id)] {
             assert!(matches!(table.world.send_as(&player("Bob"), command.clone()), Err(Refusal::NotPermitted(_))));
-            table.world.send_as(&ender, command).unwrap();
+            table.send_and_agree(&ender, command);
         }
         assert_eq!(table.effects(), []);
     }
@@ -318,7 +318,7 @@ fn a_duration_asks_the_bearers_player_who_may_decline() {
 fn a_duration_that_faults_runs_on_and_its_starter_is_told_once() {
     let (mut table, ash, birch) = table();
     let terms = EffectPatch { decided_by: Some(table.made("broken", &[("divisor", 0)])), ..named("Odd") };
-    table.world.send_as(&player("Ann"), Command::StartEffect(Box::new(made_up(birch, terms)))).unwrap();
+    table.send_and_agree(&player("Ann"), Command::StartEffect(Box::new(made_up(birch, terms))));
     table.fight(&[birch, ash]);
     let mut told = Vec::new();
     for command in [Command::EndTurn, Command::EndTurn, Command::EndCombat, Command::Advance(2)] {

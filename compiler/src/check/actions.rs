@@ -121,6 +121,7 @@ impl Checker<'_> {
                 );
             }
             self.check_cast(&parameter.name, ty);
+            self.mark(Marked::Field(info.event, field as u32), parameter.mark);
             let options = parameter.options.as_ref();
             let most = options.and_then(|options| options.up_to.as_ref());
             if let Some(most) = most.filter(|_| ty.present().element().is_none() && *ty != Type::Unknown) {

@@ -36,6 +36,7 @@ impl Checker<'_> {
                     }
                     (None, "token") => self.new_token(None, arguments, binding),
                     (None, "show") => self.show(name, arguments),
+                    (None, "reveal") => self.reveal(name, arguments),
                     (None, "can" | "refusal") => self.ask_about_action(name, arguments),
                     (None, "base") => self.base(name, arguments),
                     _ => self.call_named(Given { name, receiver: None, arguments }),

@@ -33,6 +33,7 @@ impl Checker<'_> {
         let mut class = Class { description: self.declaration.docs.as_str().into(), ..Class::default() };
         self.parameters(&written.parameters, &info.signature.parameters, true);
         for ((parameter, declared), index) in written.parameters.iter().zip(&info.signature.parameters).zip(0..) {
+            self.mark(Marked::Variable(Variable::Instance(id, index)), parameter.mark);
             let default = match (&parameter.default, &declared.ty, info.sort) {
                 (.., Sort::Condition) => {
                     self.report(
@@ -132,7 +133,7 @@ impl Checker<'_> {
         let sort = self.class(home.class).sort;
         let (mut variables, mut once) = (self.class(home.class).signature.parameters.len() as u32.., Vec::new());
         self.distinct(outline::activation_names(members));
-        for Member { span, kind, docs } in members {
+        for Member { span, kind, docs, mark } in members {
             let keyword = self.source(*span).split_whitespace().next().unwrap_or_default();
             if let Some((_, whose)) = allowed(kind).filter(|(sorts, _)| !sorts.contains(&sort)) {
                 self.report(Code::Misplaced, *span, format!("`{keyword}` belongs in {whose}"));
@@ -156,6 +157,7 @@ impl Checker<'_> {
                     let first = self
                         .member_function(home, Type::Unit, binding.value.span, |it, _| it.first_value(binding, &ty));
                     class.initial.push((variable, first));
+                    self.mark(Marked::Variable(variable), *mark);
                 }
                 MemberKind::Action(action) => {
                     let docs = if docs.is_empty() && action.name.is_none() { &self.declaration.docs } else { docs };

@@ -26,6 +26,7 @@ impl Checker<'_> {
                 format!("this family makes more than {} stats and pools in all", limits::COLUMNS),
             );
         }
+        self.mark_declaration(symbols.declared.get(&origin).copied());
         match (kind, symbols.declared.get(&origin).copied()) {
             (DeclarationKind::Grid(name), _) if symbols.grids.get(&self.layer) != Some(&origin) => {
                 self.report(Code::Duplicate, name.span, "this pack has already chosen its grid");
@@ -151,6 +152,7 @@ impl Checker<'_> {
             if let Some(options) = &written.options {
                 self.report(Code::Misplaced, options.list.span, "only an action's parameter can have options");
             }
+            self.refuse_mark(written.mark.filter(|_| !may_vary));
             if written.mutable && !may_vary {
                 self.report(
                     Code::Misplaced,
@@ -200,6 +202,7 @@ impl Checker<'_> {
         let fields = &self.symbols.events[id].signature.parameters;
         self.parameters(&event.fields, &fields[1..], true);
         self.distinct(&event.stages);
+        event.fields.iter().zip(1..).for_each(|(field, index)| self.mark(Marked::Field(id, index), field.mark));
         event.fields.iter().zip(&fields[1..]).for_each(|(written, field)| self.check_cast(&written.name, &field.ty));
         let Some(body) = &event.body else { return };
         let body = self.own_function(&[Type::Event(id)], event.name.span, |it, values| {

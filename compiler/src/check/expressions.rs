@@ -59,6 +59,7 @@ impl Checker<'_> {
                 it.choose(up_to.as_deref(), options, who.as_deref(), question.as_deref())
             }
             ExprKind::Offer { action, question } => it.offer_action(action, question.as_deref()),
+            ExprKind::Secretly(witness, block) => it.secretly(witness.as_deref(), block, wanted),
             ExprKind::Apply(apply) => it.apply(apply),
             ExprKind::Until(deadline) => it.deadline(deadline),
         });

@@ -29,6 +29,7 @@ mod operators;
 mod overrides;
 mod places;
 mod scripts;
+mod secrets;
 mod space;
 mod statements;
 mod text;
@@ -85,6 +86,7 @@ pub enum Part {
         movement: Movement,
     },
     Rename(Rename),
+    Mark(Marked, Visibility),
 }
 
 /// A diagnostic that does not yet know its file.

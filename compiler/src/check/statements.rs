@@ -180,7 +180,7 @@ impl Checker<'_> {
     }
 
     fn discard(&mut self, expr: &Expr) {
-        let is_branching = matches!(expr.kind, ExprKind::If { .. } | ExprKind::Match(..));
+        let is_branching = matches!(expr.kind, ExprKind::If { .. } | ExprKind::Match(..) | ExprKind::Secretly(..));
         let (position, value) = (self.position(), self.expression(expr, is_branching.then_some(&Type::Unit)));
         let may_act = matches!(expr.kind, ExprKind::Call(..) | ExprKind::Apply(_) | ExprKind::Offer { .. })
             && self.may_act_since(position);

@@ -120,7 +120,7 @@ impl Document<'_> {
             let calls = symbols.visible(self.layer).filter(|(_, it)| it.space == Some(Space::Call));
             found.extend(calls.map(|(name, declared)| (name.to_owned(), Candidate::Declared(*declared))));
             let intrinsics = turnwright_runtime::intrinsics::Intrinsic::ALL.iter().map(|it| it.entry().name);
-            let bare = intrinsics.chain(["token", "show"]).filter(|name| name.starts_with(is_word_character));
+            let bare = intrinsics.chain(["token", "show", "reveal"]).filter(|name| name.starts_with(is_word_character));
             found.extend(bare.map(String::from).map(plain(Kind::Function)));
         }
         found

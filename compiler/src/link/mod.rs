@@ -198,6 +198,7 @@ impl Linker<'_> {
             match part {
                 Part::Grid(grid) => self.pack.grid = *grid,
                 Part::Rename(rename) => self.pack.renames.push(rename.clone()),
+                Part::Mark(marked, visibility) => self.pack.marks.push((moved.marked(*marked), *visibility)),
                 Part::Side(index, side) => self.pack.sides[*index as usize] = side.clone(),
                 Part::Column(id, kind) => self.pack.columns[*id].kind = moved.column(kind),
                 Part::EventBody(id, body) => self.pack.events[*id].body = Some(moved.function_id(*body)),

@@ -71,6 +71,13 @@ impl<'a> Relocation<'a> {
         }
     }
 
+    pub fn marked(&self, mut marked: Marked) -> Marked {
+        if let Marked::Variable(variable) = &mut marked {
+            self.move_variable(variable);
+        }
+        marked
+    }
+
     fn move_variable(&self, variable: &mut Variable) {
         if let Variable::Instance(class, _) = variable {
             self.move_class(class);

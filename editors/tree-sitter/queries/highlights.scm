@@ -51,5 +51,6 @@
   "or" "override" "per" "permit" "pool" "positive" "record" "reenters" "refills" "refresh" "removed" "renamed"
   "requires" "return" "rolls" "say" "scene" "set" "side" "source" "spent" "stacks" "stages" "start" "starts" "stat"
   "strongest" "suppress" "template" "terrain" "test" "to" "token" "translation" "turn" "until" "up" "usable" "usage"
-  "use" "using" "var" "visible" "warn" "when" "while" "with" "works"
+  "use" "using" "var" "visible" "warn" "when" "while" "with" "works" "secretly"
 ] @keyword
+(mark) @keyword

@@ -147,6 +147,8 @@ pub enum ExprKind {
         who: Option<Box<Expr>>,
         question: Option<Box<Expr>>,
     },
+    /// `secretly { ... }`, or `secretly for rogue { ... }`
+    Secretly(Option<Box<Expr>>, Block),
     Apply(Box<Apply>),
     Until(Box<Deadline>),
 }

@@ -56,7 +56,22 @@ pub struct Declaration {
     pub docs: String,
     /// Whether a syntax error lies inside, so that parts may be absent.
     pub broken: bool,
+    pub mark: Option<Mark>,
     pub kind: DeclarationKind,
+}
+
+/// `secret`, `private` or `public`, before a declaration, a parameter or a `var`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub visibility: Visibility,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Secret,
+    Private,
+    Public,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -153,6 +168,7 @@ pub struct Binding {
 /// `var amount: Int = 0`, where `var` and the default are optional.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
+    pub mark: Option<Mark>,
     pub mutable: bool,
     pub name: Name,
     pub ty: Type,
@@ -277,6 +293,8 @@ pub enum Sort {
 pub struct Member {
     pub span: Span,
     pub docs: String,
+    /// Only a `var` can have one.
+    pub mark: Option<Mark>,
     pub kind: MemberKind,
 }
 

@@ -5,13 +5,19 @@ use super::expressions::{arguments, expr};
 use super::literals::label;
 use super::members::members;
 use super::statements::block;
-use super::{MOST_PARAMETERS, docs, name, names, path};
+use super::{MOST_PARAMETERS, docs, mark, name, names, path};
 use crate::ast::*;
 use crate::node::Node;
 use crate::tree::Rule;
 
 pub fn declaration(node: &Node, file: &str, broken: bool) -> Declaration {
-    Declaration { text: file[node.file_span().range()].into(), docs: docs(node), broken, kind: kind(&node.part(0)) }
+    Declaration {
+        text: file[node.file_span().range()].into(),
+        docs: docs(node),
+        broken,
+        mark: mark(node),
+        kind: kind(&node.part(0)),
+    }
 }
 
 fn kind(node: &Node) -> DeclarationKind {
@@ -155,6 +161,7 @@ pub fn parameters(owner: &Node) -> Vec<Parameter> {
 
 fn parameter(node: Node) -> Parameter {
     Parameter {
+        mark: mark(&node),
         mutable: node.has("var"),
         name: name(node.part(0)),
         ty: ty(node.part(1)),

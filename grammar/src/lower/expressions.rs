@@ -61,6 +61,7 @@ fn primary(node: Node) -> ExprKind {
             None => Kind::Ask { who: None, question: boxed(node.part(0)) },
         },
         Rule::offer_action => Kind::Offer { action: boxed(node.part(0)), question: node.parts().nth(1).map(boxed) },
+        Rule::secretly => Kind::Secretly(node.after("for").map(boxed), block(node.last_part())),
         Rule::choose => choose(&node),
         Rule::apply => Kind::Apply(Box::new(apply(&node))),
         Rule::deadline => deadline(&node).map(Box::new).map_or(Kind::Missing, Kind::Until),

@@ -6,7 +6,7 @@ use super::expressions::expr;
 use super::lifetimes::{edge, lifetime};
 use super::literals::label;
 use super::statements::block;
-use super::{MOST_PARAMETERS, docs, name, names, path};
+use super::{MOST_PARAMETERS, docs, mark, name, names, path};
 use crate::ast::*;
 use crate::node::Node;
 use crate::tree::Rule;
@@ -14,7 +14,7 @@ use crate::tree::Rule;
 pub fn members(node: Node) -> Vec<Member> {
     let mut room = 0..MOST_PARAMETERS;
     let parts = node.parts().filter(|part| part.rule() != Rule::variable || room.next().is_some());
-    parts.map(|part| Member { span: part.span(), docs: docs(&part), kind: kind(&part) }).collect()
+    parts.map(|part| Member { span: part.span(), docs: docs(&part), mark: mark(&part), kind: kind(&part) }).collect()
 }
 
 fn kind(node: &Node) -> MemberKind {

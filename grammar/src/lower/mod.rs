@@ -14,7 +14,7 @@ pub use operators::{Precedence, precedence};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::ast::{Name, Path};
+use crate::ast::{Mark, Name, Path, Visibility};
 use crate::node::{Element, Node};
 use crate::tree::Rule;
 
@@ -37,6 +37,17 @@ fn names(node: &Node) -> Vec<Name> {
 fn path(node: Node) -> Path {
     let names = names(&node).into_iter().take(LONGEST_NAME / 2).collect();
     Path { names, wildcard: node.has("*"), span: node.span() }
+}
+
+fn mark(node: &Node) -> Option<Mark> {
+    let word = node.find(Rule::keyword)?;
+    let visibility = match word.text().as_str() {
+        "secret" => Visibility::Secret,
+        "private" => Visibility::Private,
+        "public" => Visibility::Public,
+        _ => return None,
+    };
+    Some(Mark { visibility, span: word.span() })
 }
 
 /// The `///` lines above a node, up to the nearest blank line or line of code.

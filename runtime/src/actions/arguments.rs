@@ -1,13 +1,13 @@
 //! An attempt's arguments: their defaults, their options, and whether any choice of them will do.
 
 use super::attempt::Attempt;
-use super::phrases::*;
 use super::search::Search;
 use super::{Denial, DenialKind};
 use crate::fault::Outcome;
 use crate::intrinsics::Options;
 use crate::machine::Machine;
 use crate::pack::*;
+use crate::phrases::*;
 use crate::{InstanceId, TokenId, Value};
 
 impl Attempt {
@@ -65,7 +65,7 @@ impl Machine<'_> {
     pub(super) fn with_defaults(&mut self, attempt: &Attempt) -> Outcome<Attempt> {
         let (mut attempt, mut tried) = (attempt.clone(), 0);
         while let Some(&field) = attempt.unbound.get(tried) {
-            match self.work_out(&attempt, field, |parameter| parameter.default)? {
+            match self.if_known(|it| it.work_out(&attempt, field, |parameter| parameter.default))?.flatten() {
                 Some(word) => (attempt, tried) = (attempt.with(self, field, word)?, 0),
                 None => tried += 1,
             }
@@ -74,9 +74,14 @@ impl Machine<'_> {
     }
 
     pub(super) fn options(&mut self, attempt: &Attempt, field: u32) -> Outcome<Option<Options>> {
-        let Some(list) = self.work_out(attempt, field, |parameter| parameter.options)? else { return Ok(None) };
-        let (words, most) = (self.elements(list)?, self.work_out(attempt, field, |parameter| parameter.most)?);
-        let is_list = self.action_fields(attempt.action)[field as usize].ty.present().element().is_some();
+        let ty = &self.action_fields(attempt.action)[field as usize].ty;
+        let words = self.possible_options(attempt.actor, option_type(ty), |machine| {
+            let list = machine.work_out(attempt, field, |parameter| parameter.options)?;
+            list.map(|list| machine.elements(list)).transpose()
+        })?;
+        let Some(words) = words else { return Ok(None) };
+        let most = self.if_known(|machine| machine.work_out(attempt, field, |parameter| parameter.most))?.flatten();
+        let is_list = ty.present().element().is_some();
         let most = is_list.then(|| most.map_or(words.len() as u32, |most| most.max(0) as u32));
         Ok(Some(Options { words, most }))
     }

@@ -1,14 +1,14 @@
 //! Whether an attempt may go ahead, and if not, why not.
 
 use super::attempt::Attempt;
-use super::phrases::*;
 use super::{Denial, DenialKind};
 use crate::dispatch::Reaction;
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::*;
+use crate::phrases::*;
 use crate::sorting::OrderBy;
-use crate::{Sender, Value};
+use crate::{Sender, TokenId, Value};
 
 /// A rule that applies to an attempt, and what the overrides above it have left of it.
 #[derive(Clone, Copy)]
@@ -100,8 +100,9 @@ impl<'w> Machine<'w> {
             _ => check.values.filter(|&it| self.is_ready(attempt, it)).map(|it| (it, rule.with(attempt.record))),
         };
         if let Some((function, arguments)) = written {
-            let reason = self.purely(|machine| machine.call(function, &arguments).map(|word| machine.text(word)))?;
-            return Ok(Denial { kind, reason });
+            let reason = |machine: &mut Self| machine.call(function, &arguments).map(|word| machine.text(word));
+            let reason = self.if_known(|machine| machine.purely(reason))?;
+            return Ok(Denial { kind, reason: reason.unwrap_or(UNAVAILABLE.into()) });
         }
         let holder = attempt.holding.map(|holding| Value::name(&self.label_of(holding)));
         Ok(match (check.test, holder) {
@@ -113,7 +114,8 @@ impl<'w> Machine<'w> {
 
     pub(super) fn is_visible(&mut self, attempt: &Attempt) -> Outcome<bool> {
         for (rule, check) in self.gates(attempt)?.into_iter().filter(|(_, check)| check.filter == Filter::Visible) {
-            if self.is_open(attempt, rule, check)? == Some(false) {
+            // A pack that hides an action until a secret changes means the change to show.
+            if self.with_true_values(|machine| machine.is_open(attempt, rule, check))? == Some(false) {
                 return Ok(false);
             }
         }
@@ -121,10 +123,18 @@ impl<'w> Machine<'w> {
     }
 
     pub(super) fn lacks_permission(&self, attempt: &Attempt, sender: &Sender) -> Option<Denial> {
-        let Sender::Player(player) = sender else { return None };
-        let written = self.pack.groups(attempt.action).find_map(|level| self.pack.actions[level].permit);
-        match (written.unwrap_or(Permit::Owner), attempt.actor) {
-            _ if self.is_free(attempt) => Some(DenialKind::NotPermitted.because(GM_ONLY, [])),
+        let is_free = self.is_free(attempt) && *sender != Sender::Gm;
+        let only_gm = is_free.then(|| DenialKind::NotPermitted.because(GM_ONLY, []));
+        only_gm.or_else(|| self.may_not_start(attempt.action, attempt.actor, sender))
+    }
+
+    pub(super) fn may_not_start(&self, action: ActionId, actor: Option<TokenId>, sender: &Sender) -> Option<Denial> {
+        let player = sender.player()?;
+        let written = self.pack.groups(action).find_map(|level| self.pack.actions[level].permit);
+        match (written.unwrap_or(Permit::Owner), actor) {
+            (Permit::Anyone, _) if !self.viewer(player).has_a_token() => {
+                Some(DenialKind::NotPermitted.because(NO_TOKEN, []))
+            }
             (Permit::Anyone, _) => None,
             (Permit::Owner, Some(actor)) => (self.state.token(actor).owner.as_ref() != Some(player))
                 .then(|| DenialKind::NotPermitted.because(NOT_OWNER, [("actor", actor.into())])),

@@ -8,7 +8,6 @@ mod attempt;
 mod gates;
 mod listing;
 mod perform;
-pub mod phrases;
 mod search;
 
 use std::sync::Arc;

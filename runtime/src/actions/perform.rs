@@ -2,12 +2,13 @@
 
 use super::attempt::Attempt;
 use super::gates::Layer;
-use super::phrases::*;
 use super::{Act, Denial, DenialKind};
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::{Happening, Question, QuestionKind};
 use crate::machine::Machine;
 use crate::pack::*;
+use crate::phrases::*;
+use crate::secrets::ScopeKind;
 use crate::{InstanceId, Sender, Text, TokenId, Value};
 
 /// An attempt that may go ahead, or why none may.
@@ -44,7 +45,7 @@ impl Machine<'_> {
     /// Takes an action for the rules, and gives its event unless it was refused or cancelled.
     pub(crate) fn take_action(&mut self, action: ActionId, fields: &[Word]) -> Outcome<Option<Word>> {
         let taken = match self.choose_attempt(action, fields, &Sender::Gm, false)? {
-            Ok(attempt) => self.take(attempt, false)?,
+            Ok(attempt) => self.take(attempt, &Sender::Gm, false)?,
             Err(denial) => Err(denial),
         };
         match taken {
@@ -56,8 +57,26 @@ impl Machine<'_> {
             }
             Err(denial) => {
                 let actor = TokenId::from_word(fields[action_field::SOURCE as usize]);
-                self.output(Happening::Denied { actor, action, denial: Box::new(denial) }).map(|()| None)
+                let known = |machine: &mut Self| machine.refusal(action, fields);
+                let denied = Happening::Denied { actor, action, denial: Box::new(denial.clone()) };
+                self.tell_denial(actor, &denial, known, denied).map(|()| None)
             }
+        }
+    }
+
+    /// Outputs a denial. It is for the GM alone unless the actor's player would come to the same one.
+    fn tell_denial(
+        &mut self,
+        actor: Option<TokenId>,
+        denial: &Denial,
+        work_out: impl FnOnce(&mut Self) -> Outcome<Option<Denial>>,
+        happening: Happening,
+    ) -> Outcome {
+        let player = self.player_of(actor);
+        if player.is_some() && self.as_known_to(player.as_ref(), work_out).is_ok_and(|it| it.as_ref() == Some(denial)) {
+            self.output(happening)
+        } else {
+            self.within_scope(ScopeKind::Secret(None), |machine| machine.output(happening))
         }
     }
 
@@ -71,6 +90,9 @@ impl Machine<'_> {
         let Ok(attempt) = self.choose_attempt(action, fields, &Sender::Gm, false)? else { return Ok(None) };
         let Some(&original) = self.rules_about(&attempt, action)?.first() else { return Ok(None) };
         let text = text.map_or_else(|| self.plain_offer(action, fields), Ok)?;
+        if self.would_give_away(attempt.actor, &text) {
+            return Ok(None);
+        }
         match self.ask(vec![Question { to: attempt.actor, text, kind: QuestionKind::Offer(original) }])?[..] {
             [Value::Bool(true)] => self.take_action(action, fields),
             _ => Ok(None),
@@ -97,10 +119,10 @@ impl Machine<'_> {
     /// Takes an action for a host, and gives its event.
     pub(crate) fn act(&mut self, act: &Act, sender: &Sender) -> Outcome<Value> {
         let denied = |denial| Stop::from(FaultKind::Denied(Box::new(denial)));
-        let attempt = self.requested(act, sender)?.map_err(denied)?;
+        let attempt = self.as_known_to(sender.player(), |machine| machine.requested(act, sender))?.map_err(denied)?;
         let event = self.pack.actions[attempt.action].event;
         let action = attempt.action;
-        match self.take(attempt, act.force)? {
+        match self.take(attempt, sender, act.force)? {
             Ok(record) => self.decode(record, &Type::Event(event)),
             // The GM's edit is what stopped it, and that is not to be refused.
             Err(denial) if self.run.journal.is_edited() => self
@@ -118,6 +140,10 @@ impl Machine<'_> {
             return Ok(Err(DenialKind::NotPermitted.because(GM_ONLY, [])));
         }
         let mut words = self.blank(action, act.actor)?;
+        // This comes first, so that nobody learns which actions another's token has.
+        if let Some(denial) = self.may_not_start(action, act.actor, sender) {
+            return Ok(Err(denial));
+        }
         words[action_field::ITEM as usize] = act.holder.map_or(NONE, InstanceId::word);
         for (name, value) in &act.arguments {
             let is_it = |&(field, index): &(&Field, u32)| {
@@ -138,8 +164,8 @@ impl Machine<'_> {
         Ok(words)
     }
 
-    fn take(&mut self, attempt: Attempt, force: bool) -> Outcome<Result<Word, Denial>> {
-        let attempt = match self.ask_for_arguments(attempt, force)? {
+    fn take(&mut self, attempt: Attempt, sender: &Sender, force: bool) -> Outcome<Result<Word, Denial>> {
+        let attempt = match self.ask_for_arguments(attempt, sender, force)? {
             Ok(attempt) => attempt,
             Err(denial) => return Ok(Err(denial)),
         };
@@ -147,12 +173,12 @@ impl Machine<'_> {
         if let Some(denial) = self.lost_part(&attempt)? {
             return Ok(Err(denial));
         }
-        match self.denial(&attempt)? {
-            Some(denial) if force => self.output(Happening::Forced {
-                actor: attempt.actor,
-                action: attempt.action,
-                denial: Box::new(denial),
-            })?,
+        match self.denial_for(&attempt, sender)? {
+            Some(denial) if force => {
+                let Attempt { actor, action, .. } = attempt;
+                let forced = Happening::Forced { actor, action, denial: Box::new(denial.clone()) };
+                self.tell_denial(actor, &denial, |machine| machine.denial(&attempt), forced)?;
+            }
             Some(denial) => return Ok(Err(denial)),
             None => {}
         }
@@ -162,31 +188,57 @@ impl Machine<'_> {
         result.map(|()| Ok(attempt.record))
     }
 
-    fn ask_for_arguments(&mut self, mut attempt: Attempt, force: bool) -> Outcome<Choice> {
+    /// No token that is hidden from a player stands in their way. A secret may, but it is not given as the reason.
+    fn denial_for(&mut self, attempt: &Attempt, sender: &Sender) -> Outcome<Option<Denial>> {
+        let Some(player) = sender.player() else { return self.denial(attempt) };
+        if self.without_tokens(&self.hidden_from(player), |machine| machine.denial(attempt))?.is_none() {
+            return Ok(None);
+        }
+        let known = self.as_known_to(Some(player), |machine| machine.denial(attempt))?;
+        Ok(known.or_else(|| Some(DenialKind::Refused.because(UNAVAILABLE, []))))
+    }
+
+    /// Works something out for the actor's player to choose from, as they know the world.
+    fn for_chooser<T>(
+        &mut self,
+        attempt: &Attempt,
+        work_out: impl Fn(&mut Self) -> Outcome<Option<T>>,
+    ) -> Outcome<Option<T>> {
+        let Some(player) = self.player_of(self.safe_addressee(attempt.actor, &Text::default())) else {
+            return work_out(self);
+        };
+        // Options that are themselves private, such as a foe's items, are shown once the action is under way.
+        match self.as_known_to(Some(&player), &work_out) {
+            Ok(Some(known)) => Ok(Some(known)),
+            _ => self.without_tokens(&self.hidden_from(&player), work_out),
+        }
+    }
+
+    fn ask_for_arguments(&mut self, mut attempt: Attempt, sender: &Sender, force: bool) -> Outcome<Choice> {
+        let hidden = sender.player().map(|player| self.hidden_from(player)).unwrap_or_default();
         loop {
-            attempt = self.with_defaults(&attempt)?;
+            attempt = self.without_tokens(&hidden, |machine| machine.with_defaults(&attempt))?;
             let refused = |machine: &Self, template, field| {
                 Err(DenialKind::Refused
                     .because(template, [("parameter", machine.parameter_name(attempt.action, field))]))
             };
-            let Some((field, options)) = self.next_choice(&attempt)? else {
+            let Some((field, _)) = self.for_chooser(&attempt, |machine| machine.next_choice(&attempt))? else {
                 return Ok(attempt.unbound.first().map_or(Ok(attempt.clone()), |&field| refused(self, MISSING, field)));
             };
             let text = phrase(CHOOSE, [("parameter", self.parameter_name(attempt.action, field))]);
             let ty = option_type(&self.action_fields(attempt.action)[field as usize].ty);
-            let mut listed = Some(options);
+            let work_out = |machine: &mut Self| match machine.options(&attempt, field)? {
+                Some(options) if !force => machine.viable(&attempt, field, options).map(Some),
+                options => Ok(options),
+            };
             let list = |machine: &mut Self| {
-                let options = match listed.take() {
-                    None if machine.lost_part(&attempt)?.is_none() => machine.options(&attempt, field)?,
-                    listed => listed,
-                };
-                let options = options.ok_or(Stop::NoChoice(None))?;
-                let options = if force { options } else { machine.viable(&attempt, field, options)? };
-                if options.words.is_empty() { Err(Stop::NoChoice(None)) } else { Ok(options) }
+                let is_whole = machine.lost_part(&attempt)?.is_none();
+                let options = if is_whole { machine.for_chooser(&attempt, work_out)? } else { None };
+                options.filter(|options| !options.words.is_empty()).ok_or(Stop::NoChoice(None))
             };
             let word = match self.pick(attempt.actor, text, ty, list) {
                 Err(Stop::NoChoice(None)) => {
-                    let denial = self.lost_part(&attempt)?.map_or_else(|| self.denial(&attempt), |it| Ok(Some(it)))?;
+                    let denial = self.lost_part(&attempt)?.map_or_else(|| self.denial_for(&attempt, sender), |it| Ok(Some(it)))?;
                     return Ok(denial.filter(|_| !force).map_or_else(|| refused(self, NO_OPTIONS, field), Err));
                 }
                 word => word?,
@@ -253,7 +305,10 @@ impl Machine<'_> {
         let Some(frame) = self.run.frames.last_mut() else { return Ok(()) };
         let (Some(rule), record) = (frame.bodies.pop(), frame.record) else { return Ok(()) };
         let trigger = self.trigger(rule);
+        let scope = self.run.trail.current;
         let returned = trigger.body.map_or(Ok(NONE), |body| self.call(body, &rule.with(record)));
+        // Having nothing to choose from ends the body, perhaps inside a `secretly` block.
+        self.run.trail.current = scope;
         self.run.frames.last_mut().expect("an event is in progress").bodies.push(rule);
         let result = self.rules.actions.of_event[trigger.event].and_then(|action| self.pack.actions[action].result);
         match (returned, result) {

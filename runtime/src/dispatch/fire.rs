@@ -7,6 +7,7 @@ use crate::host::Happening;
 use crate::limits;
 use crate::machine::Machine;
 use crate::pack::{EventId, Filter, Phase, Purpose, Test, Word};
+use crate::secrets::ScopeKind;
 use crate::sorting::OrderBy;
 use crate::{InstanceId, TokenId};
 
@@ -85,6 +86,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn run_match(&mut self, reaction: Reaction, current: Current) -> Outcome {
+        let scope = ScopeKind::Rule(reaction.reactor, reaction.instance);
+        self.within_scope(scope, |machine| machine.serve_purpose(reaction, current))
+    }
+
+    fn serve_purpose(&mut self, reaction: Reaction, current: Current) -> Outcome {
         let is_new = |id| self.run.frames.last().is_some_and(|frame| id >= frame.first_new);
         match (self.pack.activations[reaction.activation].purpose, reaction.instance) {
             (Purpose::Rule, _) => {

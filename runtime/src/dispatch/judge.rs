@@ -14,7 +14,7 @@ use crate::{InstanceId, TokenId};
 pub(crate) struct Occasion {
     pub record: Word,
     pub source: Option<TokenId>,
-    target: Option<TokenId>,
+    pub target: Option<TokenId>,
     /// A list, or [`NONE`].
     targets: Word,
 }
@@ -94,10 +94,12 @@ impl<'w> Machine<'w> {
 
     #[inline]
     pub(crate) fn test(&mut self, test: Test, reaction: Reaction, occasion: &Occasion) -> Outcome<bool> {
-        match test {
-            Test::Code(function) => Ok(self.evaluate(function, &reaction.arguments(occasion))? != 0),
-            _ => self.test_built_in(test, reaction, occasion),
-        }
+        let passes = self.if_known(|machine| match test {
+            Test::Code(function) => Ok(machine.evaluate(function, &reaction.arguments(occasion))? != 0),
+            _ => machine.test_built_in(test, reaction, occasion),
+        })?;
+        // A player must allow that a check passes if it turns on a secret.
+        Ok(passes.unwrap_or(true))
     }
 
     fn test_built_in(&mut self, test: Test, reaction: Reaction, occasion: &Occasion) -> Outcome<bool> {
@@ -125,7 +127,8 @@ impl<'w> Machine<'w> {
             Verdict::Faults(index, fault) => (index, Some(fault)),
         };
         let Check { filter, text, place, .. } = self.trigger(reaction).checks[index].clone();
-        let detail = self.detail(&self.trigger(reaction).checks[index], reaction, occasion).ok().flatten();
+        let check = &self.trigger(reaction).checks[index];
+        let detail = self.if_known(|machine| machine.detail(check, reaction, occasion)).ok().flatten().flatten();
         Some(Skip { reaction, filter, clause: text, location: self.rules.locate(place), detail, fault })
     }
 

@@ -21,6 +21,7 @@ use crate::fault::{Fault, Location, Outcome};
 use crate::host::Happening;
 use crate::machine::Machine;
 use crate::pack::{ActivationId, EventId, Filter, Period, Phase, Type, Word};
+use crate::secrets::{ScopeId, ScopeKind};
 use crate::{InstanceId, Text, TokenId, Until};
 
 /// One token's activation, answering an event.
@@ -84,6 +85,7 @@ pub(crate) struct Deferred {
     event: EventId,
     record: Word,
     chain: Vec<Reaction>,
+    scope: Option<ScopeId>,
 }
 
 impl Machine<'_> {
@@ -120,6 +122,17 @@ impl Machine<'_> {
         pay: impl FnOnce(&mut Self) -> Outcome,
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome<bool> {
+        let Occasion { source, target, .. } = self.occasion(event, record);
+        self.within_scope(ScopeKind::Event([source, target]), |machine| machine.run_phases(event, record, pay, body))
+    }
+
+    fn run_phases(
+        &mut self,
+        event: EventId,
+        record: Word,
+        pay: impl FnOnce(&mut Self) -> Outcome,
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome<bool> {
         let fields = self.decode_event(record, event)?;
         self.output(Happening::Raised { event, fields })?;
         self.in_frame(event, record, |machine| {
@@ -145,7 +158,8 @@ impl Machine<'_> {
             machine.run_phase(event, record, Phase::On)?;
             machine.run_phase(event, record, Phase::Commit)?;
             if machine.channels(event, Phase::After).next().is_some() {
-                machine.run.deferred.push_back(Deferred { event, record, chain: machine.run.chain.clone() });
+                let (chain, scope) = (machine.run.chain.clone(), machine.run.trail.current);
+                machine.run.deferred.push_back(Deferred { event, record, chain, scope });
             }
             Ok(true)
         })
@@ -165,9 +179,11 @@ impl Machine<'_> {
         result
     }
 
-    pub(crate) fn run_after(&mut self, Deferred { event, record, chain }: Deferred) -> Outcome {
+    pub(crate) fn run_after(&mut self, Deferred { event, record, chain, scope }: Deferred) -> Outcome {
         let outer = std::mem::replace(&mut self.run.chain, chain);
+        let outer_scope = std::mem::replace(&mut self.run.trail.current, scope);
         let result = self.in_frame(event, record, |machine| machine.run_phase(event, record, Phase::After));
+        self.run.trail.current = outer_scope;
         self.run.chain = outer;
         result
     }

@@ -36,9 +36,13 @@ impl Machine<'_> {
             Some(decider) => TokenId::from_word(self.evaluate(decider, &arguments)?),
             None => reaction.reactor,
         };
-        match self.call(offer, &arguments) {
-            Ok(text) => Ok(Some(Question { to, text: self.text(text), kind: QuestionKind::Offer(reaction) })),
-            Err(stop) => self.excuse(Err(stop)).map(|()| None).map_err(|it| it.caused_by(|| self.describe(reaction))),
-        }
+        let text = match self.call(offer, &arguments) {
+            Ok(text) => self.text(text),
+            Err(stop) => return self.excuse(Err(stop)).map(|()| None).map_err(|it| it.caused_by(|| self.describe(reaction))),
+        };
+        // A token cannot answer what its player may not know of. The GM decides for anyone else's.
+        let safe = self.safe_addressee(to, &text);
+        let is_unaware = safe != to && self.player_of(to) == self.player_of(reaction.reactor);
+        Ok((!is_unaware).then_some(Question { to: safe, text, kind: QuestionKind::Offer(reaction) }))
     }
 }

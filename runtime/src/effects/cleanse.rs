@@ -50,10 +50,9 @@ impl Machine<'_> {
         token: Option<TokenId>,
         names: &[Arc<str>],
     ) -> Outcome<Value> {
-        let token = token.or(self.state.clock().acting());
-        let token = token.ok_or_else(|| Stop::invalid("nobody is taking a turn, so name the token to cleanse"))?;
+        let token = self.cleansed_token(token.or(self.state.clock().acting()))?;
         let categories = names.iter().map(|name| self.category(name)).collect::<Outcome<Vec<_>>>()?;
-        let (ended, refused) = self.cleanse(sender, self.present(token)?, &categories)?;
+        let (ended, refused) = self.cleanse(sender, token, &categories)?;
         let ty = Type::Instance(builtin::EFFECT);
         let ended = ended.into_iter().map(|id| self.decode(id.word(), &ty)).collect::<Outcome<Vec<_>>>()?;
         let refusal = |id: InstanceId| {
@@ -64,7 +63,11 @@ impl Machine<'_> {
         Ok(Value::Record(vec![("ended".into(), ended.into()), ("refused".into(), refused.into())]))
     }
 
+    pub(crate) fn cleansed_token(&self, token: Option<TokenId>) -> Outcome<TokenId> {
+        self.present(token.ok_or_else(|| Stop::invalid("nobody is taking a turn, so name the token to cleanse"))?)
+    }
+
     fn may_end(&self, sender: &Sender, id: InstanceId) -> bool {
-        *sender == Sender::Gm || self.starter(id) == *sender
+        sender.player().is_none_or(|player| self.starter(id) == *sender && self.viewer(player).knows_of(id))
     }
 }

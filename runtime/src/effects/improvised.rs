@@ -153,6 +153,7 @@ impl Machine<'_> {
             link: new.link.or(old.link),
             colour: new.colour.or(old.colour),
             positivity: new.positivity.or(old.positivity),
+            seen_by: new.seen_by.or(old.seen_by),
         };
         let alters = patch.conditions.is_some() || patch.modifiers.is_some();
         let is_declared = effect.class != builtin::EFFECT;
@@ -223,11 +224,15 @@ impl Machine<'_> {
         match link {
             Link::Token(token) => self.present(token).map(Until::Token),
             Link::Effect(parent) => {
-                refuse_if(self.state.running(parent).is_none(), "the effect that it is to end with is not running")?;
+                self.running_parent(parent)?;
                 refuse_if(self.depends_on(parent, id), "an effect cannot end with one that ends with it")?;
                 Ok(Until::Parent(parent))
             }
         }
+    }
+
+    pub(crate) fn running_parent(&self, parent: InstanceId) -> Outcome {
+        refuse_if(self.state.running(parent).is_none(), "the effect that it is to end with is not running")
     }
 
     pub(crate) fn category(&self, name: &str) -> Outcome<u32> {

@@ -19,7 +19,8 @@ pub use timeline::{Details, EffectView, Timeline};
 
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
-use crate::pack::{ClassId, NONE, Sort, Variable, Word, builtin};
+use crate::pack::{ClassId, FunctionId, NONE, Sort, Variable, Word, builtin};
+use crate::secrets::ScopeKind;
 use crate::state::{Change, Counters, Instance, Life, Sleep, Stored};
 use crate::stats::Bearing;
 use crate::{InstanceId, TokenId};
@@ -126,12 +127,17 @@ impl Machine<'_> {
         if self.instance(id)?.life != Life::Draft || self.sort_of(id) != Some(Sort::Effect) {
             return Err(Stop::invalid("only a new effect can be started"));
         }
-        self.complete(id)?;
-        if !has_lifetimes {
-            self.run_lasts(id)?;
-        }
+        self.as_rule_of(id, |machine| {
+            machine.complete(id)?;
+            if has_lifetimes { Ok(()) } else { machine.run_lasts(id) }
+        })?;
         self.pick_hue(id)?;
         if self.is_for_later(id)? { self.schedule(id).map(|()| id) } else { self.launch(id) }
+    }
+
+    /// Runs an instance's own code, so that players are told of it only as they know of the instance.
+    pub(crate) fn as_rule_of(&mut self, id: InstanceId, work: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.within_scope(ScopeKind::Rule(self.instance(id)?.bearer, Some(id)), work)
     }
 
     fn run_lasts(&mut self, id: InstanceId) -> Outcome {
@@ -155,7 +161,8 @@ impl Machine<'_> {
             let reason = self.obstacle(id)?.unwrap_or(EndReason::Resisted);
             self.edit(id, |effect| effect.life = Life::Ended(reason))?;
             if let (EndReason::Resisted, Some(Bearing { bearer, .. })) = (reason, bearing) {
-                self.output(crate::Happening::Resisted { bearer, effect: self.state.label(self.rules, id) })?;
+                let effect = self.state.label(self.rules, id);
+                self.as_rule_of(id, |machine| machine.output(crate::Happening::Resisted { bearer, effect }))?;
             }
         }
         Ok(standing)
@@ -202,11 +209,16 @@ impl Machine<'_> {
         }
         let handlers = self.rules.ancestry(bearing.class).rev().filter_map(|class| class.on_start);
         let cause = |machine: &Self| format!("`on start` of {}", machine.label_of(bearing));
-        self.nested(cause, |machine| machine.run_bodies(handlers, &bearing.arguments(NONE)))
+        self.nested(cause, |machine| machine.run_handlers(bearing, handlers, NONE))
     }
 
     pub(crate) fn run_on_use(&mut self, bearing: Bearing) -> Outcome {
-        self.run_bodies(self.rules.ancestry(bearing.class).filter_map(|class| class.on_use), &bearing.arguments(NONE))
+        self.run_handlers(bearing, self.rules.ancestry(bearing.class).filter_map(|class| class.on_use), NONE)
+    }
+
+    fn run_handlers(&mut self, bearing: Bearing, handlers: impl Iterator<Item = FunctionId>, third: Word) -> Outcome {
+        let scope = ScopeKind::Rule(Some(bearing.bearer), bearing.instance);
+        self.within_scope(scope, |machine| machine.run_bodies(handlers, &bearing.arguments(third)))
     }
 
     /// Ends an effect or takes away an item, with all that it owns. A duration ends its effect.
@@ -242,7 +254,7 @@ impl Machine<'_> {
         let farewell = |machine: &mut Self| {
             let handlers = machine.rules.ancestry(bearing.class).filter_map(|class| class.on_end);
             let cause = |machine: &Self| format!("`on end` of {}", machine.label_of(bearing));
-            machine.nested(cause, |machine| machine.run_bodies(handlers, &bearing.arguments(reason as Word)))?;
+            machine.nested(cause, |machine| machine.run_handlers(bearing, handlers, reason as Word))?;
             let summons = machine.instance(id)?.extra().map(|extra| extra.summons.clone()).unwrap_or_default();
             summons.into_iter().try_for_each(|token| machine.remove_token(token))
         };
@@ -261,7 +273,8 @@ impl Machine<'_> {
 
     fn forget_litter(&mut self) -> Outcome {
         while let Some(id) = self.run.litter.pop() {
-            if self.state.instance(id).is_some() && self.state.listed(id).is_none() {
+            if let Some(instance) = self.state.instance(id).filter(|_| self.state.listed(id).is_none()) {
+                self.run.trail.note_departure(id, instance);
                 self.change(Change::Instance(id, None))?;
             }
         }

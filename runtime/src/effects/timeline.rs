@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::fault::Outcome;
 use crate::host::Sender;
 use crate::machine::Machine;
-use crate::pack::{Class, ClassId, Positivity, Relation, Sort, builtin};
+use crate::pack::{Class, ClassId, Positivity, Relation, Sort, Visibility, builtin};
 use crate::sorting::OrderBy;
 use crate::state::{Change, Counters, Instance, Life};
-use crate::{Colour, Dormancy, InstanceId, TokenId, Until};
+use crate::{Colour, Dormancy, InstanceId, SeenBy, TokenId, Until};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -35,6 +35,8 @@ pub struct EffectView {
     pub bearer: Option<TokenId>,
     pub source: Option<TokenId>,
     pub starter: Sender,
+    /// Which players know of it, where that is not as its rules say.
+    pub seen_by: Option<SeenBy>,
     /// The clock's round when it started, or when it is to start.
     pub started: u32,
     /// Its deadlines, and its links to tokens and effects.
@@ -56,6 +58,9 @@ pub struct Details {
     pub link: Option<Arc<str>>,
     pub colour: Option<Colour>,
     pub positivity: Option<Positivity>,
+    /// Which players know of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen_by: Option<SeenBy>,
 }
 
 impl Machine<'_> {
@@ -66,6 +71,8 @@ impl Machine<'_> {
         drop(parents);
         let hue = match inherited.or(self.run.hue) {
             Some(hue) => hue,
+            // A skipped hue would tell players of an effect that they cannot see.
+            None if self.is_kept_from_players(id)? => self.state.counters().hues,
             None => {
                 let counters = self.state.counters();
                 self.change(Change::Counters(Counters { hues: counters.hues.wrapping_add(1), ..counters }))?;
@@ -73,6 +80,15 @@ impl Machine<'_> {
             }
         };
         self.edit(id, |effect| effect.hue = hue)
+    }
+
+    fn is_kept_from_players(&self, id: InstanceId) -> Outcome<bool> {
+        let effect = self.instance(id)?;
+        let is_secret = match effect.extra().and_then(|extra| extra.details.seen_by.as_ref()) {
+            Some(seen_by) => *seen_by != SeenBy::Everyone,
+            None => self.rules.marks.classes[effect.class] != Visibility::Public,
+        };
+        Ok(is_secret || effect.bearer.is_some_and(|bearer| self.state.is_concealed(bearer)))
     }
 
     /// Who sent the command that made an effect, or for one that rules made, who plays its source.
@@ -146,6 +162,7 @@ impl Machine<'_> {
             bearer: effect.bearer,
             source: effect.source,
             starter: self.starter(id),
+            seen_by: details.seen_by,
             started: effect.started,
             until: effect.until.clone(),
             decided_by: self.durations(id).into_iter().map(|duration| self.state.label(self.rules, duration)).collect(),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::PromptId;
-use crate::effects::NOT_STARTER;
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;
 use crate::pack::{ClassId, ColumnId, EventId, NONE, ScriptId, Sort, Type, Variable, builtin};
@@ -46,6 +45,12 @@ pub enum Command {
         token: TokenId,
         owner: Option<Player>,
     },
+    /// Shows a player a token's sheet or one of its values, or the token itself though it is concealed.
+    Reveal(crate::Reveal),
+    /// Takes back what `reveal` showed, when given the same.
+    Unreveal(crate::Reveal),
+    /// Sets whether every player reads every sheet. What is concealed or marked secret stays hidden.
+    OpenTable(bool),
     /// Sets a pool or a property, or the base of a stat or a condition.
     Set {
         token: TokenId,
@@ -194,6 +199,9 @@ impl Command {
             AddToken(_)
                 | RemoveToken(_)
                 | SetOwner { .. }
+                | Reveal(_)
+                | Unreveal(_)
+                | OpenTable(_)
                 | Set { .. }
                 | SetVariable { .. }
                 | SetField { .. }
@@ -211,32 +219,6 @@ impl Command {
 }
 
 impl Machine<'_> {
-    #[inline]
-    pub(super) fn permit(&self, command: &Command, sender: &Sender) -> Result<(), Refusal> {
-        let Sender::Player(player) = sender else { return Ok(()) };
-        let plays = |token: Option<TokenId>| {
-            token.is_some_and(|token| {
-                self.known(token).is_ok() && self.state.token(token).owner.as_ref() == Some(player)
-            })
-        };
-        let (permitted, rule) = match command {
-            Command::StartEffect(new) => {
-                (new.source.is_none() || plays(new.source), "an effect's source must be your own token")
-            }
-            Command::Cleanse { .. } | Command::Act(_) => return Ok(()),
-            Command::EditEffect(id, _) | Command::EndEffect(id) => (self.starter(*id) == *sender, NOT_STARTER),
-            Command::EndTurn | Command::Delay { .. } => (plays(self.state.clock().acting()), "it is not your turn"),
-            Command::Move(wanted) if !plays(Some(wanted.token)) => (false, "that is not your token"),
-            Command::Move(wanted) if !self.is_voluntary(wanted) => (false, "only the GM may make that sort of move"),
-            Command::Move(wanted) => {
-                let clock = self.state.clock();
-                (clock.combat.is_none() || clock.acting() == Some(wanted.token), "it is not that token's turn")
-            }
-            _ => (false, "only the GM may do that"),
-        };
-        if permitted { Ok(()) } else { Err(Refusal::NotPermitted(rule)) }
-    }
-
     #[inline(always)]
     pub(super) fn run_to_rest(&mut self, command: &Command, sender: &Sender) -> Outcome<Option<Box<Value>>> {
         let value = self.execute_command(command, sender)?;
@@ -281,6 +263,9 @@ impl Machine<'_> {
                 return self.decode(record, &Type::Event(*event));
             }
             Command::StartEffect(new) => {
+                if !sender.player().map_or(Ok(true), |player| self.consent_to_start(player, new))? {
+                    return Ok(Value::None);
+                }
                 let id = self.start_for_host(new, sender)?;
                 return self
                     .decode(self.state.listed(id).map_or(NONE, |_| id.word()), &Type::Instance(builtin::EFFECT));
@@ -289,7 +274,7 @@ impl Machine<'_> {
             Command::Set { .. } | Command::Answer { .. } | Command::Undo | Command::Redo => {
                 Err(Stop::invalid("that is not a command that can wait"))
             }
-            Command::Move(wanted) => return self.move_for_host(wanted),
+            Command::Move(wanted) => return self.move_for_host(wanted, sender),
             Command::RevertMove(token) => return self.revert_move(*token).map(Value::from),
             Command::ClearMoves(token) => self.clear_history(self.present(*token)?),
             Command::Place { token, at } => self.place(*token, *at),
@@ -298,6 +283,9 @@ impl Machine<'_> {
             Command::SetOwner { token, owner } => {
                 self.change(crate::state::Change::Owner(self.present(*token)?, owner.clone()))
             }
+            Command::Reveal(reveal) => self.reveal_for_host(reveal, true),
+            Command::Unreveal(reveal) => self.reveal_for_host(reveal, false),
+            Command::OpenTable(is_open) => self.change(crate::state::Change::Open(*is_open)),
             Command::RemoveToken(token) => self.remove_token(self.present(*token)?),
             Command::SetVariable { token, name, value } => {
                 let (variable, owner) = self.named_variable(*token, name)?;
@@ -321,7 +309,12 @@ impl Machine<'_> {
             Command::Seat(seat) => self.seat(*seat),
             Command::Unseat(token) => self.unseat(*token),
             Command::Advance(rounds) => self.advance(*rounds),
-            Command::EditEffect(id, patch) => self.edit_for_host(self.running_one(*id, Sort::Effect)?, patch),
+            Command::EditEffect(id, patch) => {
+                if !sender.player().map_or(Ok(true), |player| self.consent_to_edit(player, *id, patch))? {
+                    return Ok(Value::None);
+                }
+                self.edit_for_host(self.running_one(*id, Sort::Effect)?, patch)
+            }
             Command::EndEffect(id) => self.end(self.running_one(*id, Sort::Effect)?, EndReason::Dismissed),
         }
         .map(|()| Value::None)

@@ -1,6 +1,5 @@
 //! What a host uses: a [`World`], the [`Command`]s that it takes, and what comes back.
 
-mod actions;
 mod command;
 mod coverage;
 mod functions;
@@ -9,10 +8,10 @@ mod log;
 mod narrate;
 mod output;
 mod performance;
-mod players;
 mod prompt;
 mod queries;
 mod ruler;
+mod view;
 mod world;
 
 pub use command::{Command, Player, Refusal, Sender, Stamp, Status};
@@ -25,6 +24,7 @@ pub use performance::Performance;
 pub use prompt::{Prompt, PromptId, Question, QuestionKind};
 pub use queries::{Event, Turns};
 pub use ruler::{AreaView, Separation};
+pub(crate) use view::Numbering;
 pub(crate) use world::Pending;
 pub use world::World;
 

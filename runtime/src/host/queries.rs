@@ -15,11 +15,11 @@ use crate::{Breakdown, EffectView, InstanceId, Order, Reaction, Rules, Seat, Ski
 #[derive(Clone)]
 pub struct Event {
     rules: Rules,
-    id: EventId,
+    pub(super) id: EventId,
     image: Image,
-    occasion: Occasion,
+    pub(super) occasion: Occasion,
     /// Those whose columns its conditions can read, and the last of them in scene order.
-    tokens: Vec<TokenId>,
+    pub(super) tokens: Vec<TokenId>,
     newest: Option<TokenId>,
 }
 
@@ -175,7 +175,7 @@ impl World {
     }
 
     #[inline]
-    fn load_event(&mut self, event: &Event) -> Result<(), Refusal> {
+    pub(super) fn load_event(&mut self, event: &Event) -> Result<(), Refusal> {
         if !Arc::ptr_eq(&event.rules.0, &self.rules.0) {
             return Err(Refusal::Invalid("that event was prepared under other rules".into()));
         }

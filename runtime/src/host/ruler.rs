@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Refusal, Sender, World};
+use super::{Refusal, World};
+use crate::fault::Outcome;
+use crate::machine::Machine;
 use crate::sorting::OrderBy;
 use crate::space::Body;
 use crate::value::cell_word;
@@ -47,24 +49,7 @@ impl World {
 
     /// Oldest first. A dormant one lies nowhere, and is left out.
     pub fn areas(&mut self) -> Result<Vec<AreaView>, Refusal> {
-        self.query(|machine| {
-            let placed = |id| Some((id, machine.state.running(id)?.bearer, machine.area(id)?.region));
-            let mut areas: Vec<_> = machine.state.instances().filter_map(placed).collect();
-            areas.order_by(|&(id, ..)| id);
-            let view = |(owner, bearer, region)| {
-                let (label, occupants) = (machine.state.label(machine.rules, owner), machine.occupants(owner));
-                Ok(AreaView { owner, bearer, label, cells: machine.cells_in(&region)?, occupants })
-            };
-            areas.into_iter().map(view).collect()
-        })
-    }
-
-    /// As [`areas`](World::areas), without the tokens that are concealed from a reader, or their areas.
-    pub fn areas_for(&mut self, reader: &Sender) -> Result<Vec<AreaView>, Refusal> {
-        let mut areas = self.areas()?;
-        areas.retain(|area| !area.bearer.is_some_and(|bearer| self.hides(bearer, reader)));
-        areas.iter_mut().for_each(|area| area.occupants.retain(|&token| !self.hides(token, reader)));
-        Ok(areas)
+        self.query(|machine| machine.area_views())
     }
 
     /// Prices a move. With an empty path, it still tells the token's movement type and tiers.
@@ -99,5 +84,18 @@ impl World {
             };
             Ok(others.map(separation).collect())
         })
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn area_views(&mut self) -> Outcome<Vec<AreaView>> {
+        let placed = |id| Some((id, self.state.running(id)?.bearer, self.area(id)?.region));
+        let mut areas: Vec<_> = self.state.instances().filter_map(placed).collect();
+        areas.order_by(|&(id, ..)| id);
+        let view = |(owner, bearer, region)| {
+            let (label, occupants) = (self.state.label(self.rules, owner), self.occupants(owner));
+            Ok(AreaView { owner, bearer, label, cells: self.cells_in(&region)?, occupants })
+        };
+        areas.into_iter().map(view).collect()
     }
 }

@@ -1,15 +1,17 @@
 //! One game, and the running of its commands.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use super::history::History;
 use super::log::Log;
-use super::{Command, Happening, Host, HostError, Output, Prompt, PromptId, Refusal, Sender, Stamp, Status};
+use super::{Command, Happening, Host, HostError, Numbering, Output, Prompt, PromptId, Refusal, Sender, Stamp, Status};
 use crate::fault::{Fault, Outcome, Stop};
 use crate::machine::{Machine, Run};
 use crate::pack::{NONE, ScriptId, Variable};
+use crate::secrets::Trail;
 use crate::state::State;
 use crate::{NewToken, Rules, TestReport, TokenId, Value, limits};
 
@@ -24,6 +26,8 @@ pub struct World {
     /// Where this call's outputs start, among those of the command's latest run.
     pub(crate) fresh: usize,
     pub(crate) next_output: u64,
+    /// Players' outputs are numbered as they are first asked for, which needs only a shared reference.
+    pub(crate) numbering: Arc<Mutex<Numbering>>,
     pub(crate) history: History,
     pub(crate) epoch: u64,
     /// The number of each sender's last command.
@@ -52,6 +56,7 @@ impl World {
             pending: None,
             fresh: 0,
             next_output: 0,
+            numbering: Arc::default(),
             history: History::new(limits::HISTORY),
             epoch: 0,
             sequences: BTreeMap::new(),
@@ -97,9 +102,10 @@ impl World {
     }
 
     fn send_guarded(&mut self, sender: &Sender, command: Command) -> Result<Status, Refusal> {
+        let is_their_command = self.pending.as_ref().is_none_or(|pending| pending.sender == *sender);
         let result =
             if self.log.is_some() { self.send_logged(sender, command) } else { self.run_command(sender, command) };
-        result.map_err(|refusal| self.mask_refusal(refusal, sender))
+        self.result_for(sender, is_their_command, result)
     }
 
     /// Sends [`Command::AddToken`] as the GM. If the token's arrival asks a question, the command is left waiting.
@@ -128,9 +134,8 @@ impl World {
         if self.pending.is_some() || matches!(command, Command::Answer { .. } | Command::Undo | Command::Redo) {
             return self.interrupt(sender, command);
         }
-        if *sender != Sender::Gm {
-            self.machine().permit(&command, sender)?;
-            self.check_seen(&command, sender)?;
+        if let Sender::Player(player) = sender {
+            self.vet(player, &command)?;
         }
         self.run.journal.clear();
         self.fresh = 0;
@@ -150,6 +155,10 @@ impl World {
     /// What the last call of [`send`](World::send) made happen.
     pub fn outputs(&self) -> &[Output] {
         &self.run.outputs[self.fresh..]
+    }
+
+    pub(crate) fn numbering(&self) -> MutexGuard<'_, Numbering> {
+        self.numbering.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The questions that the pending command waits on.
@@ -241,10 +250,14 @@ impl World {
     }
 
     fn check_answer(&self, sender: &Sender, id: PromptId, value: &Value) -> Result<(), Refusal> {
-        let prompt = self.prompts().find(|prompt| prompt.id == id).ok_or(Refusal::NotOpen(id))?;
-        if !prompt.is_for(sender) {
-            return Err(Refusal::NotPermitted("that question is for someone else"));
-        }
+        let prompt = match self.prompts().find(|prompt| prompt.id == id && prompt.is_for(sender)) {
+            Some(prompt) => prompt,
+            // A player cannot count the questions that others are asked.
+            None if *sender != Sender::Gm && self.pending.is_some() => {
+                return Err(Refusal::NotPermitted("that is not a question that you are being asked"));
+            }
+            None => return Err(Refusal::NotOpen(id)),
+        };
         prompt.question.kind.flaw(value).map_or(Ok(()), |flaw| Err(Refusal::Invalid(flaw)))
     }
 
@@ -281,6 +294,8 @@ impl World {
         swap(&mut self.state, &mut other.state);
         swap(&mut self.run.spare_records, &mut other.run.spare_records);
         (other.run.outputs, other.fresh) = (std::mem::take(&mut self.run.outputs), self.fresh);
+        swap(&mut self.run.trail, &mut other.run.trail);
+        other.numbering = self.numbering.clone();
         self.epoch = self.epoch.wrapping_add(1);
         self.history.clear();
         self.deliver(Vec::new());
@@ -297,11 +312,13 @@ impl World {
 
     fn retraction(&mut self, from: u64) -> Vec<Output> {
         let mut outputs = vec![Happening::Retracted { from }.into()];
+        let mut trail = Trail::default();
         for edit in self.run.journal.take_edits() {
             self.run.journal.clear();
             let fault = match self.attempt(&edit, &Sender::Gm) {
                 Ok(_) => {
                     outputs.append(&mut self.run.outputs);
+                    trail.inherit(&mut self.run.trail);
                     continue;
                 }
                 Err(stop) => stop.caused_by(|| "an edit made while the command waited".into()).into_fault(),
@@ -309,12 +326,14 @@ impl World {
             self.machine().roll_back(0);
             outputs.push(Happening::Problem { fault: Box::new(fault), to: Some(Sender::Gm) }.into());
         }
+        self.run.trail = trail;
         outputs
     }
 
     /// Makes these the outputs, with no command waiting.
     pub(super) fn deliver(&mut self, outputs: Vec<Output>) {
         self.run.journal.clear();
+        self.run.trail.retell(outputs.len());
         (self.run.outputs, self.fresh) = (outputs, 0);
         self.number_outputs();
     }

@@ -9,7 +9,7 @@ use crate::host::Happening;
 use crate::machine::Machine;
 use crate::pack::{Arithmetic, Word, number};
 use crate::sorting::OrderBy;
-use crate::state::{Change, Counters};
+use crate::state::Change;
 use crate::value::{Dice, DiceTerm};
 
 impl Machine<'_> {
@@ -18,9 +18,12 @@ impl Machine<'_> {
         if let Some(flaw) = dice.flaw() {
             return Err(Stop::invalid(flaw));
         }
-        let counters = self.state.counters();
+        let mut counters = self.state.counters();
+        let is_offstage = self.run.trail.is_offstage();
+        let position = if is_offstage { &mut counters.offstage_dice } else { &mut counters.dice };
         let mut stream = ChaCha8Rng::seed_from_u64(self.state.seed);
-        stream.set_word_pos(counters.dice.into());
+        stream.set_stream(is_offstage.into());
+        stream.set_word_pos((*position).into());
         let (mut total, mut faces) = (i64::from(dice.flat), Vec::new());
         for term in &dice.terms {
             let first = faces.len();
@@ -34,7 +37,8 @@ impl Machine<'_> {
         }
         let total = number(total)?;
         self.burn(crate::limits::STEP_FUEL + faces.len())?;
-        self.change(Change::Counters(Counters { dice: stream.get_word_pos() as u64, ..counters }))?;
+        *position = stream.get_word_pos() as u64;
+        self.change(Change::Counters(counters))?;
         if !faces.is_empty() {
             self.output(Happening::Rolled { dice, faces: faces.clone(), total })?;
         }

@@ -139,7 +139,11 @@ pub fn is_immune(machine: &mut Machine, call: Call) -> Outcome<bool> {
 }
 
 pub fn draft(machine: &mut Machine, call: Call) -> Outcome<InstanceId> {
-    machine.draft(call.class(), Some(call.token(0)), call.maybe_token(1))
+    let id = machine.draft(call.class(), Some(call.token(0)), call.maybe_token(1))?;
+    if let Some(seen_by) = machine.secret_audience() {
+        machine.edit(id, |effect| effect.extra_mut().details.seen_by = Some(seen_by))?;
+    }
+    Ok(id)
 }
 
 /// The effect is named after the condition that it grants.

@@ -90,14 +90,10 @@ pub fn distinct(machine: &mut Machine, call: Call) -> Outcome<Word> {
     machine.run.heap.add_list(kept)
 }
 
-/// Each element stays a value, so that its token can still be hidden from a viewer.
 pub fn joined(machine: &mut Machine, call: Call) -> Outcome<Word> {
-    let (mut holes, mut values) = (Vec::new(), vec![("separator".into(), Value::Text(machine.text(call[1])))]);
-    for (element, number) in machine.elements(call[0])?.into_iter().zip(1..) {
-        holes.push(format!("{{{number}}}"));
-        values.push((format!("{number}").into(), machine.decode(element, call.ty())?));
-    }
-    machine.add_text(Text { template: holes.join("{separator}").into(), values: values.into() })
+    let elements = machine.elements(call[0])?.into_iter().map(|element| machine.decode(element, call.ty()));
+    let elements = elements.collect::<Outcome<Vec<_>>>()?;
+    machine.add_text(Text::joined(elements, Value::Text(machine.text(call[1]))))
 }
 
 pub fn record(machine: &mut Machine, call: Call) -> Outcome<Word> {

@@ -8,6 +8,7 @@ mod instances;
 mod lists;
 mod prompts;
 mod script;
+mod secrets;
 mod signature;
 mod space;
 mod table;

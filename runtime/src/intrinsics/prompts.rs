@@ -8,7 +8,8 @@ use crate::pack::{Type, Word};
 use crate::{Text, TokenId, Value};
 
 fn ask(machine: &mut Machine, to: Option<TokenId>, text: Word, kind: QuestionKind) -> Outcome<Value> {
-    let answers = machine.ask(vec![Question { to, text: machine.text(text), kind }])?;
+    let text = machine.text(text);
+    let answers = machine.ask(vec![Question { to: machine.safe_addressee(to, &text), text, kind }])?;
     Ok(answers.into_iter().next().unwrap_or(Value::None))
 }
 
@@ -37,6 +38,11 @@ impl Machine<'_> {
         ty: &Type,
         mut list: impl FnMut(&mut Self) -> Outcome<Options>,
     ) -> Outcome<Word> {
+        let to = self.safe_addressee(to, &text);
+        let mut list = |machine: &mut Self| {
+            let Options { words, most } = list(machine)?;
+            Ok::<_, Stop>(Options { words: machine.visible_options(to, ty, words)?, most })
+        };
         let mut options = list(self)?;
         let answer = loop {
             match (&options.words[..], options.most) {
@@ -89,7 +95,11 @@ pub fn choose_some(machine: &mut Machine, call: Call) -> Outcome<Word> {
 
 pub fn ask_each(machine: &mut Machine, call: Call) -> Outcome<Word> {
     let (tokens, text) = (machine.elements(call[0])?, machine.text(call[1]));
-    let question = |&token| Question { to: TokenId::from_word(token), text: text.clone(), kind: QuestionKind::Confirm };
+    let question = |&token| Question {
+        to: machine.safe_addressee(TokenId::from_word(token), &text),
+        text: text.clone(),
+        kind: QuestionKind::Confirm,
+    };
     let answers = machine.ask(tokens.iter().map(question).collect())?;
     machine
         .run

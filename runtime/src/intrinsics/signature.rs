@@ -100,10 +100,13 @@ impl Intrinsic {
             (Variable | SetVariable, Subject::Variable(variable)) => {
                 pack.variable(*variable).map(|field| field.ty.clone())
             }
+            (RevealVariable, Subject::Variable(variable @ crate::pack::Variable::Token(_))) => {
+                pack.variable(*variable).map(|field| field.ty.clone())
+            }
             (SetField, Subject::Field(ty @ Type::Event(_), index)) => {
                 pack.fields(ty)?.get(*index as usize).map(|field| field.ty.clone())
             }
-            (SetColumn | Rolled | Against | Show, &Subject::Columns { first, count }) => {
+            (SetColumn | Rolled | Against | Show | RevealColumn, &Subject::Columns { first, count }) => {
                 let family = (*pack.columns).get(first.0 as usize..first.0 as usize + count as usize)?;
                 family.first().map(|column| column.ty.clone()).filter(|ty| family.iter().all(|column| column.ty == *ty))
             }
@@ -120,7 +123,7 @@ impl Intrinsic {
             (
                 Variable | SetVariable | SetField | SetColumn | Rolled | Against | Show | Text | Arrive | CallHost
                 | Raise | Cancel | TakeAction | OfferAction | Refusal | Delegate | Draft | Start | AllBorne
-                | FirstBorne | Narrow,
+                | FirstBorne | Narrow | RevealColumn | RevealVariable,
                 _,
             ) => None,
             (_, Subject::Type(ty)) if *ty != Type::Unit => Some(ty.clone()),

@@ -2,7 +2,7 @@
 
 use super::Access::{Acts, Nothing, Own, Subject, World};
 use super::Shape::{self, *};
-use super::{Call, Entry, IntoWord, actions, dice, instances, lists, prompts, script, space, world};
+use super::{Call, Entry, IntoWord, actions, dice, instances, lists, prompts, script, secrets, space, world};
 use crate::fault::Outcome;
 use crate::machine::Machine;
 use crate::pack::{self, Input, Type, Word, builtin};
@@ -298,4 +298,10 @@ table! {
     Answer(who: WHO, answer: T) -> UNIT, Acts => script::answer;
     /// A token's initiative, or `none` if it has no place in the order of a combat.
     Initiative "initiative_of" (token: TOKEN) -> Optional(&INT), World(&[Input::Order]) => world::initiative;
+
+    BeginSecret(witness: WHO) -> UNIT, Acts => secrets::begin;
+    EndSecret() -> UNIT, Acts => secrets::end;
+    RevealSheet(token: TOKEN, to: TOKEN) -> UNIT, Acts => secrets::reveal_sheet;
+    RevealColumn(token: TOKEN, member: Member, to: TOKEN) -> UNIT, Acts => secrets::reveal_column;
+    RevealVariable(token: TOKEN, to: TOKEN) -> UNIT, Acts => secrets::reveal_variable;
 }

@@ -62,13 +62,13 @@ pub fn is_hostile(machine: &mut Machine, call: Call) -> Outcome<bool> {
 }
 
 impl Call<'_> {
-    fn variable(self) -> Variable {
+    pub(super) fn variable(self) -> Variable {
         let Subject::Variable(variable) = self.subject else { unreachable!("verified to be a variable") };
         *variable
     }
 
     /// The column that the second argument picks from the subject's family.
-    fn column(self) -> Outcome<ColumnId> {
+    pub(super) fn column(self) -> Outcome<ColumnId> {
         match *self.subject {
             Subject::Columns { first, count } if (self[1] as u32) < count => Ok(ColumnId(first.0 + self[1] as u32)),
             _ => Err(FaultKind::OutOfRange.into()),

@@ -175,8 +175,7 @@ impl Session {
             let Table { world, former, .. } = self.worlds.get(message.world)?;
             let query: Query = message.read(Some(world.rules()))?;
             let world = former.as_mut().filter(|_| matches!(query, Query::Outputs {})).unwrap_or(world);
-            let answer = world.check_seen(&query, &sender).and_then(|()| query.answer(world, &sender));
-            answer.map_err(|refusal| Error::refused(world, &sender, refusal))
+            query.answer(world, &sender).map_err(|refusal| Error::refused(world, refusal))
         } else if !variants::<Request>().contains(&method) {
             Err(Error::new(ErrorKind::UnknownMethod, format!("there is no method called `{method}`")))
         } else if sender != Sender::Gm {
@@ -206,10 +205,10 @@ impl Table {
     fn send(&mut self, sender: &Sender, stamp: Stamp, command: Command) -> Result<Json, Error> {
         let result = self.world.send_stamped(sender, stamp, command);
         let world = &self.world;
-        let outputs = wire::shown(world, sender, &replies::outputs(world, sender));
+        let outputs = wire::shown(world, &replies::outputs(world, sender));
         let sent = match result {
             Ok(status) => Ok(Sent::new(world, sender, status, outputs)),
-            Err(refusal) => Err(Error::refused(world, sender, refusal).with_outputs(outputs)),
+            Err(refusal) => Err(Error::refused(world, refusal).with_outputs(outputs)),
         };
         // Only now, as the outputs speak of the old rules.
         let next = self.next_rules.take_if(|_| self.world.prompts().next().is_none());

@@ -1,7 +1,4 @@
 //! The methods that read a world. Players may ask them too, and are given their own view.
-//!
-//! A query whose parameters name a token that is concealed from its sender is refused before it
-//! gets here, and such a token in a result is written as null.
 
 use std::sync::Arc;
 
@@ -19,29 +16,28 @@ use crate::{
 type Named = Vec<(Arc<str>, Value)>;
 
 methods! {
-    Query(world: &mut World, reader: &Sender) -> Refusal, |result| wire::shown(world, reader, &result);
+    Query(world: &mut World, reader: &Sender) -> Refusal, |result| wire::shown(world, &result);
 
     /// The tokens that are present, in scene order.
     Tokens {} -> Vec<Listed> = world.tokens_for(reader).into_iter().map(|id| listed(world, id)).collect();
-    /// A token, with its items and all its stats, pools and conditions.
-    Sheet { token: TokenId } -> Sheet = sheet(world, token)?;
+    /// A token, with those of its items, stats, pools and conditions that the sender may know.
+    Sheet { token: TokenId } -> Sheet = sheet(world, reader, token)?;
     /// A stat, a pool, a condition or a property.
-    Get { token: TokenId, stat: ColumnId } -> Value = world.get(token, stat)?;
+    Get { token: TokenId, stat: ColumnId } -> Value = world.get_for(reader, token, stat)?;
     /// How a stat or a condition comes to its value, against another token if one is given.
     Breakdown { token: TokenId, stat: ColumnId, against: Option<TokenId> } -> Breakdown =
         world.breakdown_for(reader, token, stat, against)?;
-    /// A `token var`, or for the GM, with no token, a `scene var`.
-    Variable { token: Option<TokenId>, name: String } -> Value =
-        token.map_or(only_gm(reader), |_| Ok(())).and_then(|()| world.variable(token, &name))?;
+    /// A `token var`, or with no token, a `scene var`.
+    Variable { token: Option<TokenId>, name: String } -> Value = world.variable_for(reader, token, &name)?;
     /// A parameter or a `var` of an item or an effect.
-    Field { instance: InstanceId, name: String } -> Value = field(world, reader, instance, &name)?;
+    Field { instance: InstanceId, name: String } -> Value = world.field_for(reader, instance, &name)?;
     /// A token's visible actions, or with no token, the macros. Each is available, or says why not.
     Actions { token: Option<TokenId> } -> Vec<ActionView> = world.actions(reader, token)?;
     /// Why an action could not be taken with these arguments, or null if it could.
     Denial { act: Act } -> Option<Denial> = world.denial(reader, &act)?;
     /// Texts and labels in words, in a language that the pack may have a translation for.
     Translate { language: String, texts: Vec<Text> } -> Vec<String> =
-        texts.iter().map(|text| world.render_text(&world.rules().translate(&language, text))).collect();
+        texts.iter().map(|text| world.render_text_for(&world.rules().translate(&language, text), reader)).collect();
     /// The clock and the running effects.
     Timeline {} -> Timeline = world.timeline_for(reader)?;
     /// The order of play. Null outside combat.
@@ -66,19 +62,22 @@ methods! {
     /// The map's settings, and the cells that are not open, level ground.
     Map {} -> Map = Map { settings: world.map_settings(), tiles: world.tiles() };
     /// The cells that a token covers.
-    Footprint { token: TokenId } -> Vec<Cell> = world.footprint(token)?;
+    Footprint { token: TokenId } -> Vec<Cell> = world.footprint_for(reader, token)?;
     /// The auras and zones, with their cells and occupants.
     Areas {} -> Vec<AreaView> = world.areas_for(reader)?;
     /// What a move would cost, leg by leg.
-    Quote { wanted: Move, #[serde(default)] splits: Splits } -> Quote = world.quote(&wanted, splits)?;
+    Quote { wanted: Move, #[serde(default)] splits: Splits } -> Quote = world.quote_for(reader, &wanted, splits)?;
     /// The cells that a token could stop on, cheapest first.
-    Reach { wanted: Move, budget: Option<i32> } -> Vec<Reached> = world.reach(&wanted, budget)?;
+    Reach { wanted: Move, budget: Option<i32> } -> Vec<Reached> = world.reach_for(reader, &wanted, budget)?;
     /// The cheapest way to a cell. Null if there is none.
-    Route { wanted: Move, goal: Cell } -> Option<Route> = world.route(&wanted, goal)?;
+    Route { wanted: Move, goal: Cell } -> Option<Route> = world.route_for(reader, &wanted, goal)?;
     /// How far the other tokens are from a token, or from the cell and elevation that it is dragged to.
-    Separations { token: TokenId, dragged: Option<(Cell, i32)> } -> Vec<Separation> = world.separations(token, dragged)?;
-    /// Where undo stands.
-    History {} -> History = History { epoch: world.epoch(), can_undo: world.can_undo(), can_redo: world.can_redo() };
+    Separations { token: TokenId, dragged: Option<(Cell, i32)> } -> Vec<Separation> = world.separations_for(reader, token, dragged)?;
+    /// Where undo stands. A player can neither undo nor redo.
+    History {} -> History = {
+        let is_gm = *reader == Sender::Gm;
+        History { epoch: world.epoch(), can_undo: is_gm && world.can_undo(), can_redo: is_gm && world.can_redo() }
+    };
 }
 
 #[derive(Serialize)]
@@ -90,12 +89,6 @@ struct Map {
 
 fn only_gm(reader: &Sender) -> Result<(), Refusal> {
     if *reader == Sender::Gm { Ok(()) } else { Err(Refusal::NotPermitted("only the GM may ask that")) }
-}
-
-fn field(world: &mut World, reader: &Sender, instance: InstanceId, name: &str) -> Result<Value, Refusal> {
-    // What a concealed token bears is refused just as what has never been.
-    let is_hidden = world.bearer(instance).is_some_and(|bearer| world.hides(bearer, reader));
-    world.field(if is_hidden { InstanceId(u32::MAX) } else { instance }, name)
 }
 
 #[derive(Serialize)]
@@ -128,10 +121,9 @@ struct Item {
     item: ClassId,
 }
 
-fn sheet(world: &mut World, token: TokenId) -> Result<Sheet, Refusal> {
-    let values = world.rules().pack().columns.ids().map(|column| Ok((column, world.get(token, column)?)));
-    let values = values.collect::<Result<_, Refusal>>()?;
-    let items = world.items(token).map(|(id, item)| Item { id, item }).collect();
+fn sheet(world: &mut World, reader: &Sender, token: TokenId) -> Result<Sheet, Refusal> {
+    let values = world.values_for(reader, token)?;
+    let items = world.items_for(reader, token).into_iter().map(|(id, item)| Item { id, item }).collect();
     Ok(Sheet { token: listed(world, token), values, items })
 }
 

@@ -84,12 +84,11 @@ impl Error {
         Error { outputs: Some(outputs).filter(|outputs| outputs.get() != "[]"), ..self }
     }
 
-    pub fn refused(world: &World, reader: &Sender, refusal: Refusal) -> Error {
-        let refusal = world.mask_refusal(refusal, reader);
+    pub fn refused(world: &World, refusal: Refusal) -> Error {
         let kind = if let Refusal::NotPermitted(_) = refusal { ErrorKind::NotPermitted } else { ErrorKind::Refused };
         let message =
             if let Refusal::Denied(it) = &refusal { world.render_text(&it.reason) } else { refusal.to_string() };
-        Error::new(kind, message).with_detail(wire::shown(world, reader, &refusal))
+        Error::new(kind, message).with_detail(wire::shown(world, &refusal))
     }
 }
 
@@ -153,7 +152,7 @@ pub(super) struct Sent {
 impl Sent {
     pub fn new(world: &World, reader: &Sender, status: Status, outputs: Json) -> Sent {
         let value = if let Status::Done(value) = &status { value } else { &Value::None };
-        let (value, prompts) = (wire::shown(world, reader, value), wire::shown(world, reader, &prompts(world, reader)));
+        let (value, prompts) = (wire::shown(world, value), wire::shown(world, &prompts(world, reader)));
         Sent { waiting: status == Status::Waiting, value, outputs, prompts, epoch: world.epoch(), reload: None }
     }
 }

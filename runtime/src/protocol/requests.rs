@@ -8,7 +8,7 @@ use super::peer::Remote;
 use super::{Diagnostic, Error, ErrorKind, Seed, Session, Table, methods};
 use crate::pack::Pack;
 use crate::wire::{self, Fields};
-use crate::{Report, Rules, Sender, World};
+use crate::{Report, Rules, World};
 
 methods! {
     Request(session: &mut Session, world: Option<u32>) -> Error, |result| wire::to_json(&result);
@@ -69,7 +69,7 @@ methods! {
     /// Sets whether commands also output why each activation did not fire.
     SetTracing { on: bool } -> () = {
         let world = &mut session.worlds.get(world)?.world;
-        world.set_tracing(on).map_err(|refusal| Error::refused(world, &Sender::Gm, refusal))?
+        world.set_tracing(on).map_err(|refusal| Error::refused(world, refusal))?
     };
 }
 

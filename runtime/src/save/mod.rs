@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use carry::Report;
 pub(crate) use carry::{Carrier, require};
 
-use crate::host::Pending;
+use crate::host::{Numbering, Pending};
 use crate::journal::SavedJournal;
 use crate::pack::{Pack, checksum};
 use crate::state::{Declared, Keyed, Snapshot};
@@ -57,6 +57,9 @@ struct Save {
     declared: Declared,
     epoch: u64,
     next_output: u64,
+    /// The players' own numbers of outputs. Format 1 has none, as they shared the GM's.
+    #[serde(default)]
+    numbering: Option<Numbering>,
     next_prompt: u64,
     sequences: Vec<(Sender, u64)>,
     waiting: Option<Waiting>,
@@ -106,6 +109,7 @@ impl World {
             next_output,
             epoch,
             sequences,
+            numbering: _,
             host: _,
             fresh: _,
             history: _,
@@ -125,6 +129,7 @@ impl World {
             state,
             epoch: *epoch,
             next_output: *next_output,
+            numbering: Some(self.numbering().clone()),
             next_prompt: run.journal.next_prompt,
             sequences: sequences.clone().into_iter().collect(),
             waiting: pending.as_deref().map(waiting),
@@ -141,6 +146,7 @@ impl World {
             declared,
             epoch,
             next_output,
+            numbering,
             next_prompt,
             sequences,
             waiting,
@@ -156,6 +162,7 @@ impl World {
         report.waiting = begun.is_some();
         let mut world = begun.unwrap_or(moved);
         (world.epoch, world.next_output, world.run.journal.next_prompt) = (epoch, next_output, next_prompt);
+        *world.numbering() = numbering.unwrap_or(Numbering::starting_at(next_output));
         world.sequences = sequences.into_iter().collect();
         if let Some(Waiting { command, journal, tracing, pack: _ }) = waiting {
             let naming = Naming::new(&world.rules);

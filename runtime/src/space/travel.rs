@@ -9,8 +9,10 @@ use crate::fault::{Outcome, Stop};
 use crate::host::Happening;
 use crate::machine::Machine;
 use crate::pack::{NONE, Type, Word, builtin};
+use crate::phrases::UNAVAILABLE;
+use crate::secrets::ScopeKind;
 use crate::value::cell_word;
-use crate::{Cell, TokenId, Value};
+use crate::{Cell, Sender, TokenId, Value};
 
 /// The positions of the fields of the prelude's `move`.
 mod field {
@@ -40,14 +42,18 @@ struct Trip {
 
 impl<'w> Machine<'w> {
     /// Gives the `move` event's fields as they ended up, or none for a silent move.
-    pub(crate) fn move_for_host(&mut self, wanted: &Move) -> Outcome<Value> {
+    pub(crate) fn move_for_host(&mut self, wanted: &Move, sender: &Sender) -> Outcome<Value> {
         let plan = self.plan_for(wanted)?;
         if wanted.silent {
             let quote = self.quote(plan, &wanted.path, Default::default())?;
             self.stand(plan.token, quote.end, quote.elevation)?;
             return self.survey_quietly(plan.token).map(|()| Value::None);
-        } else if let Some(reason) = self.mover(plan)?.refusal(self)? {
-            return Err(Stop::invalid(self.render(&Value::Text(reason))));
+        } else if self.mover(plan)?.refusal(self)?.is_some() {
+            let reason = self.as_known_to(sender.player(), |machine| {
+                let reason = machine.if_known(|machine| machine.mover(plan)?.refusal(machine))?.flatten();
+                Ok::<_, Stop>(machine.render(&Value::Text(reason.unwrap_or(UNAVAILABLE.into()))))
+            })?;
+            return Err(Stop::invalid(reason));
         }
         let (path, footing) = (self.add_cells(&wanted.path)?, plan.footing.map_or(NONE, |it| it as Word));
         let fields = [0, plan.token.word(), path, plan.kind, NONE, plan.free.into(), plan.offset, footing, 0, 0, 0];
@@ -83,7 +89,8 @@ impl<'w> Machine<'w> {
         };
         if reason.is_some() || !self.state.is_present(token) {
             self.call_off(record)?;
-            return self.output(Happening::Cancelled { event: builtin::MOVE, reason }).map(|()| false);
+            let cancel = |machine: &mut Self| machine.output(Happening::Cancelled { event: builtin::MOVE, reason });
+            return self.within_scope(ScopeKind::Rule(Some(token), None), cancel).map(|()| false);
         }
         self.happen(
             builtin::MOVE,

@@ -7,6 +7,7 @@ use crate::dispatch::Use;
 use crate::host::Player;
 use crate::pack::{ColumnId, Word, builtin};
 use crate::rules::Loaded;
+use crate::secrets::Revealed;
 use crate::time::Clock;
 use crate::{Cell, MapSettings, Tile};
 
@@ -31,6 +32,9 @@ pub(crate) enum Change {
     /// Adds a blank token after the others, or takes the last away.
     Token(Option<Box<Token>>),
     Owner(TokenId, Option<Player>),
+    /// Shows a player something of a token, or with false, hides it again.
+    Revealed(TokenId, Box<(Player, Revealed)>, bool),
+    Open(bool),
     Clock(Box<Clock>),
     Counters(Counters),
     Uses(Box<Use>, u32),
@@ -64,6 +68,7 @@ impl Change {
                 size_of::<Token>() + token.name.len() + text(&token.owner) + size_of_val(&token.variables[..])
             }
             Change::Owner(_, owner) => text(owner),
+            Change::Revealed(_, shown, true) => size_of::<(Player, Revealed)>() + shown.0.len(),
             Change::Uses(_, 1..) => 2 * size_of::<Use>(),
             _ => 0,
         }
@@ -110,6 +115,11 @@ impl State {
                 };
             }
             Change::Owner(token, owner) => swap(&mut self.token_mut(*token).owner, owner),
+            Change::Revealed(token, shown, is_shown) => {
+                let revealed = &mut self.token_mut(*token).revealed;
+                *is_shown = if *is_shown { !revealed.insert((**shown).clone()) } else { revealed.remove(shown) };
+            }
+            Change::Open(is_open) => swap(&mut self.is_open, is_open),
             Change::Variable { token: None, index, value } => swap(&mut self.scene[*index as usize], value),
             Change::Variable { token: Some(token), index, value } => {
                 swap(&mut self.token_mut(*token).variables[*index as usize], value);

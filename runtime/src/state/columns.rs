@@ -89,6 +89,11 @@ impl Columns {
         std::mem::replace(&mut self.words[column.index() * self.stride + row.index()], word)
     }
 
+    pub(super) fn set_known(&mut self, token: TokenId, is_known: bool) {
+        let row = self.row(token);
+        self.tokens[row.index()] = if is_known { token } else { TokenId(u32::MAX) };
+    }
+
     pub fn next_token(&self) -> TokenId {
         TokenId(self.rows.len() as u32)
     }

@@ -68,7 +68,8 @@ impl State {
     /// A copy that is built up change by change, so that its indexes follow.
     fn with_only(&self, rules: &Rules, kept: &BTreeSet<TokenId>) -> State {
         let (clock, map) = (self.clock.clone(), self.map.clone());
-        let mut copy = State { clock, map, counters: self.counters, ..State::new(&rules.0, self.seed) };
+        let mut copy =
+            State { clock, map, counters: self.counters, is_open: self.is_open, ..State::new(&rules.0, self.seed) };
         for &token in kept {
             copy.columns.skip_to(token);
             self.changes_making(rules, token).for_each(|change| drop(copy.apply(&rules.0, change)));
@@ -79,13 +80,14 @@ impl State {
     }
 
     fn changes_making(&self, rules: &Rules, token: TokenId) -> impl Iterator<Item = Change> {
-        let Token { name, owner, given, variables, borne: _, improvised: _ } = self.token(token);
+        let Token { name, owner, given, variables, revealed, borne: _, improvised: _ } = self.token(token);
         let blank = Token::blank(rules.pack(), name.clone(), owner.clone());
         let words = rules.pack().columns.ids().map(move |column| (column, self.get(token, column)));
         let words = words.filter(|&(_, word)| word != 0);
         std::iter::once(Change::Token(Some(Box::new(blank))))
             .chain(words.map(move |(column, word)| Change::Column { token, column, word }))
             .chain(given.iter().map(move |(&column, &word)| Change::Given { token, column, word: Some(word) }))
+            .chain(revealed.iter().map(move |shown| Change::Revealed(token, Box::new(shown.clone()), true)))
             .chain(assignments(Some(token), variables))
     }
 

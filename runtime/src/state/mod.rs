@@ -34,6 +34,7 @@ use crate::dispatch::{Masks, Use};
 use crate::host::Player;
 use crate::pack::{ClassId, ColumnId, NONE, Pack, Relation, Table, Word, builtin};
 use crate::rules::Loaded;
+use crate::secrets::Revealed;
 use crate::space::{AreaIndex, Bulk, Map};
 use crate::time::Clock;
 use crate::{Cell, Value};
@@ -83,6 +84,8 @@ pub(crate) struct Token {
     /// The stats and conditions whose base was given, in place of their formula.
     pub given: FxHashMap<ColumnId, Word>,
     pub variables: Vec<Stored>,
+    /// What players have been shown of it.
+    pub revealed: BTreeSet<(Player, Revealed)>,
     /// Its running instances, oldest first.
     pub borne: Vec<(InstanceId, ClassId)>,
     /// How many of those have modifiers or grants that their class does not declare.
@@ -102,8 +105,16 @@ pub(crate) struct Counters {
     pub hues: u32,
     /// How far into the seed's stream the dice have got.
     pub dice: u64,
+    /// Likewise for a second stream, so that rolls about concealed tokens leave the players' rolls as they would be.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offstage_dice: u64,
     /// How many tokens and counts of uses were left when the world last forgot.
     pub kept: u32,
+}
+
+/// A field that a save leaves out while it has this value keeps the hashes of older states as they were.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone)]
@@ -118,6 +129,8 @@ pub(crate) struct State {
     counters: Counters,
     uses: BTreeMap<Use, u32>,
     map: Map,
+    /// Whether every player reads the sheet of every token that they see.
+    is_open: bool,
 
     // The rest follows from the above.
     /// The bytes that changes have brought in.
@@ -150,6 +163,7 @@ impl State {
             bearers: rules.pack.classes.iter().map(|_| BTreeSet::new()).collect(),
             nearby: Nearby::new(rules.pack.grid),
             map: Map::default(),
+            is_open: false,
             bulk: Bulk::default(),
             areas: AreaIndex::default(),
             kin: Kin::new(rules),
@@ -253,6 +267,15 @@ impl State {
 
     pub fn is_concealed(&self, token: TokenId) -> bool {
         self.get(token, builtin::CONCEALED) != 0
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Makes a token seem forgotten, or known again. Its words can still be read.
+    pub fn set_known(&mut self, token: TokenId, is_known: bool) {
+        self.columns.set_known(token, is_known);
     }
 
     pub fn counters(&self) -> Counters {

@@ -11,11 +11,13 @@ use crate::dispatch::Use;
 use crate::fault::{Outcome, Stop};
 use crate::pack::{ClassId, ColumnId, ColumnKind, Field, Sort, builtin};
 use crate::save::{Carrier, require};
+use crate::secrets::Revealed;
 use crate::{InstanceId, TokenId, Until, Value, limits, wire};
 
 impl Carrier<'_> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let Snapshot { seed: _, counters, clock, scene, tokens, next_token, instances, uses, map, tiles } = snapshot;
+        let Snapshot { seed: _, counters, clock, scene, tokens, next_token, instances, uses, map, tiles, open_table } =
+            snapshot;
         self.carry("the world", |it| {
             let numbers = tokens.iter().map(|token| token.id.0).chain([*next_token]);
             let is_numbered = numbers.is_sorted_by(|a, b| a < b) && *next_token as usize <= limits::TOKENS_EVER;
@@ -30,6 +32,7 @@ impl Carrier<'_> {
             require(clock.is_sound(), "its clock is out of range")?;
             it.apply(Change::Counters(*counters));
             it.apply(Change::Clock(Box::new(clock.clone())));
+            it.apply(Change::Open(*open_table));
             map.check()?;
             it.apply(Change::Map(*map));
             for (cell, tile) in tiles {
@@ -61,8 +64,16 @@ impl Carrier<'_> {
     }
 
     fn restore_columns(&mut self, saved: &SavedToken) {
-        let &SavedToken { id: token, name: ref whose, owner: _, ref values, ref bases, variables: _, ref last_stats } =
-            saved;
+        let &SavedToken {
+            id: token,
+            name: ref whose,
+            owner: _,
+            ref values,
+            ref bases,
+            variables: _,
+            ref last_stats,
+            ref revealed,
+        } = saved;
         let (pack, rules) = (self.machine.pack, self.rules);
         let mut unfilled: BTreeSet<_> = pack.columns.ids().filter(|&id| pack.columns[id].kind.is_stored()).collect();
         let stored = values.iter().map(|entry| (entry, true));
@@ -93,6 +104,17 @@ impl Carrier<'_> {
             if let Some((column, Ok(word))) = column.map(|id| (id, self.word(value, &pack.columns[id].ty))) {
                 self.apply(Change::Column { token, column, word });
             }
+        }
+        for (player, name) in revealed {
+            self.carry(&format!("what {player} was shown of {whose}"), |it| {
+                let what = match name {
+                    Some(name) => it.find(name, |name| Revealed::named(&rules.0, name))?,
+                    None => Some(Revealed::Sheet),
+                };
+                what.into_iter()
+                    .for_each(|what| it.apply(Change::Revealed(token, Box::new((player.clone(), what)), true)));
+                Ok(())
+            });
         }
         let is_pool = |column: &ColumnId| matches!(pack.columns[*column].kind, ColumnKind::Pool { .. });
         self.new_pools.extend(unfilled.into_iter().filter(is_pool).map(|pool| (token, pool)));

@@ -4,7 +4,7 @@
 //! either saved here and read in `restore.rs`, or marked `_` as following from the rest. State that
 //! holds a pack's ids needs only its serde derives and a [`Keyed`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -52,6 +52,8 @@ pub(crate) struct Snapshot {
     pub(super) uses: Vec<SavedUse>,
     pub(super) map: MapSettings,
     pub(super) tiles: Vec<(Cell, Tile)>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub(super) open_table: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,6 +69,9 @@ pub(super) struct SavedToken {
     /// A removed token's stats, which are no longer worked out.
     #[serde(default, skip_serializing_if = "Values::is_empty")]
     pub last_stats: Values,
+    /// Each player who has been shown a value, by its name, or with none the sheet.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub revealed: BTreeSet<(Player, Option<Arc<str>>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -135,6 +140,7 @@ impl State {
             counters,
             uses: _,
             map,
+            is_open,
             held: _,
             bulk: _,
             areas: _,
@@ -152,6 +158,7 @@ impl State {
             counters: *counters,
             map: map.settings,
             tiles: Vec::new(),
+            open_table: *is_open,
             clock: clock.clone(),
             scene: variables(rules, &rules.pack().scene_variables, scene),
             tokens: Vec::new(),
@@ -162,7 +169,7 @@ impl State {
     }
 
     pub(super) fn save_token(&self, rules: &Rules, id: TokenId) -> SavedToken {
-        let Token { name, owner, given, variables: stored, borne: _, improvised: _ } = self.token(id);
+        let Token { name, owner, given, variables: stored, revealed, borne: _, improvised: _ } = self.token(id);
         let columns = &rules.pack().columns;
         let entry = |column: ColumnId, word| (columns[column].name.clone(), scalar(rules, word, &columns[column].ty));
         let those = |wanted: &dyn Fn(&ColumnKind) -> bool| {
@@ -177,6 +184,7 @@ impl State {
             bases: given.iter().map(|(&column, &word)| entry(column, word)).collect(),
             variables: variables(rules, &rules.pack().token_variables, stored),
             last_stats: those(&|kind| !kind.is_stored() && !self.is_present(id)),
+            revealed: revealed.iter().map(|(player, what)| (player.clone(), what.name(rules.pack()))).collect(),
         }
     }
 }

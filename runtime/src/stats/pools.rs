@@ -14,6 +14,7 @@ impl Machine<'_> {
             ColumnKind::Engine if column >= builtin::PRESENT => {
                 return Err(Stop::invalid(format!("only the engine sets `{}`", self.pack.columns[column].name)));
             }
+            ColumnKind::Engine if column == builtin::CONCEALED => self.conceal(token, word != 0)?,
             ColumnKind::Engine => self.check_body(column, word).and_then(|()| self.put(token, column, word))?,
             ColumnKind::Pool { .. } if self.state.is_present(token) => {
                 let (from, to) = (self.state.get(token, column), self.clamped(token, column, word));

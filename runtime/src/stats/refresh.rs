@@ -60,6 +60,7 @@ impl Machine<'_> {
                 (Some(bearer), Some(Input::Borne))
             }
             Change::Token(_) | Change::Owner(..) | Change::Counters(_) | Change::Uses(..) | Change::Whole(_) => return,
+            Change::Revealed(..) | Change::Open(_) => return,
         };
         if !wiring.others.is_empty() {
             for dependents in input.iter().chain(&[Input::Anything]).filter_map(|input| wiring.others.get(input)) {

@@ -127,7 +127,8 @@ impl Machine<'_> {
                 if self
                     .state
                     .instance(*id)
-                    .map_or(self.state.has_issued(*id), |it| self.pack.descends(it.class, *class)) =>
+                    .map_or(self.state.has_issued(*id), |it| self.pack.descends(it.class, *class))
+                    && self.guesser().is_none_or(|viewer| viewer.knows_of(*id)) =>
             {
                 Ok(id.word())
             }

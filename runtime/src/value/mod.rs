@@ -52,6 +52,17 @@ impl Value {
         fields.iter().find(|(field, _)| &**field == name).map(|(_, value)| value)
     }
 
+    /// Calls `visit` on the value, and on each one inside it.
+    pub(crate) fn visit(&self, visit: &mut impl FnMut(&Value)) {
+        visit(self);
+        match self {
+            Value::Text(text) => text.values.iter().for_each(|(_, value)| value.visit(visit)),
+            Value::List(values) => values.iter().for_each(|value| value.visit(visit)),
+            Value::Record(fields) => fields.iter().for_each(|(_, value)| value.visit(visit)),
+            _ => {}
+        }
+    }
+
     /// The value in words, with each token named by `name`.
     pub fn render(&self, name: &dyn Fn(TokenId) -> String) -> String {
         let join = |parts: Vec<String>| parts.join(", ");

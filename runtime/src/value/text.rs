@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::Value;
 use crate::TokenId;
 
+const SEPARATOR: &str = "separator";
+
 /// A template and the values of its holes.
 ///
 /// `{name}` in the template stands for the value of that name, and `{{` for a brace. A text with no
@@ -41,6 +43,30 @@ impl Text {
             };
         }
         rendered + rest
+    }
+
+    /// The elements in words, with the separator between them. Each stays a value, so that it can still be hidden.
+    pub(crate) fn joined(elements: impl IntoIterator<Item = Value>, separator: Value) -> Text {
+        let mut holes = Vec::new();
+        let mut values = vec![(SEPARATOR.into(), separator)];
+        for (element, number) in elements.into_iter().zip(1..) {
+            holes.push(format!("{{{number}}}"));
+            values.push((format!("{number}").into(), element));
+        }
+        Text { template: holes.join("{separator}").into(), values: values.into() }
+    }
+
+    /// A [`joined`](Text::joined) text less some of its elements. None for any other, or if all stay.
+    pub(crate) fn joined_without(&self, is_left_out: impl Fn(&Value) -> bool) -> Option<Text> {
+        let hole = |name: &str| self.values.iter().find(|(hole, _)| **hole == *name).map(|(_, value)| value);
+        let separator = hole(SEPARATOR)?;
+        let mut numbered: Vec<_> =
+            self.values.iter().filter_map(|(name, value)| Some((name.parse::<u32>().ok()?, value))).collect();
+        numbered.sort_by_key(|&(number, _)| number);
+        let elements = || numbered.iter().map(|&(_, value)| value);
+        let is_joined = Text::joined(elements().cloned(), separator.clone()).template == self.template;
+        let kept = elements().filter(|value| !is_left_out(value)).cloned();
+        (is_joined && elements().any(&is_left_out)).then(|| Text::joined(kept, separator.clone()))
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -17,11 +17,11 @@ use serde_json::value::RawValue;
 
 pub(crate) use names::{Fate, Naming, read_id, write_id};
 
-use crate::{Rules, Sender, TokenId, World};
+use crate::{Rules, TokenId, World};
 
 scoped_thread_local!(static MENTIONED: RefCell<Vec<TokenId>>);
 // While this is set, values are plain JSON for a host to read. Otherwise they read back exactly.
-scoped_thread_local!(static READER: Sender);
+scoped_thread_local!(static IS_PLAIN: ());
 scoped_thread_local!(static WORLD: World);
 
 pub(crate) type Json = Box<RawValue>;
@@ -37,12 +37,12 @@ pub(crate) fn exact(rules: &Rules, value: &impl Serialize) -> Json {
 
 /// Plain JSON for a host, with no world at hand to name the tokens in a text.
 pub(crate) fn plain(value: &impl Serialize) -> Json {
-    READER.set(&Sender::Gm, || to_json(value))
+    IS_PLAIN.set(&(), || to_json(value))
 }
 
-/// Plain JSON for one reader. A token that is concealed from them is `null`, or in a text, unnamed.
-pub(crate) fn shown(world: &World, reader: &Sender, value: &impl Serialize) -> Json {
-    WORLD.set(world, || READER.set(reader, || exact(world.rules(), value)))
+/// Plain JSON for a host, with the tokens in texts named. It hides nothing: a player's view has done that.
+pub(crate) fn shown(world: &World, value: &impl Serialize) -> Json {
+    WORLD.set(world, || IS_PLAIN.set(&(), || exact(world.rules(), value)))
 }
 
 /// Every token that a value refers to, however deeply.
@@ -62,8 +62,7 @@ impl Serialize for TokenId {
         if MENTIONED.is_set() {
             MENTIONED.with(|mentioned| mentioned.borrow_mut().push(*self));
         }
-        let is_hidden = WORLD.is_set() && WORLD.with(|world| READER.with(|reader| world.hides(*self, reader)));
-        if is_hidden { to.serialize_none() } else { to.serialize_u32(self.0) }
+        to.serialize_u32(self.0)
     }
 }
 

@@ -10,7 +10,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Fields, READER, WORLD, Words, schema};
+use super::{Fields, IS_PLAIN, WORLD, Words, schema};
 use crate::sorting::OrderBy;
 use crate::{Colour, Dice, DiceTerm, Text, Value};
 
@@ -23,7 +23,7 @@ schema!(Dice, { "description": "Dice, such as `2d6 + 3`, or a plain number.", "t
 schema!(Colour, { "type": "string", "pattern": "^#[0-9a-fA-F]{6}$" });
 
 fn tagged<S: Serializer>(to: S, tag: &'static str, value: &impl Serialize) -> Result<S::Ok, S::Error> {
-    if READER.is_set() { value.serialize(to) } else { to.serialize_newtype_variant("Value", 0, tag, value) }
+    if IS_PLAIN.is_set() { value.serialize(to) } else { to.serialize_newtype_variant("Value", 0, tag, value) }
 }
 
 impl Serialize for Value {
@@ -38,9 +38,9 @@ impl Serialize for Value {
             Value::Duration(duration) => tagged(to, "$duration", duration),
             Value::Cell(cell) => tagged(to, "$cell", cell),
             Value::Token(token) => tagged(to, "$token", token),
-            Value::Instance { id, .. } if READER.is_set() => id.serialize(to),
+            Value::Instance { id, .. } if IS_PLAIN.is_set() => id.serialize(to),
             Value::Instance { id, label } => tagged(to, "$instance", &(id, label)),
-            Value::Name { name, .. } if READER.is_set() => name.serialize(to),
+            Value::Name { name, .. } if IS_PLAIN.is_set() => name.serialize(to),
             Value::Name { name, label } => tagged(to, "$name", &(name, label)),
             Value::List(values) => to.collect_seq(values),
             Value::Record(fields) => Fields::serialize(fields, to),
@@ -128,8 +128,8 @@ struct Template {
 impl Serialize for Text {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         if WORLD.is_set() {
-            WORLD.with(|world| READER.with(|reader| world.render_text_for(self, reader))).serialize(to)
-        } else if READER.is_set() || self.values.is_empty() {
+            WORLD.with(|world| world.render_text(self)).serialize(to)
+        } else if IS_PLAIN.is_set() || self.values.is_empty() {
             self.render(&|token| format!("token {}", token.0)).serialize(to)
         } else {
             // In order of name, as whatever rewrites a save may put them in any.

@@ -64,7 +64,7 @@ fn a_concealed_token_shows_in_nothing_that_another_player_is_given() {
     client.raise("mark", json!({ "source": sniper, "target": BIRCH, "element": "fire" }));
     look(&mut client);
     let marks = client.result(from("bo", "variable", json!({ "token": BIRCH, "name": "marks" })));
-    assert_eq!(marks, json!([{ "by": null, "element": "fire", "note": "by someone" }]));
+    assert_eq!(marks, json!([]));
 
     client.raise("attack", json!({ "source": sniper, "target": BIRCH }));
     let results = look(&mut client);

@@ -1,11 +1,10 @@
-//! The engine's own words about actions, which a pack's translations may cover.
+//! The engine's own words to players, which a pack's translations may cover.
 
-use super::{Denial, DenialKind};
-use crate::{Text, Value};
+use crate::{Denial, DenialKind, Text, Value};
 
 macro_rules! phrases {
     ($($name:ident $template:literal,)*) => {
-        $(pub(super) const $name: &str = $template;)*
+        $(pub(crate) const $name: &str = $template;)*
 
         /// Every template that the engine itself shows to players.
         pub const ALL: &[&str] = &[$($template),*];
@@ -27,16 +26,19 @@ phrases! {
     GONE "{value} has gone.",
     MISSING "Say what the {parameter} is.",
     CHOOSE "Choose the {parameter}.",
+    NO_TOKEN "You play no token.",
+    CONSENT_TO_START "May {player} put {effect} on {bearer}? {terms}",
+    CONSENT_TO_EDIT "May {player} change {effect} on {bearer}? {terms}",
     OFFER "{action}?",
     OFFER_WITH "{action} {arguments}?",
 }
 
-pub(super) fn phrase<const N: usize>(template: &str, values: [(&str, Value); N]) -> Text {
+pub(crate) fn phrase<const N: usize>(template: &str, values: [(&str, Value); N]) -> Text {
     Text { template: template.into(), values: values.into_iter().map(|(name, value)| (name.into(), value)).collect() }
 }
 
 impl DenialKind {
-    pub(super) fn because<const N: usize>(self, template: &str, values: [(&str, Value); N]) -> Denial {
+    pub(crate) fn because<const N: usize>(self, template: &str, values: [(&str, Value); N]) -> Denial {
         Denial { kind: self, reason: phrase(template, values) }
     }
 }

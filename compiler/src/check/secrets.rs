@@ -1,0 +1,97 @@
+//! What players may know: `secret`, `private` and `public`, `secretly` blocks, and `reveal`.
+
+use turnwright_grammar::ast::{self, Argument, Block, DeclarationKind, Expr, Mark, Name};
+use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::*;
+
+use super::places::Place;
+use super::{Checker, Part, Value};
+use crate::diagnostic::Code;
+use crate::symbols::{Space, Symbol};
+
+impl Checker<'_> {
+    /// Records the word before a declaration, which `symbol` is the meaning of.
+    pub(super) fn mark_declaration(&mut self, symbol: Option<Symbol>) {
+        let Some(mark) = self.declaration.mark else { return };
+        let marked = match (&self.declaration.kind, symbol) {
+            (DeclarationKind::Stat(_), Some(symbol)) => self.marked_columns(symbol),
+            (DeclarationKind::Pool(pool), Some(symbol)) => {
+                let maximum = self.symbols.find(&format!("{}.max", pool.name.text), Space::Member, self.layer);
+                maximum.into_iter().chain([symbol]).flat_map(|symbol| self.marked_columns(symbol)).collect()
+            }
+            (DeclarationKind::Event(_), Some(Symbol::Event(event))) => vec![Marked::Event(event)],
+            (DeclarationKind::Class(_), Some(Symbol::Class(class))) => vec![Marked::Class(class)],
+            (_, Some(Symbol::Variable(variable))) => vec![Marked::Variable(variable)],
+            _ => return self.refuse_mark(Some(mark)),
+        };
+        marked.into_iter().for_each(|marked| self.mark(marked, Some(mark)));
+    }
+
+    fn marked_columns(&self, symbol: Symbol) -> Vec<Marked> {
+        let Some((first, count)) = self.symbols.columns_of(symbol) else { return Vec::new() };
+        (first.0..first.0 + count).map(|column| Marked::Column(ColumnId(column))).collect()
+    }
+
+    pub(super) fn mark(&mut self, marked: Marked, mark: Option<Mark>) {
+        let visibility = mark.map(|mark| match mark.visibility {
+            ast::Visibility::Secret => Visibility::Secret,
+            ast::Visibility::Private => Visibility::Private,
+            ast::Visibility::Public => Visibility::Public,
+        });
+        self.unit.parts.extend(visibility.map(|visibility| Part::Mark(marked, visibility)));
+    }
+
+    pub(super) fn refuse_mark(&mut self, mark: Option<Mark>) {
+        let Some(Mark { span, .. }) = mark else { return };
+        self.report(Code::Misplaced, span, format!("this cannot be marked `{}`", self.source(span))).help(
+            "mark a stat, a pool, a variable, an item, a buff, a condition, a template, a kind or an event, \
+             or a field of one of those or of an action",
+        );
+    }
+
+    /// Nothing can jump out of the block, so it is always closed again.
+    pub(super) fn secretly(&mut self, witness: Option<&Expr>, block: &Block, wanted: Option<&Type>) -> Value {
+        let witness = match witness {
+            Some(witness) => self.typed(witness, &Type::Token.optional()),
+            None => self.none(),
+        };
+        self.plain(Intrinsic::BeginSecret, &[&witness]);
+        let returns = self.body.returns.take();
+        let loops = std::mem::take(&mut self.body.loops);
+        let value = self.block(block, wanted);
+        self.body.returns = returns;
+        self.body.loops = loops;
+        self.plain(Intrinsic::EndSecret, &[]);
+        value
+    }
+
+    /// `reveal(orc, to: ash)` shows a whole sheet, and `reveal(orc.hp, to: ash)` one value.
+    pub(super) fn reveal(&mut self, name: &Name, arguments: &[Argument]) -> Value {
+        const USAGE: &str = "`reveal` takes a token or one of its values, and a token to show it to, \
+                             as in `reveal(target.hp, to: self)`";
+        let [Argument { name: None, value: what }, to] = arguments else {
+            return self.fail(Code::Arguments, name.span, USAGE);
+        };
+        if let Some(wrong) = to.name.as_ref().filter(|name| self.source(name.span) != "to") {
+            return self.fail(Code::Arguments, wrong.span, USAGE);
+        }
+        let place = self.place(what, None);
+        let to = self.typed(&to.value, &Type::Token);
+        match self.column(place) {
+            place @ Place::Column { .. } => {
+                if let Some((subject, values)) = self.column_site(place, Some(to)) {
+                    self.intrinsic(Intrinsic::RevealColumn, subject, &values.each_ref(), Type::Unit);
+                }
+            }
+            Place::Variable { variable: variable @ Variable::Token(_), owner, .. } => {
+                self.intrinsic(Intrinsic::RevealVariable, Subject::Variable(variable), &[&owner, &to], Type::Unit);
+            }
+            place => {
+                let token = self.read(place, what);
+                let token = self.fit(token, &Type::Token, what.span);
+                self.plain(Intrinsic::RevealSheet, &[&token, &to]);
+            }
+        }
+        self.nothing()
+    }
+}

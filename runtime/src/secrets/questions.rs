@@ -1,0 +1,46 @@
+//! Keeps hidden tokens out of the questions that players are asked.
+
+use crate::fault::Outcome;
+use crate::machine::Machine;
+use crate::pack::{Type, Word};
+use crate::{Player, Text, TokenId};
+
+impl Machine<'_> {
+    pub(crate) fn player_of(&self, token: Option<TokenId>) -> Option<Player> {
+        self.state.token(token?).owner.clone()
+    }
+
+    /// Whether asking this of a token's player would tell them of something hidden.
+    ///
+    /// It does not when a hidden token is acting on theirs. They are then asked about "someone".
+    pub(crate) fn would_give_away(&self, to: Option<TokenId>, text: &Text) -> bool {
+        let (Some(asked), Some(player)) = (to, self.player_of(to)) else { return false };
+        let viewer = self.viewer(&player);
+        let is_hidden = |token: Option<TokenId>| token.is_some_and(|token| !viewer.sees(token));
+        let events = self.run.frames.iter().rev().map(|frame| self.occasion(frame.event, frame.record));
+
+        let is_event_hidden = events.clone().next().is_some_and(|event| {
+            let is_aimed_at_them = event.targets(&self.run.heap).any(|target| target == asked);
+            is_hidden(event.target) || is_hidden(event.source) && !is_aimed_at_them
+        });
+        let (_, masked) = viewer.mask(text);
+        let is_acting = |token: TokenId| events.clone().any(|event| event.source == Some(token));
+        is_event_hidden || !masked.hidden.into_iter().flatten().all(is_acting)
+    }
+
+    /// Whom to ask: the token's player, or the GM in their place.
+    pub(crate) fn safe_addressee(&self, to: Option<TokenId>, text: &Text) -> Option<TokenId> {
+        to.filter(|_| !self.would_give_away(to, text))
+    }
+
+    /// The options that a token's player can be shown.
+    pub(crate) fn visible_options(&mut self, to: Option<TokenId>, ty: &Type, options: Vec<Word>) -> Outcome<Vec<Word>> {
+        let Some(player) = self.player_of(to) else { return Ok(options) };
+        let mut visible = Vec::new();
+        for option in options {
+            let value = self.decode(option, ty)?;
+            visible.extend(self.viewer(&player).can_show_whole(&value).then_some(option));
+        }
+        Ok(visible)
+    }
+}
