@@ -198,15 +198,21 @@ impl Machine<'_> {
         Ok(known.or_else(|| Some(DenialKind::Refused.because(UNAVAILABLE, []))))
     }
 
-    /// Works something out for the actor's player to choose from, as they know the world.
+    /// Whose player chooses the arguments. The GM does if the action already concerns a token hidden from them.
+    fn chooser(&mut self, attempt: &Attempt) -> Outcome<Option<TokenId>> {
+        let Some(player) = self.player_of(attempt.actor) else { return Ok(attempt.actor) };
+        let given = self.tokens_in_event(self.pack.actions[attempt.action].event, attempt.record)?;
+        let sees_all = given.into_iter().all(|token| self.viewer(&player).sees(token));
+        Ok(self.safe_addressee(attempt.actor.filter(|_| sees_all), &Text::default()))
+    }
+
+    /// Works something out for a token's player to choose from, as they know the world.
     fn for_chooser<T>(
         &mut self,
-        attempt: &Attempt,
+        chooser: Option<TokenId>,
         work_out: impl Fn(&mut Self) -> Outcome<Option<T>>,
     ) -> Outcome<Option<T>> {
-        let Some(player) = self.player_of(self.safe_addressee(attempt.actor, &Text::default())) else {
-            return work_out(self);
-        };
+        let Some(player) = self.player_of(chooser) else { return work_out(self) };
         // Options that are themselves private, such as a foe's items, are shown once the action is under way.
         match self.as_known_to(Some(&player), &work_out) {
             Ok(Some(known)) => Ok(Some(known)),
@@ -222,7 +228,8 @@ impl Machine<'_> {
                 Err(DenialKind::Refused
                     .because(template, [("parameter", machine.parameter_name(attempt.action, field))]))
             };
-            let Some((field, _)) = self.for_chooser(&attempt, |machine| machine.next_choice(&attempt))? else {
+            let chooser = self.chooser(&attempt)?;
+            let Some((field, _)) = self.for_chooser(chooser, |machine| machine.next_choice(&attempt))? else {
                 return Ok(attempt.unbound.first().map_or(Ok(attempt.clone()), |&field| refused(self, MISSING, field)));
             };
             let text = phrase(CHOOSE, [("parameter", self.parameter_name(attempt.action, field))]);
@@ -233,12 +240,14 @@ impl Machine<'_> {
             };
             let list = |machine: &mut Self| {
                 let is_whole = machine.lost_part(&attempt)?.is_none();
-                let options = if is_whole { machine.for_chooser(&attempt, work_out)? } else { None };
+                let options = if is_whole { machine.for_chooser(chooser, work_out)? } else { None };
                 options.filter(|options| !options.words.is_empty()).ok_or(Stop::NoChoice(None))
             };
-            let word = match self.pick(attempt.actor, text, ty, list) {
+            let word = match self.pick(chooser, text, ty, list) {
                 Err(Stop::NoChoice(None)) => {
-                    let denial = self.lost_part(&attempt)?.map_or_else(|| self.denial_for(&attempt, sender), |it| Ok(Some(it)))?;
+                    let denial = self
+                        .lost_part(&attempt)?
+                        .map_or_else(|| self.denial_for(&attempt, sender), |it| Ok(Some(it)))?;
                     return Ok(denial.filter(|_| !force).map_or_else(|| refused(self, NO_OPTIONS, field), Err));
                 }
                 word => word?,

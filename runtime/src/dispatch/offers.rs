@@ -38,7 +38,9 @@ impl Machine<'_> {
         };
         let text = match self.call(offer, &arguments) {
             Ok(text) => self.text(text),
-            Err(stop) => return self.excuse(Err(stop)).map(|()| None).map_err(|it| it.caused_by(|| self.describe(reaction))),
+            Err(stop) => {
+                return self.excuse(Err(stop)).map(|()| None).map_err(|it| it.caused_by(|| self.describe(reaction)));
+            }
         };
         // A token cannot answer what its player may not know of. The GM decides for anyone else's.
         let safe = self.safe_addressee(to, &text);

@@ -8,6 +8,8 @@ mod players;
 mod protocol;
 mod reload;
 mod saves;
+mod secrets;
+mod two_worlds;
 mod undo;
 
 use serde_json::{Value as Json, json};

@@ -261,7 +261,9 @@ impl<'a> Story<'a> {
                 let is_theirs = to.as_ref().and_then(Sender::player) == Some(viewer.player);
                 is_theirs.then(|| Happening::Problem { fault, to: to.clone() })?
             }
-            Happening::Retracted { .. } | Happening::Abridged { .. } | Happening::Undone | Happening::Redone => happening.clone(),
+            Happening::Retracted { .. } | Happening::Abridged { .. } | Happening::Undone | Happening::Redone => {
+                happening.clone()
+            }
         })
     }
 }
