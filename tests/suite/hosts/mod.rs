@@ -4,6 +4,8 @@ mod embedding;
 mod everywhere;
 mod forgetting;
 mod formats;
+mod interruptions;
+mod play;
 mod players;
 mod protocol;
 mod reload;
