@@ -124,10 +124,19 @@ impl Machine<'_> {
     /// Runs a function on the world's engine.
     #[inline]
     pub fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
-        match &self.rules.backend {
+        let scope = self.run.trail.current;
+        let result = match &self.rules.backend {
             Some(backend) if self.run.guesswork.is_none() => backend.run(self, function, arguments),
             _ => self.interpret(function, arguments),
-        }
+        };
+        // The function may have left from inside a scope that it opened.
+        self.run.trail.current = scope;
+        result
+    }
+
+    /// False in a condition or a query.
+    pub(crate) fn can_output(&self) -> bool {
+        !self.run.in_condition && !self.run.journal.is_querying
     }
 
     pub(crate) fn call_all(&mut self, functions: impl IntoIterator<Item = FunctionId>, arguments: &[Word]) -> Outcome {

@@ -9,6 +9,13 @@ use super::{Checker, Part, Value};
 use crate::diagnostic::Code;
 use crate::symbols::{Space, Symbol};
 
+/// The instructions by which a loop over tokens tells the engine which one it has come to. What the loop does for
+/// a concealed token is then kept from players.
+pub(super) struct Regard {
+    outer_scope: Value,
+    positions: Vec<usize>,
+}
+
 impl Checker<'_> {
     /// Records the word before a declaration, which `symbol` is the meaning of.
     pub(super) fn mark_declaration(&mut self, symbol: Option<Symbol>) {
@@ -49,19 +56,38 @@ impl Checker<'_> {
         );
     }
 
-    /// Nothing can jump out of the block, so it is always closed again.
+    pub(super) fn begin_regard(&mut self) -> Regard {
+        Regard { positions: vec![self.position()], outer_scope: self.plain(Intrinsic::CurrentScope, &[]) }
+    }
+
+    pub(super) fn regard(&mut self, regard: &mut Regard, token: &Value) {
+        regard.positions.push(self.position());
+        self.plain(Intrinsic::Regard, &[&regard.outer_scope, token]);
+    }
+
+    /// A loop that only works out a value has nothing to keep from anyone, and is spared the calls.
+    pub(super) fn end_regard(&mut self, Regard { outer_scope, positions }: Regard) {
+        if self.may_act_since(positions[0]) {
+            self.plain(Intrinsic::RestoreScope, &[&outer_scope]);
+            return;
+        }
+        for position in positions {
+            self.replace(position, Instruction::Constant { to: outer_scope.register, value: 0 });
+        }
+    }
+
+    /// `return` ends the block's secrecy with its function's. `break` and `continue` cannot leave it.
     pub(super) fn secretly(&mut self, witness: Option<&Expr>, block: &Block, wanted: Option<&Type>) -> Value {
         let witness = match witness {
             Some(witness) => self.typed(witness, &Type::Token.optional()),
             None => self.none(),
         };
+        let outer_scope = self.plain(Intrinsic::CurrentScope, &[]);
         self.plain(Intrinsic::BeginSecret, &[&witness]);
-        let returns = self.body.returns.take();
         let loops = std::mem::take(&mut self.body.loops);
         let value = self.block(block, wanted);
-        self.body.returns = returns;
         self.body.loops = loops;
-        self.plain(Intrinsic::EndSecret, &[]);
+        self.plain(Intrinsic::RestoreScope, &[&outer_scope]);
         value
     }
 

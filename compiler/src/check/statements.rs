@@ -119,12 +119,15 @@ impl Checker<'_> {
     fn for_each(&mut self, name: &Name, list: &Expr, body: &Block) {
         let elements = self.expression(list, None);
         let element = self.element_type(&elements, list.span);
+        let mut regard = (element == Type::Token).then(|| self.begin_regard());
         self.each(&elements, element, |it, element, next, end| {
+            regard.iter_mut().for_each(|regard| it.regard(regard, &element));
             it.bind(name, Place::Value(element));
             it.body.loops.push((next, end));
             it.run(body);
             it.body.loops.pop();
         });
+        regard.into_iter().for_each(|regard| self.end_regard(regard));
     }
 
     fn cancel(&mut self, reason: Option<&Expr>, span: Span) {

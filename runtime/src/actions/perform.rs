@@ -314,10 +314,7 @@ impl Machine<'_> {
         let Some(frame) = self.run.frames.last_mut() else { return Ok(()) };
         let (Some(rule), record) = (frame.bodies.pop(), frame.record) else { return Ok(()) };
         let trigger = self.trigger(rule);
-        let scope = self.run.trail.current;
         let returned = trigger.body.map_or(Ok(NONE), |body| self.call(body, &rule.with(record)));
-        // Having nothing to choose from ends the body, perhaps inside a `secretly` block.
-        self.run.trail.current = scope;
         self.run.frames.last_mut().expect("an event is in progress").bodies.push(rule);
         let result = self.rules.actions.of_event[trigger.event].and_then(|action| self.pack.actions[action].result);
         match (returned, result) {

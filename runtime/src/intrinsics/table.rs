@@ -300,7 +300,10 @@ table! {
     Initiative "initiative_of" (token: TOKEN) -> Optional(&INT), World(&[Input::Order]) => world::initiative;
 
     BeginSecret(witness: WHO) -> UNIT, Acts => secrets::begin;
-    EndSecret() -> UNIT, Acts => secrets::end;
+    // These change only who is told of outputs, so pure code may use them.
+    CurrentScope() -> INT, Nothing => secrets::current_scope;
+    RestoreScope(scope: INT) -> UNIT, Nothing => secrets::restore_scope;
+    Regard(scope: INT, token: TOKEN) -> UNIT, Nothing => secrets::regard;
     RevealSheet(token: TOKEN, to: TOKEN) -> UNIT, Acts => secrets::reveal_sheet;
     RevealColumn(token: TOKEN, member: Member, to: TOKEN) -> UNIT, Acts => secrets::reveal_column;
     RevealVariable(token: TOKEN, to: TOKEN) -> UNIT, Acts => secrets::reveal_variable;

@@ -195,10 +195,11 @@ impl Machine<'_> {
             }
             (Intrinsic::Rolled | Intrinsic::Against, &Subject::Columns { first, count }) => {
                 let column = ColumnId(first.0 + (arguments[1] as u32).min(count - 1));
-                let unread = token(0).filter(|&token| is_unread(&token) || !viewer.reads_column(token, column));
-                if let Some(subject) = unread.or(token(2).filter(is_unread)) {
+                if let Some(subject) = token(0).filter(|&token| !viewer.reads_column(token, column)) {
                     self.note_guess(Some(subject));
                     return if site.intrinsic == Intrinsic::Rolled { self.add_dice(0.into()) } else { Ok(0) };
+                } else if let Some(other) = token(2).filter(is_unread) {
+                    return self.without_private_items(other, |it| site.intrinsic.run(it, &site.subject, arguments));
                 }
             }
             (Intrinsic::IsImmune, _) if let Some(subject) = token(0).filter(is_unread) => {

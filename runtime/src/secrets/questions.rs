@@ -25,7 +25,7 @@ impl Machine<'_> {
         });
         let (_, masked) = viewer.mask(text);
         let is_acting = |token: TokenId| events.clone().any(|event| event.source == Some(token));
-        is_event_hidden || !masked.hidden.into_iter().flatten().all(is_acting)
+        is_event_hidden || is_hidden(self.regarded()) || !masked.hidden.into_iter().flatten().all(is_acting)
     }
 
     /// Whom to ask: the token's player, or the GM in their place.

@@ -33,6 +33,8 @@ pub(crate) enum ScopeKind {
     Rule(Option<TokenId>, Option<InstanceId>),
     /// A `secretly` block, with the token whose player it is for.
     Secret(Option<TokenId>),
+    /// One pass of a loop over tokens, for one that is concealed.
+    Regarding(TokenId),
 }
 
 #[derive(Default)]
@@ -126,7 +128,7 @@ impl Machine<'_> {
             }
             ScopeKind::Event(parties) => parties.iter().flatten().any(is_concealed),
             ScopeKind::Rule(Some(token), _) => is_concealed(&token) || self.run.trail.is_offstage(),
-            ScopeKind::Secret(None) => true,
+            ScopeKind::Secret(None) | ScopeKind::Regarding(_) => true,
         };
         let trail = &mut self.run.trail;
         let scope = Scope { parent: trail.current, kind, first_output: self.run.outputs.len(), is_offstage };
@@ -135,16 +137,23 @@ impl Machine<'_> {
         self.reserve(size_of::<Scope>())
     }
 
-    /// Ends the `secretly` block that is running, if one is.
-    pub(crate) fn close_secret(&mut self) {
-        if let Some(&Scope { kind: ScopeKind::Secret(_), parent, .. }) = self.run.trail.scope() {
-            self.run.trail.current = parent;
+    pub(crate) fn restore_scope(&mut self, scope: Option<ScopeId>) {
+        if self.can_output() {
+            self.run.trail.current = scope.filter(|scope| (scope.0 as usize) < self.run.trail.scopes.len());
         }
+    }
+
+    /// The concealed token that a loop has come to, if the code that is running lies directly in that loop.
+    pub(crate) fn regarded(&self) -> Option<TokenId> {
+        if let ScopeKind::Regarding(token) = self.run.trail.scope()?.kind { Some(token) } else { None }
     }
 
     /// Who knows of an effect that starts now, if it starts directly in a `secretly` block.
     pub(crate) fn secret_audience(&self) -> Option<SeenBy> {
-        let ScopeKind::Secret(witness) = self.run.trail.scope()?.kind else { return None };
+        let trail = &self.run.trail;
+        let mut scopes = std::iter::successors(trail.scope(), |scope| trail.scopes.get(scope.parent?.0 as usize));
+        let nearest = scopes.find(|scope| !matches!(scope.kind, ScopeKind::Regarding(_)))?;
+        let ScopeKind::Secret(witness) = nearest.kind else { return None };
         Some(witness.and_then(|token| self.state.token(token).owner.clone()).map_or(SeenBy::Gm, SeenBy::Player))
     }
 }

@@ -7,7 +7,7 @@ use super::{Client, texts};
 const RIFLES: &str = "use lancer\nside a\nside b\nitem rifle is Weapon(kinetic(4), range: 12)";
 
 impl Client {
-    fn add(&mut self, name: &str, owner: Option<&str>, items: &[&str], values: Json) -> Json {
+    fn add_named(&mut self, name: &str, owner: Option<&str>, items: &[&str], values: Json) -> Json {
         self.ok("add_token", json!({ "name": name, "owner": owner, "items": items, "values": values }))["value"].take()
     }
 
@@ -15,7 +15,7 @@ impl Client {
     fn party(rules: &str) -> Client {
         let mut client = Client::new(rules);
         for (name, owner) in [("Ash", Some("ann")), ("Birch", Some("bo")), ("Orc", None)] {
-            client.add(name, owner, &[], json!({}));
+            client.add_named(name, owner, &[], json!({}));
         }
         client
     }
@@ -47,7 +47,7 @@ impl Client {
         self.reply_to(player, "get", json!({ "token": token, "stat": stat })).get("result").is_some()
     }
 
-    fn menu_entry(&mut self, player: &str, name: &str) -> Json {
+    fn menu_entry_for(&mut self, player: &str, name: &str) -> Json {
         let menu = self.tell(player, "actions", json!({ "token": 0 }));
         menu.as_array().unwrap().iter().find(|entry| entry["name"] == name).cloned().unwrap_or_default()
     }
@@ -109,9 +109,9 @@ fn a_concealed_foe_cannot_be_named_by_its_number() {
 #[test]
 fn a_concealed_token_is_not_among_the_options_of_an_action_or_a_choice() {
     let mut client = Client::new("use srd5e\naction point { do { say \"{choose tokens()}\" } }");
-    client.add("Mage", Some("ann"), &["hold_person"], json!({ "side": "party", "caster_level": 9 }));
-    client.add("Knight", None, &[], json!({ "side": "party", "at": [0, 1] }));
-    client.add("Lurker", None, &[], json!({ "side": "enemies", "at": [3, 0], "concealed": true }));
+    client.add_named("Mage", Some("ann"), &["hold_person"], json!({ "side": "party", "caster_level": 9 }));
+    client.add_named("Knight", None, &[], json!({ "side": "party", "at": [0, 1] }));
+    client.add_named("Lurker", None, &[], json!({ "side": "enemies", "at": [3, 0], "concealed": true }));
     for action in ["hold_person", "point"] {
         let sent = client.tell("ann", "act", json!({ "action": action, "actor": 0 }));
         assert_eq!(sent["prompts"][0]["labels"], json!(["Mage", "Knight"]));
@@ -129,6 +129,7 @@ action erupt {
     for victim in caught {
       say "{self} burns {victim}."
       hit(self, victim)
+      if roll(d2) > 0 { say "Sparks fly." }
     }
     say "Luck: {roll(d1000)}"
   }
@@ -144,7 +145,7 @@ activation shove {
 fn what_catches_a_concealed_token_is_told_to_the_gm_alone() {
     let [plain, haunted] = [false, true].map(|is_haunted| {
         let mut client = Client::party(BLAST);
-        let lurker = is_haunted.then(|| client.add("Lurker", None, &[], json!({ "concealed": true })));
+        let lurker = is_haunted.then(|| client.add_named("Lurker", None, &[], json!({ "concealed": true })));
         let sent = client.tell("ann", "act", json!({ "action": "erupt", "actor": 0 }));
         assert!(lurker.is_none() || client.get(3, "hp") != 20);
         sent
@@ -330,7 +331,7 @@ action finish(target: Token in (tokens() - [self]).where(it => it.hp < 15)) {
     let mut views = Vec::new();
     for hp in [20, 12, 5] {
         client.ok("set", json!({ "token": 2, "stat": "hp", "value": hp }));
-        views.push([client.menu_entry("ann", "finish"), client.tell("ann", "denial", json!({ "act": finish }))]);
+        views.push([client.menu_entry_for("ann", "finish"), client.tell("ann", "denial", json!({ "act": finish }))]);
         if hp >= 10 {
             assert_eq!(client.refuse("ann", "act", finish.clone())["message"], "That cannot be done now.");
         }

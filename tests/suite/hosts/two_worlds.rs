@@ -305,10 +305,13 @@ fn assert_alike(sides: &mut [Side; 2], told: [Json; 2], what: &str) {
 /// Has Ann try every method in both worlds.
 fn interrogate(sides: &mut [Side; 2], methods: &[String], seed: u64) {
     let menu = sides[0].ask_as_ann("actions", json!({ "token": 0 }))["result"].take();
-    // The standard packs make public all that their gates read, so her menu is no mere guess.
+    // The standard packs make public what their gates read, so her menu is no mere guess. These few turn on a
+    // foe's gear or its challenge.
+    let guessed = ["heat_metal", "magic_weapon", "polymorph", "true_polymorph", "wish"];
     let true_menu = sides[0].client.ok("actions", json!({ "token": 0 }));
     for (hers, gms) in elements(&menu).iter().zip(elements(&true_menu)) {
-        assert!(hers == gms || hers["denial"]["kind"] == "not_permitted", "seed {seed}: {hers} should be {gms}");
+        let is_excused = hers["denial"]["kind"] == "not_permitted" || guessed.iter().any(|&it| hers["name"] == it);
+        assert!(hers == gms || is_excused, "seed {seed}: {hers} should be {gms}");
     }
 
     let takes_a_target = |action: &&Json| texts(&action["parameters"], "name").contains(&"target".into());

@@ -151,6 +151,10 @@ impl<'a> Story<'a> {
         let access = match scope.kind {
             ScopeKind::Secret(witness) if witness.is_some_and(|token| viewer.owns(token)) => outer,
             ScopeKind::Secret(_) => Access { is_secret: true, ..outer },
+            ScopeKind::Regarding(token) if viewer.sees(token) => outer,
+            ScopeKind::Regarding(_) => {
+                Access { exposure: Exposure::AtHidden, rolls: false, sayings: Sayings::None, ..outer }
+            }
             ScopeKind::Event(_) => self.access_in_event(scope.first_output, outer),
             ScopeKind::Rule(token, instance) => {
                 let is_seen = token.is_none_or(|token| viewer.sees(token));
