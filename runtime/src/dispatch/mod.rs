@@ -122,8 +122,12 @@ impl Machine<'_> {
         pay: impl FnOnce(&mut Self) -> Outcome,
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome<bool> {
-        let Occasion { source, target, .. } = self.occasion(event, record);
-        self.within_scope(ScopeKind::Event([source, target]), |machine| machine.run_phases(event, record, pay, body))
+        let occasion = self.occasion(event, record);
+        // An event is on stage if any of its targets is.
+        let target = occasion.targets(&self.run.heap).min_by_key(|&target| self.state.is_concealed(target));
+        self.within_scope(ScopeKind::Event([occasion.source, target]), |machine| {
+            machine.run_phases(event, record, pay, body)
+        })
     }
 
     fn run_phases(

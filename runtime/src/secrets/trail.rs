@@ -27,7 +27,7 @@ pub(crate) struct Scope {
 
 #[derive(Clone, Copy)]
 pub(crate) enum ScopeKind {
-    /// An event, with its source and its target.
+    /// An event, with its source and one of its targets.
     Event([Option<TokenId>; 2]),
     /// An activation or a handler, with its token and what holds it.
     Rule(Option<TokenId>, Option<InstanceId>),

@@ -62,11 +62,15 @@ impl Machine<'_> {
         Ok(found)
     }
 
-    /// Whether a token, or with none one cell's worth of anything, could be put at a cell.
+    /// Whether a token, or with none one cell's worth of anything, could be put at a cell. Concealed tokens
+    /// take no room, or the gaps in a list of free cells would show where they are.
     pub(crate) fn has_room(&self, at: Cell, token: Option<TokenId>) -> bool {
         let (map, body) = (self.state.map(), Body { at, span: token.map_or(1, |token| self.body(token).span) });
         body.cells(self.pack.grid).all(|cell| map.holds(cell) && !map.ground(cell).wall)
-            && self.tokens_around(body, 0).into_iter().all(|other| Some(other) == token)
+            && self
+                .tokens_around(body, 0)
+                .into_iter()
+                .all(|other| Some(other) == token || self.state.is_concealed(other))
     }
 }
 

@@ -119,6 +119,14 @@ fn a_concealed_token_is_not_among_the_options_of_an_action_or_a_choice() {
     }
 }
 
+#[test]
+fn a_choice_of_free_cells_has_no_gap_where_a_concealed_token_stands() {
+    let mut client = Client::party(r#"action hop { do { self.at = choose free_cells(self.at, 1) } }"#);
+    client.add_named("Lurker", None, &[], json!({ "at": [1, 0], "concealed": true }));
+    let sent = client.tell("ann", "act", json!({ "action": "hop", "actor": 0 }));
+    assert_eq!(sent["prompts"][0]["labels"].as_array().unwrap().len(), 8);
+}
+
 const BLAST: &str = r#"
 pool hp up to 20
 event hit(source: Token, target: Token) { target.hp -= roll(d6) }

@@ -302,16 +302,16 @@ fn assert_alike(sides: &mut [Side; 2], told: [Json; 2], what: &str) {
     assert!(first == second, "{what} tells Ann a secret:{}", difference(&first, &second));
 }
 
-/// Has Ann try every method in both worlds.
-fn interrogate(sides: &mut [Side; 2], methods: &[String], seed: u64) {
+/// Has Ann try every method in both worlds. Gives how many entries of her menu were not exact.
+fn interrogate(sides: &mut [Side; 2], methods: &[String], seed: u64) -> u64 {
     let menu = sides[0].ask_as_ann("actions", json!({ "token": 0 }))["result"].take();
-    // The standard packs make public what their gates read, so her menu is no mere guess. These few turn on a
-    // foe's gear or its challenge.
-    let guessed = ["heat_metal", "magic_weapon", "polymorph", "true_polymorph", "wish"];
+    // Where a gate reads a secret her menu is a guess, which may offer too much but never too little.
     let true_menu = sides[0].client.ok("actions", json!({ "token": 0 }));
-    for (hers, gms) in elements(&menu).iter().zip(elements(&true_menu)) {
-        let is_excused = hers["denial"]["kind"] == "not_permitted" || guessed.iter().any(|&it| hers["name"] == it);
-        assert!(hers == gms || is_excused, "seed {seed}: {hers} should be {gms}");
+    let entries = elements(&menu).iter().zip(elements(&true_menu));
+    let guesses =
+        Vec::from_iter(entries.filter(|(hers, gms)| hers != gms && hers["denial"]["kind"] != "not_permitted"));
+    for (hers, gms) in &guesses {
+        assert!(hers["denial"].is_null() || !gms["denial"].is_null(), "seed {seed}: {hers} should be {gms}");
     }
 
     let takes_a_target = |action: &&Json| texts(&action["parameters"], "name").contains(&"target".into());
@@ -332,6 +332,7 @@ fn interrogate(sides: &mut [Side; 2], methods: &[String], seed: u64) {
             }
         }
     }
+    guesses.len() as u64
 }
 
 /// What whoever is acting does next, which is the same in both worlds.
@@ -376,7 +377,7 @@ fn play(game: Game) {
     };
 
     let episodes = std::env::var("EPISODES").map_or(8, |count| count.parse().unwrap());
-    let mut compared = 0;
+    let (mut compared, mut guesses) = (0, 0);
     for episode in 0..episodes {
         let mut sides = [false, true].map(|has_lurkers| Side::new(&game, client(), episode, has_lurkers));
         let sheet = sides[0].ask_as_ann("sheet", json!({ "token": 2 }));
@@ -391,7 +392,7 @@ fn play(game: Game) {
             }
             assert_eq!(told, json!([]), "seed {seed}: Ann is told of the GM's plot");
             if seed % 3 == 0 {
-                interrogate(&mut sides, &methods, seed);
+                guesses += interrogate(&mut sides, &methods, seed);
             }
 
             let command = next_command(&mut sides[0], seed);
@@ -408,7 +409,8 @@ fn play(game: Game) {
             compared += 1;
         }
     }
-    println!("{compared} of {} commands were compared", episodes * STEPS);
+    println!("{compared} of {} commands were compared, and {guesses} menu entries guessed", episodes * STEPS);
+    assert!(guesses < compared / 6, "the pack keeps private too much of what its gates read");
     assert!(2 * compared > episodes * STEPS, "secrets acted too soon: only {compared} commands were compared");
 }
 

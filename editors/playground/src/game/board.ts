@@ -1,7 +1,7 @@
 // What the viewer can see of the world, read afresh after each command.
 
 import { computed, signal } from "@preact/signals";
-import type { protocol, View } from "turnwright";
+import { TurnwrightError, type protocol, type View } from "turnwright";
 import { running, table, variantsOf } from "./session";
 
 /** The pool that is drawn as a bar under a token, in a game that has it. */
@@ -21,11 +21,22 @@ function query<T>(empty: T, read: (view: View) => T) {
   return computed(() => (table.value ? read(table.value.view) : empty));
 }
 
+/** The answer to a query, unless it is about something that the viewer may not know. */
+export function ifKnown<T>(ask: () => T): T | undefined {
+  try {
+    return ask();
+  } catch (thrown) {
+    if (thrown instanceof TurnwrightError && thrown.kind === "not_permitted") return undefined;
+    throw thrown;
+  }
+}
+
 export const pieces = query<Piece[]>([], (view) => {
   const sides = variantsOf("Side").map((side) => side.name);
   const hasHealth = running.value?.declarations.some((it) => it.name === `${HEALTH}.max`);
   return view.call("tokens").map((token) => {
     const get = <T>(stat: string) => view.call("get", { token: token.id, stat }) as T;
+    const health = () => Math.max(get<number>(HEALTH), 0) / Math.max(get(`${HEALTH}.max`), 1);
     const side = sides.indexOf(get("side"));
     return {
       ...token,
@@ -34,7 +45,7 @@ export const pieces = query<Piece[]>([], (view) => {
       elevation: get("elevation"),
       colour: `var(--side-${side === 0 ? 0 : ((side - 1) % 4) + 1})`,
       isConcealed: get("concealed"),
-      health: hasHealth ? Math.max(get<number>(HEALTH), 0) / Math.max(get(`${HEALTH}.max`), 1) : undefined,
+      health: hasHealth ? ifKnown(health) : undefined,
     };
   });
 });

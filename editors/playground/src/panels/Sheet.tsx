@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import type { protocol } from "turnwright";
-import { dormancy, picked, pieces, selected, timeline } from "../game/board";
+import { dormancy, ifKnown, picked, pieces, selected, timeline } from "../game/board";
 import { running, table, variantsOf } from "../game/session";
 import { shown, spaced } from "../words";
 import { Actions } from "./Actions";
@@ -29,12 +29,14 @@ const sheet = computed(() => {
   if (!view || token === undefined) return { stats: [], conditions: [] };
   const { values } = view.call("sheet", { token });
   const columns = running.value?.declarations.filter(
-    (it) => ["stat", "pool"].includes(it.kind) && !it.name.endsWith(".max"),
+    (it) => ["stat", "pool"].includes(it.kind) && !it.name.endsWith(".max") && it.name in values,
   );
+  // A player reads another's public stat, but not how it was reached.
+  const bare = (stat: string) => ({ token, stat, base: values[stat], contributions: [], value: values[stat] });
   const stats = (columns ?? []).map(({ name }) => ({
     name,
     most: values[`${name}.max`],
-    breakdown: view.call("breakdown", { token, stat: name }),
+    breakdown: ifKnown(() => view.call("breakdown", { token, stat: name })) ?? bare(name),
   }));
   const rank = (name: string) => HEADLINES.concat(name).indexOf(name);
   return {
