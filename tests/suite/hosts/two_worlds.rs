@@ -239,9 +239,10 @@ fn probes(method: &str, seed: u64, hidden: &Json, action: &Json) -> Vec<Json> {
         }
         "field" => vec![json!({ "instance": hidden, "name": "destroyed" })],
         "denial" => {
+            let held = vec![json!({ "act": { "action": action, "actor": 0, "holder": hidden } })];
             let aimed =
                 each(&|target| json!({ "act": { "action": action, "actor": 0, "arguments": { "target": target } } }));
-            [aimed, each(&|actor| json!({ "act": { "action": action, "actor": actor } }))].concat()
+            [aimed, each(&|actor| json!({ "act": { "action": action, "actor": actor } })), held].concat()
         }
         "translate" => {
             let text = |token| json!({ "template": "{it}", "values": { "it": { "$token": token } } });
@@ -252,11 +253,7 @@ fn probes(method: &str, seed: u64, hidden: &Json, action: &Json) -> Vec<Json> {
         }
         "quote" | "reach" => each(&|token| json!({ "wanted": way(token) })),
         "route" => each(&|token| json!({ "wanted": way(token), "goal": cell })),
-        "act" => vec![
-            at_lurker,
-            json!({ "action": action, "actor": 0, "holder": hidden }),
-            json!({ "action": "snoop", "actor": lurker }),
-        ],
+        "act" => vec![at_lurker, json!({ "action": "snoop", "actor": lurker })],
         "start_effect" => vec![
             json!({ "bearer": lurker, "terms": { "details": { "name": "Probe" } } }),
             json!({ "terms": { "details": { "name": "Probe" }, "links": [{ "token": lurker }] } }),
