@@ -41,8 +41,9 @@ export default grammar({
     directive: ($) =>
       choice(
         seq(choice("use", "grid", "category", "bonus", "allow", "warn", "deny"), $._names),
-        seq(choice("disable", "removed"), $.path),
-        seq("renamed", $.path, "to", $.path),
+        seq("disable", $.path),
+        seq("removed", choice($.path, $.text)),
+        seq("renamed", choice($.path, $.text), "to", choice($.path, $.text)),
       ),
     side: ($) =>
       seq("side", named($), label($), repeat(seq(",", choice("neutral", $._allies)))),

@@ -17,8 +17,14 @@ pub const COMMAND_MEMORY: usize = 256 << 20;
 /// Elements in one list.
 pub const LIST_LENGTH: usize = 1_000_000;
 /// Bytes in one text.
-pub const TEXT_LENGTH: usize = 100_000;
-/// Lists, records and texts inside one another.
+pub const TEXT_LENGTH: usize = 4_000_000;
+/// Bytes in one text as it is written in the rules.
+pub const WRITTEN_TEXT_LENGTH: usize = 100_000;
+/// Texts, lists and records inside one text. Those that would lie deeper are merged, which is no fault.
+pub const TEXT_DEPTH: usize = 16;
+/// Arrays and objects inside one another in a save or a log. No game can write one so deep.
+pub const FILE_DEPTH: usize = 300;
+/// Lists and records inside one another.
 pub const VALUE_DEPTH: usize = 64;
 /// Kinds above one item or effect.
 pub const LINEAGE: usize = 32;

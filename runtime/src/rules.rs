@@ -92,6 +92,11 @@ impl Rules {
         format!("{:016x}", self.file().1)
     }
 
+    /// As a save of format 1 has it. It matches only if the source and the code compiled from it are both the same.
+    pub(crate) fn format_1_fingerprint(&self) -> String {
+        format!("{:016x}", checksum(&self.pack().to_format_1_bytes()))
+    }
+
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.file().0
     }

@@ -39,10 +39,9 @@ impl Checker<'_> {
                 ClauseKind::Trigger(phase, trigger) => {
                     has_trigger = true;
                     let phase = [Phase::Before, Phase::On, Phase::After][*phase as usize];
-                    triggers.extend(
-                        self.trigger(reactor, phase, trigger)
-                            .map(|site| self.clauses(site, &written.clauses, *span, is_override)),
-                    );
+                    triggers.extend(self.trigger(reactor, phase, trigger).map(|site| {
+                        self.in_context(*span, |it| it.clauses(site, &written.clauses, *span, is_override))
+                    }));
                 }
                 ClauseKind::Reenters(times) => {
                     match outline::literal(times).and_then(|times| u32::try_from(times).ok()) {
@@ -79,6 +78,9 @@ impl Checker<'_> {
             .as_deref()
             .or(name.filter(|_| activation.label.is_empty()))
             .map_or(activation.label.clone(), Into::into);
+        if !is_override {
+            self.describe_activation(written);
+        }
     }
 
     /// Linking completes its name.

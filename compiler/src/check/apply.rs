@@ -19,6 +19,15 @@ use crate::symbols::Symbol;
 /// A drafted effect, its bearer and its source.
 type Parties<'v> = [&'v Value; 3];
 
+/// Where a lifetime is written.
+#[derive(Clone, Copy)]
+pub(super) enum Timed<'t> {
+    /// In the `apply` of this buff, condition or label.
+    Applied(&'t str),
+    /// In the `lasts` of this class.
+    Lasts(&'t Home),
+}
+
 /// A name with its arguments, if it has any.
 fn invocation(expr: &Expr) -> Option<(&Name, &[Argument])> {
     match &expr.kind {
@@ -47,13 +56,14 @@ impl Checker<'_> {
         };
         let is_inline = apply.members.is_some() || matches!(apply.what.kind, ExprKind::Text(_));
         let inline = is_inline.then(|| self.inline_class(base, label, apply.members.as_deref().unwrap_or_default()));
+        inline.into_iter().for_each(|class| self.describe_effect(class, apply));
         let draft = self.draft(inline.unwrap_or(base), named, &bearer, &source);
         inline.into_iter().for_each(|class| self.fill_captures(class, &draft));
         condition.iter().for_each(|condition| _ = self.plain(Intrinsic::Grant, &[&draft, condition]));
         let is_timed = self.scoped(|it| {
             it.provide("bearer", Place::Value(bearer.clone()));
             it.shadow("bearer");
-            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], None)
+            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], Timed::Applied(&it.applied_name(apply)))
         });
         if let Some((owner, _)) =
             self.body.setting.owner.clone().filter(|&(_, always)| always || apply.lifetimes.is_empty())
@@ -141,9 +151,9 @@ impl Checker<'_> {
         self.unit.own_classes[own] = class;
     }
 
-    /// `owner` is the class whose `lasts` these are. Returns whether any is more than a link to
-    /// another effect or a token, and so takes the place of the buff's own `lasts`.
-    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, owner: Option<&Home>) -> bool {
+    /// Returns whether any is more than a link to another effect or a token, and so takes the place
+    /// of the buff's own `lasts`.
+    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, timed: Timed) -> bool {
         let ([draft, ..], mut links) = (parties, 0);
         for lifetime in lifetimes {
             match lifetime {
@@ -154,7 +164,7 @@ impl Checker<'_> {
                         .trigger
                         .span
                         .to(occasion.when.as_ref().map_or(occasion.trigger.span, |when| when.span));
-                    self.own_duration("until", span, parties, owner, |it, home, _| {
+                    self.own_duration("until", span, parties, timed, |it, home, _| {
                         it.occasion(home, occasion, Purpose::Expire)
                     });
                 }
@@ -167,7 +177,7 @@ impl Checker<'_> {
                         self.plain(intrinsic, &[draft, &link]);
                         links += 1;
                     }
-                    _ => self.own_duration("while", expr.span, parties, owner, |it, home, class| {
+                    _ => self.own_duration("while", expr.span, parties, timed, |it, home, class| {
                         class.lasts_while.push(it.guard(home, expr))
                     }),
                 },
@@ -198,14 +208,19 @@ impl Checker<'_> {
         keyword: &str,
         span: Span,
         [draft, bearer, source]: Parties,
-        owner: Option<&Home>,
+        timed: Timed,
         build: impl FnOnce(&mut Self, &Home, &mut Class),
     ) {
-        let outside = owner.map_or_else(|| self.mentioned(span), |owner| Outside::Owner(Rc::new(owner.clone())));
+        let (outside, subject) = match timed {
+            Timed::Applied(what) => (self.mentioned(span), what),
+            Timed::Lasts(owner) => (Outside::Owner(Rc::new(owner.clone())), "lasts"),
+        };
         let home = Home {
             class: self.own_class(Sort::Duration, builtin::EFFECT, format!("{keyword} {}", self.quote(span))),
             outside,
         };
+        let body = format!("{keyword} {}", self.plain_source(span));
+        self.describe_class(home.class, Form::Duration, span, &format!("{subject} {keyword}"), body);
         self.define(&home, |it, class| build(it, &home, class));
         let duration = self.draft(home.class, None, bearer, source);
         self.fill_captures(home.class, &duration);

@@ -4,6 +4,7 @@ use turnwright_grammar::ast::{self, Argument, Block, Member, MemberKind, Name, S
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
+use super::apply::Timed;
 use super::homes::Home;
 use super::places::Place;
 use super::{Checker, Original, Part};
@@ -161,9 +162,9 @@ impl Checker<'_> {
                 }
                 MemberKind::Action(action) => {
                     let docs = if docs.is_empty() && action.name.is_none() { &self.declaration.docs } else { docs };
-                    self.action(Some(home), action, docs);
+                    self.in_context(*span, |it| it.action(Some(home), action, docs));
                 }
-                _ => self.rule_member(home, kind, *span, class),
+                _ => self.in_context(*span, |it| it.rule_member(home, kind, *span, class)),
             }
         }
         self.distinct(&once);
@@ -199,7 +200,7 @@ impl Checker<'_> {
             MemberKind::Lasts(lifetimes) => {
                 class.lasts = Some(self.member_function(home, Type::Unit, span, |it, values| {
                     let source = it.load(Place::SourceOf(values[1].clone()));
-                    it.lifetimes(lifetimes, [&values[1], &values[0], &source], Some(home));
+                    it.lifetimes(lifetimes, [&values[1], &values[0], &source], Timed::Lasts(home));
                     it.nothing()
                 }));
             }
@@ -210,7 +211,7 @@ impl Checker<'_> {
             MemberKind::Immune { to, when } => self.ward(home, to, when.as_ref(), true, class),
             MemberKind::Area(shape) => class.area = Some(self.member_value(home, shape, &Type::Record(builtin::SHAPE))),
             MemberKind::Terrain { value, when } => class.terrain.push(self.terrain(home, value, when.as_ref())),
-            MemberKind::Inside { who, members } => class.insides.push(self.inside(home, who, members)),
+            MemberKind::Inside { who, members } => class.insides.push(self.inside(home, who, members, span)),
             MemberKind::Suppress(names) => self.ward(home, names, None, false, class),
             MemberKind::Override(written) => self.overriding(Some(home), written, span),
             MemberKind::Forbid(forbid) => self.forbid(home, forbid),

@@ -19,6 +19,7 @@ mod expressions;
 mod forbid;
 mod hints;
 mod homes;
+mod identity;
 mod lists;
 mod modifiers;
 mod names;
@@ -43,6 +44,7 @@ use turnwright_runtime::pack::*;
 
 pub use calls::intrinsic_named;
 use code::Body;
+pub use identity::{Described, Description};
 pub use lists::METHODS;
 pub use overrides::{Original, Revised, Revision};
 pub use translations::Translation;
@@ -61,6 +63,8 @@ pub struct Unit {
     pub own_functions: Vec<Function>,
     pub own_classes: Vec<Class>,
     pub activations: Vec<Activation>,
+    /// For those of its classes and activations that may have no name.
+    pub descriptions: Vec<Description>,
     pub parts: Vec<Part>,
     pub revision: Option<Revision>,
     /// The templates of the texts that players may be shown.
@@ -251,6 +255,6 @@ impl Lineage for Checker<'_> {
     }
 }
 
-fn place(span: Span) -> Place {
+pub fn place(span: Span) -> Place {
     Place { file: 0, start: span.start, end: span.end, line: 0 }
 }

@@ -113,6 +113,7 @@ impl Checker<'_> {
             keeps_usage: !has(ClauseKind::IgnoresUsage),
         };
         self.add_action_rule(site, purpose, name.span);
+        self.describe_override(name, &written.clauses);
     }
 
     /// A general or scene activation by its name, or another as `holder.name`, and what holds it.

@@ -92,13 +92,15 @@ impl Checker<'_> {
     }
 
     /// The block is a class of its own, whose code names the area's fields and calls it `this`.
-    pub(super) fn inside(&mut self, owner: &Home, who: &[Name], members: &[Member]) -> Inside {
+    pub(super) fn inside(&mut self, owner: &Home, who: &[Name], members: &[Member], span: Span) -> Inside {
         let relations = who.iter().filter_map(|word| self.one_of(word, "inside", &RELATIONS)).flatten();
         let roles = relations.fold(Roles::default(), |roles, &relation| roles.with(relation, false));
         let label = self.class(owner.class).label.clone();
         let class = self.own_class(Sort::Effect, builtin::EFFECT, label);
         let home = Home { class, outside: Outside::Owner(Rc::new(owner.clone())) };
         self.capture(class, "this", Type::Instance(owner.class));
+        let heading = format!("inside {}", Vec::from_iter(who.iter().map(|word| word.text.as_str())).join(" or "));
+        self.describe_class(class, Form::Inside, span, &heading, self.plain_members(members));
 
         let mut kept = Vec::new();
         for member in members {

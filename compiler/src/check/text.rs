@@ -41,8 +41,9 @@ impl Checker<'_> {
             .filter_map(|it| if let Fragment::Hole(_, value) = it { Some(value) } else { None })
             .collect();
         let holes = names.into_iter().zip(&values).map(|(name, value)| (name.into(), value.ty.clone())).collect();
-        if text.len() > limits::TEXT_LENGTH {
-            self.report(Code::Limit, self.body.span, format!("a text can have at most {} bytes", limits::TEXT_LENGTH));
+        if text.len() > limits::WRITTEN_TEXT_LENGTH {
+            let message = format!("a text can have at most {} bytes", limits::WRITTEN_TEXT_LENGTH);
+            self.report(Code::Limit, self.body.span, message);
         }
         let subject = Subject::Template(Arc::new(Template { text: text.into(), holes }));
         self.intrinsic(Intrinsic::Text, subject, &values.iter().collect::<Vec<_>>(), Type::Text)

@@ -7,6 +7,7 @@ mod revisions;
 mod space;
 mod tables;
 mod ties;
+mod unnamed;
 mod untranslated;
 mod unused;
 
@@ -110,6 +111,7 @@ pub fn compile(db: &dyn Db, project: Project) -> Compilation {
     for (declaration, revision) in declarations.iter().filter_map(|it| Some((it, it.unit.revision.as_ref()?))) {
         linker.revise(declaration, revision, &line_starts[declaration.file as usize]);
     }
+    linker.title_unnamed();
     linker.check_clashes(layers);
     tables::name_functions(symbols, &mut linker.pack);
     linker.inherit_movements();
@@ -233,5 +235,6 @@ impl Linker<'_> {
             }
             self.pack.activations.push(activation);
         }
+        self.list_unnamed(declaration, &moved);
     }
 }

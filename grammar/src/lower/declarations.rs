@@ -57,7 +57,10 @@ fn kind(node: &Node) -> DeclarationKind {
         Rule::action => Kind::Action(action(node)),
         Rule::overriding => Kind::Override(overriding(node)),
         Rule::disable => Kind::Disable(path(node.part(0))),
-        Rule::renamed | Rule::removed => Kind::Renamed(path(node.part(0)), node.all(Rule::path).nth(1).map(path)),
+        Rule::renamed | Rule::removed => {
+            let mut names = node.parts().filter(|part| matches!(part.rule(), Rule::path | Rule::label));
+            Kind::Renamed(stored_name(node.part(0)), names.nth(1).map(stored_name))
+        }
         Rule::translation => Kind::Translation {
             language: label(node.part(0)),
             language_span: node.part(0).span(),
@@ -153,6 +156,15 @@ pub fn class(node: &Node) -> Class {
 pub fn parent(owner: &Node) -> Option<(Name, Vec<Argument>)> {
     let parent = owner.find(Rule::parent)?;
     Some((name(parent.part(0)), parent.find(Rule::arguments).map(arguments).unwrap_or_default()))
+}
+
+/// A title in quotes is a path of one name.
+fn stored_name(node: Node) -> Path {
+    if node.rule() != Rule::label {
+        return path(node);
+    }
+    let span = node.span();
+    Path { names: vec![Name { text: label(node), span }], wildcard: false, span }
 }
 
 pub fn parameters(owner: &Node) -> Vec<Parameter> {

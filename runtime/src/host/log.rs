@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Host, Prompt, Refusal, Sender, Status, World};
@@ -12,7 +13,23 @@ use crate::{Rules, SaveError, Value};
 
 pub(crate) struct Log {
     start: String,
-    entries: Vec<Entry>,
+    /// Each is an [`Entry`] or a [`Reload`], in the names of the rules of its time.
+    entries: Vec<Json>,
+}
+
+impl Log {
+    pub fn note_reload(&mut self, from: &Rules, to: &Rules) {
+        let is_change = from.fingerprint() != to.fingerprint();
+        self.entries
+            .push(wire::to_json(&Reload { reloaded_from: is_change.then(|| BASE64_STANDARD.encode(from.bytes())) }));
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Reload {
+    /// The pack that the commands before it were played on, in base64. None if the rules stayed the same.
+    reloaded_from: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,12 +70,12 @@ impl Host for Tape {
 #[serde(deny_unknown_fields)]
 struct File {
     start: Json,
-    commands: Json,
+    commands: Vec<Json>,
     state_hash: String,
 }
 
 impl World {
-    /// Starts a command log from here. What came before can no longer be undone, and a reload starts it afresh.
+    /// Starts a command log from here. What came before can no longer be undone.
     pub fn start_log(&mut self) {
         self.history.clear();
         self.log = Some(Box::new(Log { start: self.save(), entries: Vec::new() }));
@@ -67,18 +84,30 @@ impl World {
     /// The log as JSON, if one has been started.
     pub fn log(&self) -> Option<String> {
         let Log { start, entries } = self.log.as_deref()?;
-        let (start, commands) = (serde_json::from_str(start).ok()?, wire::exact(&self.rules, entries));
-        Some(wire::to_json(&File { start, commands, state_hash: format!("{:016x}", self.state_hash()) }).to_string())
+        let start = serde_json::from_str(start).ok()?;
+        let state_hash = format!("{:016x}", self.state_hash());
+        Some(wire::to_json(&File { start, commands: entries.clone(), state_hash }).to_string())
     }
 
     /// Plays a log again, with no need of the host, and checks that it ends in the same state.
+    /// `rules` are those that it ends under. It holds any that came before a reload.
     pub fn replay(rules: &Rules, log: &str) -> Result<World, SaveError> {
         let file = serde_json::from_str(log.trim_start_matches('\u{feff}'));
         let File { start, commands, state_hash } = file.map_err(|error| SaveError::Damaged(error.to_string()))?;
-        let (mut world, _) = World::load(rules, start.get())?;
-        let entries: Vec<Entry> = Naming::new(&world.rules).read(commands.get()).map_err(SaveError::Damaged)?;
+        let reloads = Vec::from_iter(commands.iter().map(|it| serde_json::from_str::<Reload>(it.get()).ok()));
+        let mut packs = reloads.iter().flatten().filter_map(|reload| reload.reloaded_from.as_deref());
+        let mut next_rules = || packs.next().map_or_else(|| Ok(rules.clone()), Rules::from_base64);
+
+        let (mut world, _) = World::load(&next_rules()?, start.get())?;
         world.set_history(usize::MAX);
-        for Entry { sender, command, host } in entries {
+        for (entry, reload) in commands.iter().zip(&reloads) {
+            if let Some(Reload { reloaded_from }) = reload {
+                let rules = if reloaded_from.is_some() { next_rules()? } else { world.rules.clone() };
+                world.reload(&rules)?;
+                continue;
+            }
+            let Entry { sender, command, host } =
+                Naming::new(&world.rules).read_stored(entry.get()).map_err(SaveError::Damaged)?;
             world.host = Box::new(host);
             // A refusal is replayed too, as it may have retracted a command or used up prompt ids.
             let _ = world.send_as(&sender, command);
@@ -97,7 +126,7 @@ impl World {
         if let Some(log) =
             self.log.as_mut().filter(|_| result.is_ok() || !matches!(command, Command::Undo | Command::Redo))
         {
-            log.entries.push(Entry { sender: sender.clone(), command, host });
+            log.entries.push(wire::exact(&self.rules, &Entry { sender: sender.clone(), command, host }));
         }
         result
     }

@@ -38,11 +38,11 @@ pub struct World {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pending {
-    command: Command,
+    pub command: Command,
     sender: Sender,
     /// How many of its outputs the host has had, and the number of the first.
     delivered: usize,
-    pub(super) first_output: u64,
+    pub first_output: u64,
 }
 
 impl World {
@@ -279,12 +279,24 @@ impl World {
         }
     }
 
-    /// Brings a command from a save back to where it waited.
-    pub(crate) fn wait_again(&mut self, pending: Pending) -> Result<(), String> {
-        let waits = matches!(self.attempt(&pending.command, &pending.sender), Err(Stop::Waiting));
-        self.fresh = self.run.outputs.len();
-        self.pending = Some(Box::new(Pending { delivered: self.fresh, ..pending }));
-        if waits { Ok(()) } else { Err("its waiting command does not come to a prompt again".into()) }
+    /// Runs a command from a save. Its outputs are all given anew unless those that the host has had are still
+    /// `as_told`. Returns whether they are given anew.
+    pub(crate) fn wait_again(
+        &mut self,
+        pending: Pending,
+        as_told: impl FnOnce(&World, &[Output]) -> bool,
+    ) -> Outcome<bool> {
+        let waits = match self.attempt(&pending.command, &pending.sender) {
+            Ok(_) => false,
+            Err(Stop::Waiting) => true,
+            Err(stop) => return Err(stop),
+        };
+        let delivered = pending.delivered.min(self.run.outputs.len());
+        let is_retold = !as_told(self, &self.run.outputs[..delivered]);
+        self.fresh = if is_retold { 0 } else { delivered };
+        self.number_outputs();
+        self.pending = waits.then(|| Box::new(Pending { delivered: self.run.outputs.len(), ..pending }));
+        Ok(is_retold)
     }
 
     /// Goes on with another world's rules and state, and leaves that world the old ones, with their outputs.
@@ -299,8 +311,8 @@ impl World {
         self.epoch = self.epoch.wrapping_add(1);
         self.history.clear();
         self.deliver(Vec::new());
-        if self.log.is_some() {
-            self.start_log();
+        if let Some(log) = &mut self.log {
+            log.note_reload(&other.rules, &self.rules);
         }
     }
 

@@ -28,7 +28,8 @@ impl Machine<'_> {
         for term in &dice.terms {
             let first = faces.len();
             for _ in 0..term.count.abs() {
-                faces.push(self.scripted_roll(term.sides)?.unwrap_or_else(|| face(&mut stream, term.sides)));
+                let drawn = self.scripted_roll(term.sides)?.unwrap_or_else(|| face(&mut stream, term.sides));
+                faces.push(self.run.journal.dice.face(term, drawn));
             }
             let mut sorted = faces[first..].to_vec();
             sorted.order_by(|&face| if term.keep < 0 { face } else { -face });

@@ -1,5 +1,7 @@
 //! Calls of host functions, whose results are kept for when the command runs again.
 
+use std::collections::BTreeSet;
+
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::host::contained;
 use crate::limits;
@@ -11,6 +13,25 @@ use crate::value::Value;
 pub(super) type CallKey = (HostFunctionId, usize, i32);
 /// The arguments, and what the host said.
 pub(crate) type HostCall = (Vec<Value>, Option<Result<Value, String>>);
+
+/// What the host said before a save. Under changed rules a call may come after another number of changes.
+#[derive(Default)]
+pub(super) struct SavedCalls {
+    /// In the order in which they were made.
+    pub unclaimed: Vec<(HostFunctionId, HostCall)>,
+    /// The functions that the host left to their own bodies.
+    pub not_provided: BTreeSet<HostFunctionId>,
+    /// The functions that have now been called with arguments that the save has no result for.
+    pub unanswered: BTreeSet<HostFunctionId>,
+}
+
+impl SavedCalls {
+    fn claim(&mut self, id: HostFunctionId, arguments: &[Value]) -> Option<HostCall> {
+        let position = self.unclaimed.iter().position(|(called, (given, _))| *called == id && given == arguments);
+        self.unanswered.extend(position.is_none().then_some(id));
+        position.map(|position| self.unclaimed.remove(position).1)
+    }
+}
 
 impl Machine<'_> {
     /// A failure is remembered, so that it refuses the command even where faults are only reported.
@@ -60,6 +81,10 @@ impl Machine<'_> {
         let hash = scalars.fold(0, |hash: i32, (&word, _)| hash.wrapping_mul(65_599).wrapping_add(word));
         let calls = journal.calls.entry((id, self.run.undo.len(), hash)).or_default();
         let earlier = calls.iter().find(|(earlier, _)| *earlier == values).map(|(_, result)| result.clone());
+        if let (None, Some(saved)) = (&earlier, &mut journal.saved_calls) {
+            // A call with no saved result is not kept, so that the next run puts it to the host.
+            return Ok(saved.claim(id, &values).and_then(|call| calls.push_mut(call).1.clone()));
+        }
         Ok(earlier.unwrap_or_else(|| {
             let call = (values.clone(), ask());
             journal.tape.iter_mut().for_each(|tape| tape.calls.push_back((declared.name.clone(), call.clone())));

@@ -3,6 +3,7 @@
 //! A run usually puts the same questions as the one before. Where it does not, as under changed
 //! rules, each question takes the answer of an earlier one that reads the same, or is asked anew.
 
+mod dice;
 mod edits;
 mod host_calls;
 mod questions;
@@ -12,9 +13,10 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use dice::KeptDice;
 use edits::Edited;
-use host_calls::CallKey;
 pub(crate) use host_calls::HostCall;
+use host_calls::{CallKey, SavedCalls};
 pub(crate) use questions::Ticket;
 use saved::SavedEntry;
 pub(crate) use saved::SavedJournal;
@@ -40,6 +42,9 @@ pub(crate) struct Journal {
     edited: Edited,
     /// The host's results.
     calls: FxHashMap<CallKey, Vec<HostCall>>,
+    /// Some while a save is being loaded, when there is no host to ask.
+    saved_calls: Option<Box<SavedCalls>>,
+    pub dice: KeptDice,
     host_failure: Option<FaultKind>,
     pub next_prompt: u64,
     /// A query is running, which leaves no trace here.
@@ -62,6 +67,7 @@ impl Journal {
         if self.cursor > 0 || self.host_failure.is_some() || self.is_edited() {
             self.forget_run();
         }
+        self.dice.rewind();
         self.is_querying = false;
     }
 
@@ -78,6 +84,7 @@ impl Journal {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.unmatched.clear();
+        self.dice.clear();
         if !self.calls.is_empty() {
             self.calls.clear();
         }

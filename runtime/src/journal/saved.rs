@@ -1,12 +1,15 @@
 //! The journal as a save holds it, and telling whether a saved question is still the same.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CallKey, Entry, HostCall, Journal};
+use super::dice::Die;
+use super::{Entry, HostCall, Journal, SavedCalls};
 use crate::TokenId;
 use crate::host::{Command, Player, Prompt, PromptId, Question, QuestionKind};
+use crate::pack::{HostFunctionId, Pack};
 use crate::sorting::OrderBy;
 use crate::value::Value;
 
@@ -14,7 +17,19 @@ use crate::value::Value;
 #[serde(deny_unknown_fields)]
 pub(crate) struct SavedJournal {
     batches: Vec<SavedBatch>,
-    calls: Vec<(CallKey, Vec<HostCall>)>,
+    calls: Vec<(SavedCallKey, Vec<HostCall>)>,
+    /// Format 1 has none, as its command finishes on its own pack.
+    #[serde(default)]
+    dice: Vec<Die>,
+}
+
+/// It has the function's name, which the rules that load it may lack.
+type SavedCallKey = (Arc<str>, usize, i32);
+
+impl SavedJournal {
+    pub fn edits_mut(&mut self) -> impl Iterator<Item = &mut Command> {
+        self.batches.iter_mut().flat_map(|batch| &mut batch.edits)
+    }
 }
 
 /// Questions that were put together. The edits come before the first answer is read.
@@ -98,15 +113,24 @@ impl SavedEntry {
 }
 
 impl Journal {
-    pub fn save(&self) -> SavedJournal {
+    pub fn save(&self, pack: &Pack) -> SavedJournal {
         let entries = self.entries.iter().map(Entry::save).chain(self.unmatched.iter().cloned());
         let batches = entries.map(|entry| SavedBatch { prompts: vec![entry.prompt], edits: entry.edits }).collect();
         let mut calls = Vec::from_iter(self.calls.clone());
         calls.order_by(|&(key, _)| key);
-        SavedJournal { batches, calls }
+        calls.retain(|(_, results)| !results.is_empty());
+        let name = |id: HostFunctionId| pack.host_functions[id].name.clone();
+        let calls = calls.into_iter().map(|((id, changes, hash), results)| ((name(id), changes, hash), results));
+        SavedJournal { batches, calls: calls.collect(), dice: self.dice.save() }
     }
 
-    pub fn restore(&mut self, SavedJournal { batches, calls }: SavedJournal) -> Result<(), String> {
+    /// Makes ready for the command to run again. [`finish_restoring`](Self::finish_restoring) follows that run.
+    pub fn restore(
+        &mut self,
+        SavedJournal { batches, calls, dice }: SavedJournal,
+        find_function: impl Fn(&str) -> Option<HostFunctionId>,
+        is_update: bool,
+    ) -> Result<(), String> {
         if !batches.iter().flat_map(|batch| &batch.edits).all(Command::is_edit) {
             return Err("it has a command that cannot be sent while another waits".into());
         }
@@ -115,7 +139,27 @@ impl Journal {
             let entry = |prompt| SavedEntry { prompt, edits: std::mem::take(&mut edits) };
             self.unmatched.extend(prompts.into_iter().map(entry));
         }
-        self.calls = calls.into_iter().collect();
-        Ok(())
+        let mut saved = SavedCalls::default();
+        for ((name, changes, hash), results) in calls {
+            let Some(id) = find_function(&name) else { continue };
+            saved.not_provided.extend(results.iter().any(|(_, result)| result.is_none()).then_some(id));
+            saved.unclaimed.extend(results.iter().map(|call| (id, call.clone())));
+            self.calls.extend((!is_update).then_some(((id, changes, hash), results)));
+        }
+        self.saved_calls = Some(Box::new(saved));
+        self.dice.restore(dice)
+    }
+
+    /// Gives, in words, what the save held that the run has not used, and what the run needed that the save lacks.
+    pub fn finish_restoring(&mut self, pack: &Pack) -> Vec<String> {
+        let calls = self.saved_calls.take().unwrap_or_default();
+        let unanswered = calls.unanswered.difference(&calls.not_provided).map(|&id| &pack.host_functions[id].name);
+        let unanswered =
+            unanswered.map(|name| format!("it calls `{name}` anew, and with no host yet, its body answers"));
+        let unmet = self.entries.iter().skip(self.cursor).map(Entry::save).chain(self.unmatched.iter().cloned());
+        let unmet = unmet.map(|entry| format!("it has not asked again: {}", entry.prompt.asked));
+        let unused = BTreeSet::from_iter(self.dice.unused().map(|(count, sides, _)| (count.unsigned_abs(), sides)));
+        let unused = unused.into_iter().map(|(count, sides)| format!("it has not used its roll of {count}d{sides}"));
+        unmet.chain(unused).chain(unanswered).collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::LoadError;
 const MAGIC: &[u8; 8] = b"\x89TWPACK\n";
 
 /// Format 2 is format 1 with this many tables after it. An empty table is one zero byte.
-const ADDED_TABLES: usize = 1;
+const ADDED_TABLES: usize = 2;
 
 /// FNV-1a: the same on every platform. It catches accidents, and is no signature.
 pub(crate) fn checksum(bytes: &[u8]) -> u64 {
@@ -18,14 +18,27 @@ pub(crate) fn checksum(bytes: &[u8]) -> u64 {
     hasher.finish()
 }
 
+fn file(format: u32, body: &[u8]) -> Vec<u8> {
+    let length = body.len() as u64;
+    [&MAGIC[..], &format.to_le_bytes(), &length.to_le_bytes(), &checksum(body).to_le_bytes(), body].concat()
+}
+
 impl Pack {
     /// The newest format of compiled pack that this runtime reads, and the one that it writes.
     pub const FORMAT: u32 = 2;
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_allocvec(self).expect("a pack is plain data");
-        let (length, sum) = (body.len() as u64, checksum(&body));
-        [&MAGIC[..], &Pack::FORMAT.to_le_bytes(), &length.to_le_bytes(), &sum.to_le_bytes(), &body].concat()
+        file(Pack::FORMAT, &self.body())
+    }
+
+    /// The file without the tables that format 2 added.
+    pub(crate) fn to_format_1_bytes(&self) -> Vec<u8> {
+        let body = Pack { marks: Vec::new(), unnamed: Vec::new(), ..self.clone() }.body();
+        file(1, &body[..body.len() - ADDED_TABLES])
+    }
+
+    fn body(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("a pack is plain data")
     }
 
     /// Reads a compiled pack, for [`Rules::load`](crate::Rules::load) to verify.

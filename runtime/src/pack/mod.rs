@@ -15,6 +15,7 @@ mod movement;
 mod reads;
 mod slots;
 mod types;
+mod unnamed;
 mod verify;
 mod verify_code;
 mod visibility;
@@ -37,6 +38,7 @@ pub use movement::*;
 pub use reads::*;
 pub use slots::*;
 pub use types::*;
+pub use unnamed::*;
 pub use verify::verify;
 pub use visibility::*;
 
@@ -72,6 +74,8 @@ pub struct Pack {
     // Format 1 ends here. Each table below is counted in `file::ADDED_TABLES`.
     /// What is marked `secret`, `private` or `public`.
     pub marks: Vec<(Marked, Visibility)>,
+    /// What saves know the parts with no name by.
+    pub unnamed: Vec<Unnamed>,
 }
 
 /// What became of a name that an older save may hold.

@@ -39,6 +39,7 @@ pub fn verify(pack: &Pack) -> Result<Analysis, String> {
     each(pack.columns.entries(), "column", |(id, column)| pack.verify_column(id, column))?;
     each(pack.classes.ids(), "class", |id| pack.verify_class(id))?;
     each(&pack.marks, "mark", |&(marked, _)| ensure(pack.declares(marked), "it marks something unknown"))?;
+    each(&pack.unnamed, "unnamed part", |part| ensure(pack.positional_name(part.id).is_some(), "it is unknown"))?;
     each(pack.actions.ids(), "action", |id| pack.verify_action(id))?;
     each(pack.activations.iter(), "activation", |activation| pack.verify_activation(activation))?;
     each(pack.functions.iter(), "function", |function| pack.verify_header(function))?;

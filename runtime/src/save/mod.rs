@@ -1,17 +1,29 @@
 //! Saves, which are valid at any moment, and moving a running world to new rules.
 
 mod carry;
+mod derive;
+mod pairing;
+mod positional;
+mod renames;
+mod unnamed;
+mod values;
+mod waiting;
+
+use std::borrow::Cow;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 pub use carry::Report;
 pub(crate) use carry::{Carrier, require};
+pub(crate) use positional::Evidence;
+pub(crate) use renames::{Fate, Renames};
+pub(crate) use unnamed::{Catalogue, Successor};
+use waiting::Waiting;
 
-use crate::host::{Numbering, Pending};
-use crate::journal::SavedJournal;
+use crate::host::Numbering;
 use crate::pack::{Pack, checksum};
-use crate::state::{Declared, Keyed, Snapshot};
+use crate::state::{Declared, Snapshot};
 use crate::wire::{self, Naming};
 use crate::{HostError, LoadError, Rules, Sender, World};
 
@@ -25,7 +37,7 @@ pub enum SaveError {
     Newer { format: u32 },
     #[error("the save is damaged: {0}")]
     Damaged(String),
-    /// A command was waiting, and the pack that it began on cannot be loaded.
+    /// A pack inside a log, or inside a waiting save of format 1, cannot be loaded.
     #[error("the save's own pack cannot be loaded: {0}")]
     Pack(#[from] LoadError),
     #[error("the game does not fit these rules:\n  {}", .0.problems.join("\n  "))]
@@ -65,16 +77,6 @@ struct Save {
     waiting: Option<Waiting>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Waiting {
-    command: Keyed<Pending>,
-    journal: Keyed<SavedJournal>,
-    tracing: bool,
-    /// The compiled pack that the command must finish on, in base64.
-    pack: String,
-}
-
 impl Save {
     fn parse(json: &str) -> Result<Save, SaveError> {
         #[derive(Deserialize)]
@@ -89,15 +91,23 @@ impl Save {
         }
         match serde_json::from_str::<Header>(json).map_err(damaged)?.turnwright_save {
             None | Some(0) => Err(SaveError::NotASave),
-            Some(World::SAVE_FORMAT) => serde_json::from_str(json).map_err(damaged),
+            Some(1..=World::SAVE_FORMAT) => wire::read_file(json).map_err(damaged),
             Some(format) => Err(SaveError::Newer { format }),
         }
     }
 }
 
+impl Rules {
+    /// Loads a pack that a save or a log holds.
+    pub(crate) fn from_base64(pack: &str) -> Result<Rules, SaveError> {
+        let bytes = BASE64_STANDARD.decode(pack).map_err(|_| SaveError::Damaged("its pack is not base64".into()))?;
+        Ok(Rules::load(Pack::from_bytes(&bytes)?)?)
+    }
+}
+
 impl World {
     /// The newest format of save that this runtime reads, and the one that it writes.
-    pub const SAVE_FORMAT: u32 = 1;
+    pub const SAVE_FORMAT: u32 = 2;
 
     /// The whole game as JSON, open prompts included. It holds what players may not see.
     pub fn save(&self) -> String {
@@ -115,24 +125,18 @@ impl World {
             history: _,
             log: _,
         } = self;
-        let waiting = |pending: &Pending| Waiting {
-            command: Keyed::new(rules, pending),
-            journal: Keyed::new(rules, &run.journal.save()),
-            tracing: run.tracing,
-            pack: BASE64_STANDARD.encode(rules.bytes()),
-        };
-        let state = self.settled();
+        let (state, declared) = self.settled();
         let save = Save {
             turnwright_save: World::SAVE_FORMAT,
             rules: rules.fingerprint(),
-            declared: Declared::of(rules, &state),
+            declared,
             state,
             epoch: *epoch,
             next_output: *next_output,
             numbering: Some(self.numbering().clone()),
             next_prompt: run.journal.next_prompt,
             sequences: sequences.clone().into_iter().collect(),
-            waiting: pending.as_deref().map(waiting),
+            waiting: pending.as_deref().map(|pending| Waiting::of(self, pending)),
         };
         wire::to_json(&save).to_string()
     }
@@ -140,9 +144,9 @@ impl World {
     /// Opens a save under the same rules or under changed ones. It has no host yet, and nothing to undo.
     pub fn load(rules: &Rules, json: &str) -> Result<(World, Report), SaveError> {
         let Save {
-            turnwright_save: _,
+            turnwright_save: format,
             rules: fingerprint,
-            mut state,
+            state,
             declared,
             epoch,
             next_output,
@@ -151,24 +155,20 @@ impl World {
             sequences,
             waiting,
         } = Save::parse(json)?;
-        let changed = fingerprint != rules.fingerprint();
-        let mut begun = None;
-        if let Some(Waiting { pack, .. }) = waiting.as_ref().filter(|_| changed) {
-            let bytes =
-                BASE64_STANDARD.decode(pack).map_err(|_| SaveError::Damaged("its pack is not base64".into()))?;
-            begun = Some(World::restored(&Rules::load(Pack::from_bytes(&bytes)?)?, &mut state, None)?.0);
+        let is_same = fingerprint == if format == 1 { rules.format_1_fingerprint() } else { rules.fingerprint() };
+        let own_pack = waiting.as_ref().and_then(|waiting| waiting.pack.as_deref()).filter(|_| !is_same);
+        let own_rules = own_pack.map(Rules::from_base64).transpose()?;
+        let old = (!is_same && own_rules.is_none()).then_some(&declared);
+        let (mut world, mut report, naming) = World::restored(own_rules.as_ref().unwrap_or(rules), &state, old)?;
+        if own_rules.is_some() {
+            report = Report { waiting: true, ..world.dry_run_reload(rules)? };
         }
-        let (moved, mut report) = World::restored(rules, &mut state, changed.then_some(declared))?;
-        report.waiting = begun.is_some();
-        let mut world = begun.unwrap_or(moved);
         (world.epoch, world.next_output, world.run.journal.next_prompt) = (epoch, next_output, next_prompt);
         *world.numbering() = numbering.unwrap_or(Numbering::starting_at(next_output));
         world.sequences = sequences.into_iter().collect();
-        if let Some(Waiting { command, journal, tracing, pack: _ }) = waiting {
-            let naming = Naming::new(&world.rules);
-            world.run.tracing = tracing;
-            let journal = naming.read(journal.json.get()).and_then(|saved| world.run.journal.restore(saved));
-            journal.and_then(|()| world.wait_again(naming.read(command.json.get())?)).map_err(SaveError::Damaged)?;
+        if let Some(waiting) = waiting {
+            waiting.resume(&mut world, &naming, old.map(|_| &mut report))?;
+            report.renamed.extend(naming.renamed.take());
         }
         Ok((world, report))
     }
@@ -202,31 +202,36 @@ impl World {
         checksum(&bytes)
     }
 
-    /// The state without the waiting command's changes.
-    fn settled(&self) -> Snapshot {
-        if self.run.undo.is_empty() {
-            return self.state.snapshot(&self.rules);
-        }
-        let mut state = self.state.clone();
-        self.run.undo.iter().rev().for_each(|change| drop(state.apply(&self.rules.0, change.clone())));
-        state.snapshot(&self.rules)
+    /// The state without the waiting command's changes, and what a save must know of the rules to go with it.
+    fn settled(&self) -> (Snapshot, Declared) {
+        let mut state = Cow::Borrowed(&self.state);
+        self.run.undo.iter().rev().for_each(|change| drop(state.to_mut().apply(&self.rules.0, change.clone())));
+        let mut snapshot = state.snapshot(&self.rules);
+        let mut declared = Declared::of(&self.rules, &state);
+        snapshot.drop_positions(&self.rules, &mut declared);
+        (snapshot, declared)
     }
 
     fn moved_to(&self, rules: &Rules) -> Result<(World, Report), SaveError> {
         self.host.check(rules)?;
-        let mut state = self.settled();
-        let old = (rules.fingerprint() != self.rules.fingerprint()).then(|| Declared::of(&self.rules, &state));
-        let (world, report) = World::restored(rules, &mut state, old)?;
+        let (state, declared) = self.settled();
+        let old = (rules.fingerprint() != self.rules.fingerprint()).then_some(&declared);
+        let (world, report, _) = World::restored(rules, &state, old)?;
         Ok((world, Report { waiting: self.pending.is_some(), ..report }))
     }
 
-    /// `old` is what the snapshot's own rules declared, if they are not these.
-    fn restored(rules: &Rules, snapshot: &mut Snapshot, old: Option<Declared>) -> Result<(World, Report), SaveError> {
-        old.iter().for_each(|old| snapshot.follow(old, rules));
+    /// `old` is what the snapshot knows of its own rules, if they are not these.
+    fn restored(
+        rules: &Rules,
+        snapshot: &Snapshot,
+        old: Option<&Declared>,
+    ) -> Result<(World, Report, Naming), SaveError> {
         let refuse = |report| SaveError::DoesNotFit(Box::new(report));
         let mut world = World::new(rules, snapshot.seed)
             .map_err(|fault| refuse(Report { problems: vec![format!("the scene: {fault}")], ..Report::default() }))?;
-        let report = Carrier::fill(world.machine(), rules, snapshot, old.is_some());
-        if report.problems.is_empty() { Ok((world, report)) } else { Err(refuse(report)) }
+        let renames = old.map_or_else(Renames::none, |old| Renames::since(rules.pack(), old.renames.as_deref()));
+        let naming = Naming::for_save(rules, renames);
+        let report = Carrier::fill(world.machine(), rules, &naming, snapshot, old);
+        if report.problems.is_empty() { Ok((world, report, naming)) } else { Err(refuse(report)) }
     }
 }

@@ -1,70 +1,85 @@
-//! The values that declarations give, so that what still holds one can follow an edit to the rules.
+//! What a save knows of the rules that it was played with, so that it can follow an edit to them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Snapshot;
 use super::snapshot::{Values, variables};
-use crate::pack::Sort;
+use super::{Change, Holder, State, Stored, Token};
+use crate::machine::Machine;
+use crate::pack::{ClassId, Identity, Rename, Sort};
+use crate::save::Renames;
 use crate::{Rules, World};
 
-/// Effects are not here: their parameters come from whatever applied them.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Declared {
-    scene: Values,
-    token: Values,
-    /// For each item and template that is in use.
-    classes: BTreeMap<Arc<str>, Values>,
+    /// The first values of the scene's variables.
+    pub(super) scene: Values,
+    pub(super) token: Values,
+    /// For each item and template that is in use. An effect's parameters come from whatever applied it.
+    pub(super) classes: BTreeMap<Arc<str>, Values>,
+    /// The `renamed` and `removed` lines. Format 1 does not record them.
+    #[serde(default)]
+    pub renames: Option<Vec<Rename>>,
+    /// The unnamed parts that the state refers to, and their siblings.
+    #[serde(default)]
+    pub(super) unnamed: Vec<Identity>,
+    /// A compiled pack of format 1 describes no such parts, so only their labels are known.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) labels: BTreeMap<Arc<str>, Arc<str>>,
 }
 
 impl Declared {
-    /// Works them out on a lone token, in a world of its own. Those that fault there are left out.
-    pub fn of(rules: &Rules, snapshot: &Snapshot) -> Declared {
-        let Ok(mut world) = World::new(rules, 0) else { return Declared::default() };
-        let (mut machine, pack) = (world.machine(), rules.pack());
-        let scene = variables(rules, &pack.scene_variables, &machine.state.scene);
-        let Ok(token) = machine.new_token("".into(), None) else { return Declared { scene, ..Declared::default() } };
+    /// Works the first values out on a lone token, in a world of its own.
+    pub fn of(rules: &Rules, state: &State) -> Declared {
+        let mut declared = Declared { renames: Some(Renames::to_record(rules.pack())), ..Declared::default() };
+        let Ok(mut world) = World::new(rules, state.seed) else { return declared };
+        let mut machine = world.machine();
+        machine.unset_scene_variables();
+        declared.scene = machine.fixed_values(rules, Holder::Scene);
 
-        let in_use = BTreeSet::from_iter(snapshot.instances.iter().map(|saved| &saved.class));
-        let (mut classes, kept) = (BTreeMap::new(), machine.run.undo.len());
-        for (class, declared) in pack.classes.entries() {
-            if !matches!(declared.sort, Sort::Item | Sort::Template) || !in_use.contains(&declared.name) {
-                continue;
-            }
+        let token = machine.state.next_token();
+        let blank = Token::blank(rules.pack(), "".into(), None);
+        machine.state.apply(machine.rules, Change::Token(Some(Box::new(blank))));
+        declared.token = machine.fixed_values(rules, Holder::Token(token));
+
+        let in_use: BTreeSet<ClassId> = state.instances.values().map(|instance| instance.class).collect();
+        let kept = machine.run.undo.len();
+        for class in in_use {
+            let class_name = &rules.pack().classes[class].name;
             machine.run.begin();
-            if let Ok(id) = machine.draft(class, Some(token), None) {
-                _ = machine.complete(id);
-                let fields = rules.0.ancestry(class).rev().flat_map(|class| &class.fields);
-                let stored = machine.state.instance(id).map_or(&[][..], |instance| &instance.fields);
-                classes.insert(declared.name.clone(), variables(rules, fields, stored));
+            if matches!(rules.pack().classes[class].sort, Sort::Item | Sort::Template)
+                && let Ok(id) = machine.draft(class, Some(token), None)
+            {
+                declared.classes.insert(class_name.clone(), machine.fixed_values(rules, Holder::Instance(id)));
             }
             machine.run.abandon();
             machine.roll_back(kept);
         }
-        Declared {
-            scene,
-            token: variables(rules, &pack.token_variables, &machine.state.token(token).variables),
-            classes,
-        }
+        declared
     }
 }
 
-impl Snapshot {
-    /// Drops each value that is still as it was declared, where the rules now say otherwise. It is then given afresh.
-    pub fn follow(&mut self, old: &Declared, rules: &Rules) {
-        let new = Declared::of(rules, self);
-        let drop_stale = |values: &mut Values, old: &Values, new: &Values| {
-            values.retain(|name, value| old.get(name) != Some(value) || new.get(name).is_none_or(|new| new == value));
-        };
-        drop_stale(&mut self.scene, &old.scene, &new.scene);
-        self.tokens.iter_mut().for_each(|token| drop_stale(&mut token.variables, &old.token, &new.token));
-        for saved in &mut self.instances {
-            if let Some((old, new)) = old.classes.get(&saved.class).zip(new.classes.get(&saved.class)) {
-                drop_stale(&mut saved.fields, old, new);
+impl Machine<'_> {
+    /// The holder's first values. One that is rolled is the game's own from the start, and so is left out.
+    /// So is one that faults here, as those do that read a rolled one.
+    fn fixed_values(&mut self, rules: &Rules, holder: Holder) -> Values {
+        for (position, function) in self.initialisers(holder) {
+            self.run.begin();
+            let before = self.state.counters().dice_drawn();
+            match self.first_value(holder, position, function) {
+                Ok(value) if self.state.counters().dice_drawn() == before => _ = self.hold(holder, position, value),
+                _ => self.run.abandon(),
             }
+        }
+        variables(rules, self.fields_of(holder), self.held(holder))
+    }
+
+    pub(super) fn unset_scene_variables(&mut self) {
+        for index in 0..self.pack.scene_variables.len() as u32 {
+            self.state.apply(self.rules, Change::Variable { token: None, index, value: Stored::Unset });
         }
     }
 }

@@ -3,13 +3,16 @@
 mod change;
 mod columns;
 mod declared;
+mod first_values;
 mod forget;
 mod instance;
 mod kin;
 mod nearby;
 mod restore;
+mod restore_values;
 mod sets;
 mod snapshot;
+mod titles;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -21,12 +24,14 @@ pub(crate) use change::Change;
 pub(crate) use columns::Columns;
 pub use columns::Row;
 pub(crate) use declared::Declared;
+pub(crate) use first_values::Holder;
 pub(crate) use instance::{Extra, Instance, Life, Sleep};
 pub use instance::{InstanceId, Until};
 use kin::Kin;
 pub(crate) use kin::{Others, Relations};
 pub(crate) use nearby::Lanes;
 use nearby::Nearby;
+pub(crate) use restore_values::CAPTURED;
 pub(crate) use sets::{PAGE, Set, all_if, bits};
 pub(crate) use snapshot::{Keyed, Snapshot};
 
@@ -110,6 +115,13 @@ pub(crate) struct Counters {
     pub offstage_dice: u64,
     /// How many tokens and counts of uses were left when the world last forgot.
     pub kept: u32,
+}
+
+impl Counters {
+    /// It changes with every roll.
+    pub fn dice_drawn(&self) -> [u64; 2] {
+        [self.dice, self.offstage_dice]
+    }
 }
 
 /// A field that a save leaves out while it has this value keeps the hashes of older states as they were.

@@ -5,14 +5,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::snapshot::{SavedExtra, SavedInstance, SavedToken, SavedUse, Snapshot, Values};
-use super::{Change, Extra, Instance, Life, Stored};
-use crate::dispatch::Use;
-use crate::fault::{Outcome, Stop};
-use crate::pack::{ClassId, ColumnId, ColumnKind, Field, Sort, builtin};
+use super::snapshot::{SavedExtra, SavedInstance, SavedToken, Snapshot};
+use super::{Change, Declared, Extra, Holder, Instance, Life, Stored, Token};
+use crate::fault::{Outcome, within};
+use crate::pack::{ClassId, ColumnId, ColumnKind, Sort, UnnamedId, builtin};
 use crate::save::{Carrier, require};
 use crate::secrets::Revealed;
-use crate::{InstanceId, TokenId, Until, Value, limits, wire};
+use crate::{InstanceId, TokenId, Until, limits, wire};
 
 impl Carrier<'_> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
@@ -22,10 +21,12 @@ impl Carrier<'_> {
             let numbers = tokens.iter().map(|token| token.id.0).chain([*next_token]);
             let is_numbered = numbers.is_sorted_by(|a, b| a < b) && *next_token as usize <= limits::TOKENS_EVER;
             require(is_numbered, "its tokens' numbers are out of order or out of range")?;
+            within(tokens.len(), limits::TOKENS, "tokens in one world")?;
             for token in tokens {
-                it.machine.run.begin();
+                let blank = Token::blank(it.machine.pack, token.name.clone(), token.owner.clone());
                 it.machine.state.columns.skip_to(token.id);
-                it.machine.new_token(token.name.clone(), token.owner.clone())?;
+                it.apply(Change::Token(Some(Box::new(blank))));
+                it.machine.check_size()?;
             }
             it.machine.state.columns.skip_to(TokenId(*next_token));
             wire::mentions(snapshot).into_iter().try_for_each(|token| it.machine.known(token).map(drop))?;
@@ -48,17 +49,15 @@ impl Carrier<'_> {
         tokens.iter().for_each(|token| self.restore_columns(token));
         // Values may refer to any instance, so all must be there before the first is read.
         let instances = self.restore_instances(instances);
-        let pack = self.machine.pack;
-        for (index, value) in self.variables("the scene", &Vec::from_iter(&pack.scene_variables), scene) {
-            self.apply(Change::Variable { token: None, index: index as u32, value });
+        let new = self.old.map(|_| Declared::of(self.rules, self.machine.state));
+        let declared = self.old.zip(new.as_ref());
+        self.machine.unset_scene_variables();
+        self.restore_values("the scene", Holder::Scene, "", scene, declared.map(|(old, new)| (&old.scene, &new.scene)));
+        for SavedToken { id, name, variables, .. } in tokens {
+            let declared = declared.map(|(old, new)| (&old.token, &new.token));
+            self.restore_values(name, Holder::Token(*id), "", variables, declared);
         }
-        for token in tokens {
-            for (index, value) in self.variables(&token.name, &Vec::from_iter(&pack.token_variables), &token.variables)
-            {
-                self.apply(Change::Variable { token: Some(token.id), index: index as u32, value });
-            }
-        }
-        instances.iter().for_each(|saved| self.restore_members(saved));
+        instances.iter().for_each(|saved| self.restore_members(saved, declared));
         uses.iter().for_each(|saved| self.restore_use(saved));
         self.carry("the world", |it| it.machine.check_size());
     }
@@ -76,10 +75,14 @@ impl Carrier<'_> {
         } = saved;
         let (pack, rules) = (self.machine.pack, self.rules);
         let mut unfilled: BTreeSet<_> = pack.columns.ids().filter(|&id| pack.columns[id].kind.is_stored()).collect();
+        let mut filled = BTreeSet::new();
         let stored = values.iter().map(|entry| (entry, true));
         for ((name, value), is_stored) in stored.chain(bases.iter().map(|entry| (entry, false))) {
             self.carry(&format!("`{name}` of {whose}"), |it| {
-                let Some(column) = it.find(name, |name| rules.column(name))? else { return Ok(()) };
+                it.refuse_if_removed_and_declared(name, rules.column(name).is_some())?;
+                let is_saved = |name: &str| values.contains_key(name) || bases.contains_key(name);
+                let Some(column) = it.find_among(name, is_saved, |name| rules.column(name))? else { return Ok(()) };
+                require(filled.insert((column, is_stored)), "another saved value has become the same one")?;
                 let declared = &pack.columns[column];
                 // What is written to a removed token's pool stays among its bases.
                 let is_set_aside = !is_stored && !it.machine.state.is_present(token);
@@ -100,7 +103,8 @@ impl Carrier<'_> {
             });
         }
         for (name, value) in last_stats {
-            let column = rules.column(name).filter(|&column| !pack.columns[column].kind.is_stored());
+            let column = self.naming.find(name, |name| rules.column(name)).ok().flatten();
+            let column = column.filter(|&column| !pack.columns[column].kind.is_stored());
             if let Some((column, Ok(word))) = column.map(|id| (id, self.word(value, &pack.columns[id].ty))) {
                 self.apply(Change::Column { token, column, word });
             }
@@ -131,7 +135,7 @@ impl Carrier<'_> {
         let mut restored = Vec::new();
         for saved in all {
             self.carry(&self.describe(saved), |it| {
-                let Some(class) = it.find(&saved.class, |name| it.rules.class(name))? else { return Ok(()) };
+                let Some(class) = it.class(&saved.class)? else { return Ok(()) };
                 it.restore_instance(saved, class).map(|()| restored.push(saved))
             });
         }
@@ -200,13 +204,14 @@ impl Carrier<'_> {
         Ok(())
     }
 
-    fn restore_members(&mut self, saved: &SavedInstance) {
+    fn restore_members(&mut self, saved: &SavedInstance, declared: Option<(&Declared, &Declared)>) {
         let (id, whose) = (saved.id, self.describe(saved));
+        let Some(class) = self.machine.state.instance(id).map(|it| &self.machine.pack.classes[it.class]) else {
+            return;
+        };
+        let declared = declared.and_then(|(old, new)| old.classes.get(&saved.class).zip(new.classes.get(&class.name)));
+        self.restore_values(&whose, Holder::Instance(id), &saved.class, &saved.fields, declared);
         let Some(mut instance) = self.machine.state.instance(id).cloned() else { return };
-        let fields = self.machine.rules.ancestry(instance.class).rev().flat_map(|class| &class.fields);
-        for (index, value) in self.variables(&whose, &Vec::from_iter(fields), &saved.fields) {
-            instance.fields[index] = value;
-        }
         self.carry(&whose, |it| {
             require(!instance.parents().any(|parent| it.machine.depends_on(parent, id)), "it ends with itself")?;
             let timed = it.machine.timed_by(id).and_then(|timed| it.machine.state.instance(timed));
@@ -241,40 +246,12 @@ impl Carrier<'_> {
         self.machine.check_extra(id, bearer, &extra).map(|()| extra)
     }
 
-    fn restore_use(&mut self, saved: &SavedUse) {
-        let &SavedUse { activation: ref name, ref period, reactor, instance, limit, ref each, count } = saved;
-        self.carry(&format!("the count of uses of `{name}`"), |it| {
-            // A count matters only to its limit, so it goes where that has gone.
-            let found = it.find(name, |name| it.rules.activation(name)).ok().flatten().zip(it.read(period).ok());
-            let key = found.map(|(activation, period)| Use { period, reactor, activation, instance, limit, each: 0 });
-            let Some((mut key, ty)) = key.and_then(|key| Some((key, key.counted_by(it.machine.pack)?))) else {
-                it.note("is dropped, as the rules no longer have that limit");
-                return Ok(());
-            };
-            require(count < i32::MAX as u32, "it is out of range")?;
-            key.each = ty.map_or(Ok(0), |ty| it.word(each, ty))?;
-            it.apply(Change::Uses(Box::new(key), count));
-            Ok(())
-        });
-    }
-
-    /// The saved values, each with its position among the fields.
-    fn variables(&mut self, whose: &str, fields: &[&Field], values: &Values) -> Vec<(usize, Stored)> {
-        let mut found = Vec::new();
-        for (name, value) in values {
-            self.carry(&format!("`{name}` of {whose}"), |it| {
-                let Some(index) = it.find(name, |name| fields.iter().position(|field| *field.name == *name))? else {
-                    return Ok(());
-                };
-                found.push((index, it.stored(value, &fields[index].ty)?));
-                Ok::<_, Stop>(())
-            });
+    /// None if it is dropped.
+    fn class(&self, name: &str) -> Outcome<Option<ClassId>> {
+        if let Some(successor) = self.successor(name) {
+            return Ok(if let Some(UnnamedId::Class(id)) = self.succeed(successor)? { Some(id) } else { None });
         }
-        found
-    }
-
-    fn stored(&mut self, value: &Value, ty: &crate::pack::Type) -> Outcome<Stored> {
-        let word = self.word(value, ty)?;
-        Ok(if ty.is_scalar() { Stored::Word(word) } else { Stored::tree(self.renamed(value, ty)?) })
+        self.refuse_if_removed_and_declared(name, self.rules.class(name).is_some())?;
+        self.find(name, |name| self.rules.class(name))
     }
 }

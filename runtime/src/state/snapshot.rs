@@ -113,9 +113,19 @@ pub(super) struct SavedUse {
     pub period: Keyed<Period>,
     pub reactor: Option<TokenId>,
     pub instance: Option<InstanceId>,
-    pub limit: u32,
+    pub limit: SavedLimit,
     pub each: Value,
     pub count: u32,
+}
+
+/// Which of an activation's limits a count is for, among those of one period.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum SavedLimit {
+    /// As the state hash and format 1 have it.
+    Position(u32),
+    /// What follows its `for each`, or nothing.
+    Subject(Arc<str>),
 }
 
 impl State {
@@ -242,7 +252,7 @@ fn save_use(rules: &Rules, key: &Use, count: u32) -> SavedUse {
         period: Keyed::new(rules, &period),
         reactor,
         instance,
-        limit,
+        limit: SavedLimit::Position(limit),
         each: key.counted_by(rules.pack()).flatten().map_or(Value::None, |ty| scalar(rules, each, ty)),
         count,
     }

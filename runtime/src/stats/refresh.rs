@@ -128,23 +128,29 @@ impl Machine<'_> {
     }
 
     fn refresh_stale(&mut self) -> Outcome {
-        while let Some((rank, token)) = self.run.stale.pop_first() {
-            let column = self.rules.wiring.order[rank as usize];
-            self.burn_searching(limits::STEP_FUEL)?;
-            let cause =
-                |machine: &Self| format!("`{}` of {}", machine.pack.columns[column].name, machine.state.name(token));
-            let word = match self.unmodified(token, column) {
-                Some(word) => word,
-                None => self.resolve(token, column, None).map_err(|stop| stop.caused_by(|| cause(self)))?.flat,
-            };
-            let old = self.state.get(token, column);
-            if word != old {
-                self.check_body(column, word).map_err(|stop| stop.caused_by(|| cause(self)))?;
-                self.change(Change::Column { token, column, word })?;
-                self.note_change(token, column, old);
-            }
-        }
+        while self.refresh_one()? {}
         Ok(())
+    }
+
+    /// Works out the first stale column, and returns whether there was one.
+    #[inline(always)]
+    pub(crate) fn refresh_one(&mut self) -> Outcome<bool> {
+        let Some((rank, token)) = self.run.stale.pop_first() else { return Ok(false) };
+        let column = self.rules.wiring.order[rank as usize];
+        self.burn_searching(limits::STEP_FUEL)?;
+        let cause =
+            |machine: &Self| format!("`{}` of {}", machine.pack.columns[column].name, machine.state.name(token));
+        let word = match self.unmodified(token, column) {
+            Some(word) => word,
+            None => self.resolve(token, column, None).map_err(|stop| stop.caused_by(|| cause(self)))?.flat,
+        };
+        let old = self.state.get(token, column);
+        if word != old {
+            self.check_body(column, word).map_err(|stop| stop.caused_by(|| cause(self)))?;
+            self.change(Change::Column { token, column, word })?;
+            self.note_change(token, column, old);
+        }
+        Ok(true)
     }
 
     /// A column's value, if it has no formula to run and nothing on the token could alter it.

@@ -114,7 +114,10 @@ impl Machine<'_> {
             (Value::Int(value), Type::Int) => Ok(crate::pack::number(*value)?),
             (Value::Int(flat), Type::Dice) => self.add_dice(Dice { terms: Vec::new(), flat: *flat }),
             (Value::Dice(dice), Type::Dice) => self.add_dice(dice.clone()),
-            (Value::Text(text), Type::Text) => self.add_text(text.clone()),
+            (Value::Text(text), Type::Text) => {
+                self.check_shown(value)?;
+                self.add_text(text.clone())
+            }
             (Value::Duration(duration), Type::Duration) => {
                 if let Duration::Turn { token, .. } = duration {
                     self.known(*token)?;
@@ -148,6 +151,19 @@ impl Machine<'_> {
                 Err(Stop::invalid(format!("`{value}` is not of type `{}`", self.pack.type_name(ty))))
             }
         }
+    }
+
+    /// Refuses a value in a host's text that a save could not hold. Such a value has no type to be checked against.
+    fn check_shown(&self, value: &Value) -> Outcome {
+        let mut outcome = Ok(());
+        value.visit(&mut |part| match *part {
+            Value::Int(NONE) => outcome = Err(crate::FaultKind::Overflow.into()),
+            Value::Token(token) | Value::Duration(Duration::Turn { token, .. }) if !self.state.knows(token) => {
+                outcome = self.known(token).map(drop);
+            }
+            _ => {}
+        });
+        outcome
     }
 
     /// A record or an event, with defaults for the fields that are not given.
@@ -190,8 +206,11 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn add_text(&mut self, text: Text) -> Outcome<Word> {
-        within(text.depth(), limits::VALUE_DEPTH, "texts inside one another")?;
+    pub(crate) fn add_text(&mut self, mut text: Text) -> Outcome<Word> {
+        if text.depth() > limits::TEXT_DEPTH {
+            text = text.flattened(self.state)?;
+            self.burn(text.size() / COST)?;
+        }
         within(text.size(), limits::TEXT_LENGTH, "bytes in one text")?;
         self.run.heap.add_boxed(Value::Text(text))
     }

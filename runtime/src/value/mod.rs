@@ -2,6 +2,7 @@
 
 mod convert;
 mod dice;
+mod flatten;
 mod plain;
 mod text;
 
@@ -81,6 +82,16 @@ impl Value {
                 let fields = fields.iter().map(|(field, value)| format!("{field}: {}", value.render(name)));
                 format!("({})", join(fields.collect()))
             }
+        }
+    }
+
+    /// How many texts, lists and records lie inside one another here.
+    fn depth(&self) -> usize {
+        match self {
+            Value::Text(text) => text.depth(),
+            Value::List(values) => 1 + values.iter().map(Value::depth).max().unwrap_or(0),
+            Value::Record(fields) => 1 + fields.iter().map(|(_, value)| value.depth()).max().unwrap_or(0),
+            _ => 0,
         }
     }
 

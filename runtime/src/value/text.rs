@@ -1,5 +1,6 @@
 //! Text that keeps its references, so that each viewer can be shown their own version.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Value;
@@ -17,32 +18,45 @@ pub struct Text {
     pub values: Arc<[(Arc<str>, Value)]>,
 }
 
+/// A stretch of a text.
+pub(super) enum Piece<'t> {
+    Words(&'t str),
+    Value(&'t Value),
+}
+
 impl Text {
     /// The text in words, with each token named by `name`.
     pub fn render(&self, name: &dyn Fn(TokenId) -> String) -> String {
-        if self.values.is_empty() {
-            return self.template.to_string();
-        }
         let mut rendered = String::new();
-        let mut rest = &*self.template;
-        while let Some((literal, tail)) = rest.split_once('{') {
-            rendered.push_str(literal);
-            let hole = self
-                .values
-                .iter()
-                .find_map(|(hole, value)| Some((value, tail.strip_prefix(&**hole)?.strip_prefix('}')?)));
-            rest = match hole {
-                Some((value, after)) => {
-                    rendered.push_str(&value.render(name));
-                    after
-                }
-                None => {
-                    rendered.push('{');
-                    tail.strip_prefix('{').unwrap_or(tail)
-                }
-            };
+        for piece in self.pieces() {
+            match piece {
+                Piece::Words(words) => rendered += words,
+                Piece::Value(value) => rendered += &value.render(name),
+            }
         }
-        rendered + rest
+        rendered
+    }
+
+    /// Its words and the values of its holes, in the order in which they read.
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let holes: BTreeMap<_, _> = self.values.iter().map(|(hole, value)| (&**hole, value)).collect();
+        let mut rest = &*self.template;
+        std::iter::from_fn(move || {
+            let length = rest.find('{').filter(|_| !holes.is_empty()).unwrap_or(rest.len());
+            if length > 0 {
+                let words = &rest[..length];
+                rest = &rest[length..];
+                return Some(Piece::Words(words));
+            }
+            let tail = rest.strip_prefix('{')?;
+            let (hole, after) = tail.split_at(tail.find(['{', '}']).unwrap_or(0));
+            if let Some((value, after)) = holes.get(hole).zip(after.strip_prefix('}')) {
+                rest = after;
+                return Some(Piece::Value(value));
+            }
+            rest = tail.strip_prefix('{').unwrap_or(tail);
+            Some(Piece::Words("{"))
+        })
     }
 
     /// The elements in words, with the separator between them. Each stays a value, so that it can still be hidden.
@@ -73,17 +87,9 @@ impl Text {
         self.template.len() + self.values.iter().map(|(_, value)| value.size()).sum::<usize>()
     }
 
-    /// How many texts lie inside one another here.
+    /// How many texts, lists and records lie inside one another here.
     pub(crate) fn depth(&self) -> usize {
-        fn of(value: &Value) -> usize {
-            match value {
-                Value::Text(text) => text.depth(),
-                Value::List(values) => values.iter().map(of).max().unwrap_or(0),
-                Value::Record(fields) => fields.iter().map(|(_, value)| of(value)).max().unwrap_or(0),
-                _ => 0,
-            }
-        }
-        1 + self.values.iter().map(|(_, value)| of(value)).max().unwrap_or(0)
+        1 + self.values.iter().map(|(_, value)| value.depth()).max().unwrap_or(0)
     }
 }
 

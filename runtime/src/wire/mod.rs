@@ -3,6 +3,7 @@
 //! In JSON a pack's ids are written as names. Serde passes no context, so the rules are lent to the
 //! thread for the length of one call. Any type that derives its serde traits is thereby keyed by name.
 
+mod files;
 mod names;
 mod values;
 
@@ -15,7 +16,8 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-pub(crate) use names::{Fate, Naming, read_id, write_id};
+pub(crate) use files::read_file;
+pub(crate) use names::{Naming, read_id, write_id};
 
 use crate::{Rules, TokenId, World};
 

@@ -1,6 +1,6 @@
 //! A pack's ids as names, and what has become of a name that the pack no longer declares.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use scoped_tls::scoped_thread_local;
@@ -8,7 +8,9 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::Rules;
+use crate::fault::{Outcome, Stop};
 use crate::pack::*;
+use crate::save::{Fate, Renames};
 
 scoped_thread_local!(static NAMING: Naming);
 
@@ -16,57 +18,96 @@ scoped_thread_local!(static NAMING: Naming);
 pub(crate) struct Naming {
     /// With none, ids are numbers.
     rules: Option<Rules>,
+    /// Unless a save has set them, all of the pack's, once a name has needed them.
+    renames: OnceCell<Renames>,
     /// The renames that have been followed.
     pub renamed: RefCell<BTreeMap<String, String>>,
     /// Whether a read has failed for want of a name.
     pub missed: Cell<bool>,
 }
 
-pub(crate) enum Fate<T> {
-    Found(T),
-    /// The pack declares that it has gone.
-    Removed,
-    Unknown,
-}
-
 impl Naming {
     pub fn new<'a>(rules: impl Into<Option<&'a Rules>>) -> Naming {
-        Naming { rules: rules.into().cloned(), renamed: RefCell::default(), missed: Cell::new(false) }
+        let rules = rules.into().cloned();
+        Naming { rules, renames: OnceCell::new(), renamed: RefCell::default(), missed: Cell::new(false) }
+    }
+
+    pub fn for_save(rules: &Rules, renames: Renames) -> Naming {
+        Naming { renames: renames.into(), ..Naming::new(rules) }
+    }
+
+    pub fn renames(&self) -> &Renames {
+        self.renames.get_or_init(|| self.rules.as_ref().map_or_else(Renames::none, |rules| Renames::all(rules.pack())))
     }
 
     pub fn lend<T>(&self, work: impl FnOnce() -> T) -> T {
         NAMING.set(self, work)
     }
 
+    /// Reads a part of a message.
     pub fn read<'a, T: Deserialize<'a>>(&self, json: &'a str) -> Result<T, String> {
-        // The position is within this part alone, so it would mislead.
-        let without_position = |error: serde_json::Error| {
-            let position = format!(" at line {} column {}", error.line(), error.column());
-            error.to_string().trim_end_matches(&position).to_owned()
-        };
         self.lend(|| serde_json::from_str(json)).map_err(without_position)
     }
 
-    /// Looks a name up, following the pack's renames for as long as it is not declared.
-    pub fn follow<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Fate<T> {
-        let (renames, mut now) = (self.rules.as_ref().map_or(&[][..], |rules| &rules.pack().renames), name.to_owned());
-        for _ in 0..=renames.len() {
-            if let Some(found) = find(&now) {
-                self.renamed.borrow_mut().extend((now != name).then(|| (name.to_owned(), now)));
-                return Fate::Found(found);
-            }
-            // A family's members, and what is declared inside something, go where it goes.
-            let is_boundary = |rest: &&str| rest.is_empty() || rest.starts_with(['.', '#']);
-            let rest = |rename: &Rename| now.strip_prefix(&*rename.from).filter(is_boundary);
-            let applicable = renames.iter().filter_map(|rename| Some((rename, rest(rename)?)));
-            now = match applicable.min_by_key(|(_, rest)| rest.len()) {
-                Some((Rename { to: Some(to), .. }, rest)) => format!("{to}{rest}"),
-                Some(_) => return Fate::Removed,
-                None => break,
-            };
-        }
-        Fate::Unknown
+    /// Reads a part of a save or a log.
+    pub fn read_stored<'a, T: Deserialize<'a>>(&self, json: &'a str) -> Result<T, String> {
+        self.lend(|| super::read_file(json)).map_err(without_position)
     }
+
+    /// Looks a name up by way of the renames.
+    pub fn follow<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Fate<T> {
+        if let Some(found) = self.renames.get().is_none().then(|| find(name)).flatten() {
+            return Fate::Found(found, name.into());
+        }
+        let fate = self.renames().follow(name, find);
+        if let Fate::Found(_, new) = &fate {
+            self.note_rename(name, new);
+        }
+        fate
+    }
+
+    pub fn note_rename(&self, old: &str, new: &str) {
+        self.renamed.borrow_mut().extend((old != new).then(|| (old.into(), new.into())));
+    }
+
+    /// None for a name that the rules declare to be removed.
+    pub fn find<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Outcome<Option<T>> {
+        match self.follow(name, find) {
+            Fate::Found(found, _) => Ok(Some(found)),
+            Fate::Removed => Ok(None),
+            Fate::Unknown => Err(Stop::invalid(format!("the rules do not declare `{name}`"))),
+            Fate::Ambiguous(why) => Err(Stop::invalid(why)),
+        }
+    }
+
+    /// None also for a name that the rules simply lack.
+    pub fn find_if_any<T>(&self, name: &str, find: impl Fn(&str) -> Option<T>) -> Outcome<Option<T>> {
+        match self.follow(name, find) {
+            Fate::Found(found, _) => Ok(Some(found)),
+            Fate::Removed | Fate::Unknown => Ok(None),
+            Fate::Ambiguous(why) => Err(Stop::invalid(why)),
+        }
+    }
+
+    /// Finds one of several names that are saved side by side, such as the fields of a record.
+    ///
+    /// If both names of a `renamed` line are among them and are still declared, the line is about something else.
+    pub fn find_among<T>(
+        &self,
+        name: &str,
+        is_saved: impl Fn(&str) -> bool,
+        find: impl Fn(&str) -> Option<T>,
+    ) -> Outcome<Option<T>> {
+        let is_another =
+            |new: &str| new != name && is_saved(new) && !self.renames().mention(new) && find(name).is_some();
+        self.find(name, |new| find(new).filter(|_| !is_another(new)))
+    }
+}
+
+/// The position is within one part alone, so it would mislead.
+fn without_position(error: serde_json::Error) -> String {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().trim_end_matches(&position).to_owned()
 }
 
 pub(crate) trait Named: Id {
@@ -141,7 +182,8 @@ pub(crate) fn read_id<'de, I: Named, D: Deserializer<'de>>(from: D) -> Result<I,
     };
     let name = String::deserialize(from)?;
     NAMING.with(|naming| match naming.follow(&name, |name| I::find(&rules, name)) {
-        Fate::Found(id) => Ok(id),
+        Fate::Found(id, _) => Ok(id),
+        Fate::Ambiguous(why) => Err(D::Error::custom(why)),
         Fate::Removed | Fate::Unknown => {
             naming.missed.set(true);
             Err(D::Error::custom(format!("there is no {} called `{name}`", I::WHAT)))

@@ -19,9 +19,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let save = |rules: &Rules, script| {
         let mut world = World::new(rules, 0).expect("the scene's variables have values");
         world.send(Command::Rehearse(script)).expect("the test packs pass");
-        let save = world.save();
-        // A waiting command's pack is most of the text, and has a target of its own.
-        save.split_once(r#""pack":""#).map_or(save.clone(), |(start, _)| format!(r#"{start}"pack":""}}}}"#))
+        world.save()
     };
     let games = GAMES.iter().zip(b'A'..);
     let scripts = games.flat_map(|(rules, letter)| rules.pack().scripts.ids().map(move |id| (rules, letter, id)));

@@ -2,17 +2,22 @@
 
 mod embedding;
 mod everywhere;
+mod extremes;
 mod forgetting;
+mod format_1;
 mod formats;
 mod interruptions;
 mod play;
 mod players;
 mod protocol;
+mod random_edits;
 mod reload;
 mod saves;
 mod secrets;
 mod two_worlds;
 mod undo;
+mod updates;
+mod waiting;
 
 use serde_json::{Value as Json, json};
 use turnwright_compiler::compile_files;

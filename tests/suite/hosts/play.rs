@@ -36,7 +36,7 @@ action stab(target: Token in self.within(1)) { do { target.hp -= 3 } }
 "#;
 
 impl Client {
-    fn add(&mut self, items: &[&str], values: Json) -> u32 {
+    fn add_with(&mut self, items: &[&str], values: Json) -> u32 {
         let added = self.ok("add_token", json!({ "name": "Token", "items": items, "values": values }));
         added["value"].as_u64().unwrap() as u32
     }
@@ -44,8 +44,8 @@ impl Client {
     /// A game with so many tokens, of which all but the first can counter.
     fn counters(count: u32) -> Client {
         let mut client = Client::new(COUNTERS);
-        client.add(&[], json!({}));
-        (1..count).for_each(|_| _ = client.add(&["counter"], json!({})));
+        client.add_with(&[], json!({}));
+        (1..count).for_each(|_| _ = client.add_with(&["counter"], json!({})));
         client
     }
 
@@ -55,7 +55,7 @@ impl Client {
         self.ok("answer", json!({ "prompt": prompt["id"], "value": value }))
     }
 
-    fn menu_entry(&mut self, token: u32, action: &str) -> Json {
+    fn listed_action(&mut self, token: u32, action: &str) -> Json {
         let menu = self.ok("actions", json!({ "token": token }));
         menu.as_array().unwrap().iter().find(|entry| entry["name"] == action).unwrap().clone()
     }
@@ -182,7 +182,7 @@ fn the_options_of_an_action_follow_the_edits() {
 #[test]
 fn removing_a_caster_at_its_prompt_is_no_fault() {
     let mut client = Client::new("use srd5e");
-    client.add(&["spirit_guardians"], json!({ "side": "party", "caster_level": 9 }));
+    client.add_with(&["spirit_guardians"], json!({ "side": "party", "caster_level": 9 }));
     client.ok("act", json!({ "action": "spirit_guardians", "actor": 0, "arguments": { "spared": [] } }));
     let sent = client.ok("remove_token", json!(0));
     assert_eq!((&sent["waiting"], asked(&sent)), (&json!(false), json!([])));
@@ -224,7 +224,7 @@ fn a_failed_host_function_refuses_the_command_wherever_it_is_called() {
         let mut client = Client::of(Session::default().with_peer(|_| r#"{"fail": "no map"}"#.into()));
         client.compile(&format!("{start}{rules}"));
         client.enter("new_world", json!({ "seed": 1, "provides": ["sees"] }));
-        client.add(&[], json!({}));
+        client.add_with(&[], json!({}));
         client.apply("hex", 0);
         let error = client.error(command.clone());
         assert!(error["message"].as_str().unwrap().contains("`sees` failed: no map"), "{rules}\n{error}");
@@ -235,9 +235,12 @@ fn a_failed_host_function_refuses_the_command_wherever_it_is_called() {
 fn a_menu_in_a_crowd_refuses_nothing_legal() {
     let mut client = Client::new("use srd5e");
     let spells = ["bless", "spirit_guardians", "hold_person", "sanctuary", "guiding_bolt", "command", "banishment"];
-    client.add(&spells, json!({ "side": "party", "caster_level": 9, "at": [27, 27] }));
+    client.add_with(&spells, json!({ "side": "party", "caster_level": 9, "at": [27, 27] }));
     for index in 0..1000 {
-        client.add(&[], json!({ "side": (["party", "enemies"][index % 2]), "at": [index % 27 * 2, index / 27 * 2] }));
+        client.add_with(
+            &[],
+            json!({ "side": (["party", "enemies"][index % 2]), "at": [index % 27 * 2, index / 27 * 2] }),
+        );
     }
     let menu = client.ok("actions", json!({ "token": 0 }));
     for spell in spells {
@@ -253,8 +256,8 @@ fn many_dear_options_do_not_use_up_the_fuel_of_an_action() {
           requires remainder(n, 200) == 0 else "No."
         }"#,
     );
-    client.add(&[], json!({}));
-    assert_eq!(client.menu_entry(0, "slow")["parameters"][0]["options"], json!([200, 400]));
+    client.add_with(&[], json!({}));
+    assert_eq!(client.listed_action(0, "slow")["parameters"][0]["options"], json!([200, 400]));
     let sent = client.ok("act", json!({ "action": "slow", "actor": 0 }));
     assert_eq!(sent["prompts"][0]["data"]["options"], json!([200, 400]));
 }
@@ -262,11 +265,11 @@ fn many_dear_options_do_not_use_up_the_fuel_of_an_action() {
 #[test]
 fn an_offered_target_is_not_then_refused() {
     let mut client = Client::new("use srd5e");
-    client.add(&["hold_person", "hold_monster"], json!({ "side": "party", "caster_level": 9 }));
+    client.add_with(&["hold_person", "hold_monster"], json!({ "side": "party", "caster_level": 9 }));
     for (row, kind) in ["humanoid", "beast", "undead"].into_iter().enumerate() {
-        client.add(&[], json!({ "at": [1, row], "creature_type": kind }));
+        client.add_with(&[], json!({ "at": [1, row], "creature_type": kind }));
     }
-    assert_eq!(client.menu_entry(0, "hold_monster")["parameters"].to_string().matches("[0,1,2]").count(), 1);
+    assert_eq!(client.listed_action(0, "hold_monster")["parameters"].to_string().matches("[0,1,2]").count(), 1);
     let sent = client.ok("act", json!({ "action": "hold_person", "actor": 0 }));
     assert_eq!(sent["prompts"][0]["data"]["options"], json!([0, 1]));
 }
@@ -284,8 +287,8 @@ fn the_options_of_a_list_are_those_in_some_list_that_passes() {
         let mut client = Client::new(&format!(
             "action draw(picks: [Int] in up to 3 of range(1, 5)) {{ requires {gate} else \"No.\" }}"
         ));
-        client.add(&[], json!({}));
-        let entry = client.menu_entry(0, "draw");
+        client.add_with(&[], json!({}));
+        let entry = client.listed_action(0, "draw");
         assert_eq!(entry["parameters"][0]["options"], options, "{gate}");
         assert_eq!(entry["denial"].is_null(), options != json!([]), "{gate}");
     }
@@ -310,7 +313,7 @@ fn a_fault_of_work_names_its_limit_and_its_line() {
             let mut client = Client::of(session);
             client.compile(&format!("{SPIN}{rules}"));
             client.enter("new_world", json!({ "seed": 1 }));
-            client.add(&[], json!({}));
+            client.add_with(&[], json!({}));
             let reply = client.reply(json!({ "method": "raise", "params": { "event": "go" } })).to_string();
             assert!(reply.contains(expected), "{reply}");
         }

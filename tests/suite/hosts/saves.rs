@@ -94,7 +94,7 @@ fn what_is_not_a_save_of_this_format_is_refused_by_name() {
     for text in ["", "[1]", "{}", "side heroes"] {
         assert_eq!(error(text), SaveError::NotASave);
     }
-    assert_eq!(error(r#"{"turnwright_save": 2, "future": []}"#), SaveError::Newer { format: 2 });
+    assert_eq!(error(r#"{"turnwright_save": 3, "future": []}"#), SaveError::Newer { format: 3 });
     assert!(error(&format!("// Our game.\n{save}")).to_string().ends_with("at line 1 column 1"));
     assert!(error(&save[..60]).to_string().starts_with("the save is damaged: EOF"));
     assert!(error(&save.replace("epoch", "era")).to_string().contains("unknown field `era`"));
@@ -111,9 +111,7 @@ fn leaves(json: &Json, path: String, found: &mut Vec<String>) {
 #[test]
 fn no_edit_of_a_save_makes_the_host_panic() {
     let (rules, save) = busy_save();
-    let mut save: Json = serde_json::from_str(&save).unwrap();
-    // It is read only under other rules, and is most of the text.
-    save["waiting"]["pack"] = json!("");
+    let save: Json = serde_json::from_str(&save).unwrap();
     let mut paths = Vec::new();
     leaves(&save, String::new(), &mut paths);
     let (mut opened, mut refused) = (0, 0);

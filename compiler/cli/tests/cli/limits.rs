@@ -89,7 +89,7 @@ fn what_rules_make() {
     let doubled =
         |first: &str, twice: &str, n| scene("", &format!("var a = {first}\nfor _ in range(1, {n}) {{ a = {twice} }}"));
     limit(|n| doubled("[1]", "a + a", n), [19, 60], "1000000 elements in one list");
-    limit(|n| doubled("\"a\"", "\"{a}{a}\"", n), [10, 60], "100000 bytes in one text");
+    limit(|n| doubled("\"a\"", "\"{a}{a}\"", n), [10, 60], "4000000 bytes in one text");
     limit(|n| doubled("d6", "a + a", n), [9, 60], "at most 1000 dice");
     let said =
         |n| scene("", &format!("var a = \"{}\"\nfor n in range(1, {n}) {{ a = \"{0}{{n}}\" }}", "a".repeat(90_000)));
