@@ -4,7 +4,7 @@ use super::{Reaction, Skip};
 use crate::fault::{Fault, Outcome};
 use crate::heap::Heap;
 use crate::machine::Machine;
-use crate::pack::{Check, EventId, Filter, Holder, NONE, Relation, Test, Trigger, Word, builtin};
+use crate::pack::{Check, ClassId, EventId, Filter, Holder, NONE, Relation, Sort, Test, Trigger, Word, builtin};
 use crate::state::State;
 use crate::stats::Bearing;
 use crate::{InstanceId, TokenId};
@@ -26,7 +26,7 @@ impl Occasion {
         listed.iter().map(|&word| TokenId(word as u32)).chain(self.target)
     }
 
-    /// Then only the source and the targets may react.
+    /// Then only the source, the targets and areas may react.
     #[inline]
     pub fn is_concealed(&self, state: &State) -> bool {
         self.source.is_some_and(|source| state.get(source, builtin::CONCEALED) != 0)
@@ -162,16 +162,23 @@ impl<'w> Machine<'w> {
         let channel = &self.rules.plan.channels[index];
         let mut candidates = channel.scene.clone();
         let is_party = |&token: &TokenId| occasion.targets(&self.run.heap).chain(occasion.source).any(|it| it == token);
-        for token in self.state.present().filter(|token| !occasion.is_concealed(self.state) || is_party(token)) {
+        let has_area = |&(_, class): &(InstanceId, ClassId)| self.rules.wiring.classes[class].has_area;
+        for token in self.state.present() {
+            let borne = &self.state.token(token).borne;
+            let notices = !occasion.is_concealed(self.state) || is_party(&token);
+            if !notices && !borne.iter().any(has_area) {
+                continue;
+            }
             let first = candidates.len();
             for &(reaction, holder) in &channel.reactions {
                 let reaction = reaction.by(token);
                 let Some(holder) = holder else {
-                    candidates.extend(self.is_held(reaction).then_some(reaction));
+                    candidates.extend((notices && self.is_held(reaction)).then_some(reaction));
                     continue;
                 };
-                let instances =
-                    self.state.token(token).borne.iter().filter(|(_, class)| self.rules.is_a(*class, holder));
+                let may_react =
+                    |id| notices || self.is_area_rule(Reaction { instance: Some(id), ..reaction }, occasion);
+                let instances = borne.iter().filter(|&&(id, class)| self.rules.is_a(class, holder) && may_react(id));
                 candidates.extend(instances.map(|&(id, _)| Reaction { instance: Some(id), ..reaction }));
             }
             super::sweep::order(&mut candidates[first..]);
@@ -186,6 +193,20 @@ impl<'w> Machine<'w> {
         }
         results.retain(|result| !matches!(result, Err(Skip { filter: Filter::Scope, fault: None, .. })));
         results
+    }
+
+    /// Whether a reaction is part of what an area does. Most rules of a template or an item are its bearer's own.
+    fn is_area_rule(&self, reaction: Reaction, occasion: &Occasion) -> bool {
+        let (Some(id), Holder::Class(holder)) = (reaction.instance, self.pack.activations[reaction.activation].holder)
+        else {
+            return false;
+        };
+        if self.sort_of(id) == Some(Sort::Effect) {
+            return self.state.instance(id).is_some_and(|effect| self.rules.wiring.classes[effect.class].has_area);
+        }
+        self.pack.classes[holder].area.is_some()
+            && self.trigger(reaction).offer.is_none()
+            && occasion.source.is_some_and(|source| self.is_inside(id, source))
     }
 
     /// Whether the reactor is still there, and still has what holds the activation.

@@ -17,7 +17,7 @@ pub use plan::report::{Audience, Hindrance, Unindexed};
 pub(crate) use sweep::Sweep;
 pub(crate) use uses::Use;
 
-use crate::fault::{Fault, Location, Outcome};
+use crate::fault::{Fault, Location, Outcome, Stop};
 use crate::host::Happening;
 use crate::machine::Machine;
 use crate::pack::{ActivationId, EventId, Filter, Period, Phase, Type, Word};
@@ -175,9 +175,12 @@ impl Machine<'_> {
         self.run.frames.push(Frame { event, record, first_new, charged: Vec::new(), bodies: Vec::new() });
         let cause = |machine: &Self| format!("the event `{}`", machine.pack.events[event].name);
         let result = self.nested(cause, |machine| {
-            let result = work(machine)?;
-            machine.expire(Until::Event(depth)..=Until::Event(depth))?;
-            Ok(result)
+            let result = work(machine);
+            // Having nothing to choose from ends the event early, and the command goes on.
+            if matches!(result, Ok(_) | Err(Stop::NoChoice(_))) {
+                machine.expire(Until::Event(depth)..=Until::Event(depth))?;
+            }
+            result
         });
         self.run.frames.pop();
         result

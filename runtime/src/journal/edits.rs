@@ -100,6 +100,10 @@ impl Machine<'_> {
 
     fn make_edit(&mut self, edit: &Command) -> Outcome {
         let first = self.run.undo.len();
+        // The removal itself may lead to a question for the token.
+        if let Command::RemoveToken(token) = edit {
+            self.run.journal.edited.removed.insert(*token);
+        }
         match self.execute_command(edit, &Sender::Gm).and_then(|_| self.react()) {
             Ok(()) => {}
             Err(stop @ (Stop::Waiting | Stop::BadEdit(_))) => return Err(stop),

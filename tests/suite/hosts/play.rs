@@ -330,3 +330,29 @@ fn a_line_that_is_not_utf8_is_named() {
         json!({ "id": 4, "error": { "kind": "malformed", "message": "the line is not UTF-8, at byte 56" } })
     );
 }
+
+#[test]
+fn a_players_area_acts_on_a_concealed_token_and_asks_them_nothing() {
+    let mut client = Client::new(
+        r#"pool hp up to 20
+        buff snare {
+          area burst(bearer, 2)
+          activation {
+            on area_enter by other using this
+            do { if ask "Spring it on {source}?" { source.hp -= 1 } }
+          }
+          activation {
+            on area_enter by other using this
+            offer "Strike?"
+            do { source.hp -= 10 }
+          }
+        }"#,
+    );
+    client.ok("add_token", json!({ "owner": "ann" }));
+    client.apply("snare", 0);
+    let lurker = client.add(&[], json!({ "at": [9, 0], "concealed": true }));
+    let sent = client.ok("place", json!({ "token": lurker, "at": [1, 0] }));
+    assert_eq!(asked(&sent), json!([null]), "the GM is asked in Ann's place");
+    assert_eq!(client.answer(json!(true))["waiting"], false);
+    assert_eq!(client.get(lurker, "hp"), 19);
+}

@@ -65,7 +65,9 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn sweep(&mut self, index: usize, occasion: &Occasion, sweep: &mut Sweep) {
         let (channel, first) = (&self.rules.plan.channels[index], sweep.matches.list().len());
-        if self.might_overflow(channel, occasion) {
+        // The sets do not know which reactors are areas.
+        let areas_may_react = self.rules.wiring.any_areas && occasion.is_concealed(self.state);
+        if areas_may_react || self.might_overflow(channel, occasion) {
             return self.sweep_by_judging(index, occasion, sweep);
         }
         for &reaction in &channel.scene {
