@@ -63,6 +63,9 @@ impl FaultKind {
         limit: limits::ALL_CONDITIONS_FUEL,
     };
 
+    pub(crate) const DOWNTIME_WORK: FaultKind =
+        FaultKind::TooMuchWork { what: "the rounds that one command lets pass", limit: limits::DOWNTIME_FUEL };
+
     /// Whether it is no mistake in one rule, so that skipping that rule would give a wrong result.
     pub(crate) fn refuses_command(&self) -> bool {
         matches!(self, FaultKind::Host { .. } | FaultKind::Expectation(_) | FaultKind::OutOfFuel)

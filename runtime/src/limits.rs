@@ -6,6 +6,12 @@ pub const COMMAND_FUEL: i64 = 50_000_000;
 pub const CONDITION_FUEL: i64 = 1_000_000;
 /// Work that all such conditions together may do in one command.
 pub const ALL_CONDITIONS_FUEL: i64 = 2_000_000_000;
+/// Work that all the rounds which one command lets pass may do together. Each has a command's fuel to itself.
+pub const DOWNTIME_FUEL: i64 = 5_000_000_000;
+/// Falls of a turn's dice that are tried, to prove that the turn can be skipped.
+pub const FALLS_TRIED: i32 = 10_000;
+/// Rounds of one `advance` in which the same output is told.
+pub const ROUNDS_TOLD: u32 = 20;
 /// What an event, an activation or the start or end of an effect costs, besides its code.
 pub const STEP_FUEL: usize = 50;
 /// Function calls inside one another.

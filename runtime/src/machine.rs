@@ -18,6 +18,7 @@ use crate::rules::Loaded;
 use crate::script::Scripted;
 use crate::secrets::{Guesswork, Trail};
 use crate::state::{Change, InstanceId, State, TokenId};
+use crate::time::Trial;
 use crate::value::Value;
 
 /// Runs the rules on one world.
@@ -76,6 +77,12 @@ pub(crate) struct Run {
     condition_fuel: i64,
     /// The bytes of outputs and undo log that the command has made.
     pub reserved: usize,
+    /// The work done by the rounds that the command has let pass.
+    downtime_work: i64,
+    /// How many changes a long `advance` has dropped from the undo log.
+    pub compacted: usize,
+    /// Set while a turn is being tried, to see whether it can be skipped.
+    pub trial: Option<Box<Trial>>,
 }
 
 impl Run {
@@ -100,6 +107,7 @@ impl Run {
         self.trail.begin();
         self.journal.rewind();
         (self.reserved, self.hue) = (0, None);
+        (self.downtime_work, self.compacted) = (0, 0);
         if self.scripted.is_some() {
             self.scripted = None;
         }
@@ -126,6 +134,7 @@ impl Machine<'_> {
     pub fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
         let scope = self.run.trail.current;
         let result = match &self.rules.backend {
+            _ if self.run.trial.is_some() => self.call_in_trial(function, arguments),
             Some(backend) if self.run.guesswork.is_none() => backend.run(self, function, arguments),
             _ => self.interpret(function, arguments),
         };
@@ -202,6 +211,21 @@ impl Machine<'_> {
         let used = fuel - std::mem::replace(&mut self.run.meter.fuel, fuel);
         let burnt = self.burn_searching(used.max(0) as usize);
         result.and_then(|value| burnt.map(|()| value))
+    }
+
+    /// Counts all the fuel that `work` uses towards the limit for passing time, and gives it back to the command.
+    pub(crate) fn as_downtime<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let fuel = self.run.meter.fuel;
+        let condition_fuel = self.run.condition_fuel;
+        let value = work(self)?;
+        let used = fuel - std::mem::replace(&mut self.run.meter.fuel, fuel);
+        let searched = condition_fuel - std::mem::replace(&mut self.run.condition_fuel, condition_fuel);
+        self.burn_downtime(used + searched).map(|()| value)
+    }
+
+    pub(crate) fn burn_downtime(&mut self, fuel: i64) -> Outcome {
+        self.run.downtime_work += fuel;
+        if self.run.downtime_work > limits::DOWNTIME_FUEL { Err(FaultKind::DOWNTIME_WORK.into()) } else { Ok(()) }
     }
 
     /// The result of a pure function that gives a scalar.

@@ -171,6 +171,7 @@ impl Machine<'_> {
     fn decide(&mut self, reaction: Reaction, current: Current) -> Outcome {
         let (changes, deferred) = (self.run.undo.len(), self.run.deferred.len());
         let edits = self.run.journal.edits_made();
+        let outputs = self.mark_outputs();
         let withheld = (self.run.meter.fuel - limits::CONDITION_FUEL).max(0);
         self.run.meter.fuel -= withheld;
         let result = self.run_body(reaction, current);
@@ -184,6 +185,10 @@ impl Machine<'_> {
         };
         self.roll_back(changes);
         self.run.deferred.truncate(deferred);
+        self.run.trial.iter_mut().for_each(|trial| trial.note_roll_back());
+        if self.can_forget_outputs(outputs) {
+            self.forget_outputs(outputs);
+        }
         self.remake_edits(edits)?;
         if self.state.instance(id).is_none_or(|it| it.extra().is_some_and(|extra| extra.told)) {
             return Ok(());

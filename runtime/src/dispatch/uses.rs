@@ -9,7 +9,7 @@ use crate::state::Change;
 use crate::{InstanceId, TokenId};
 
 /// What one count is of. It sorts by period and then reactor, which is how counts start again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Use {
     pub period: Period,
     pub reactor: Option<TokenId>,

@@ -12,6 +12,13 @@ use crate::sorting::OrderBy;
 use crate::state::Change;
 use crate::value::{Dice, DiceTerm};
 
+/// One die, and the stream that it is drawn from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Die {
+    pub sides: Word,
+    is_offstage: bool,
+}
+
 impl Machine<'_> {
     /// The total, and each face.
     pub(super) fn roll(&mut self, dice: Dice) -> Outcome<(Word, Vec<Word>)> {
@@ -21,13 +28,15 @@ impl Machine<'_> {
         let mut counters = self.state.counters();
         let is_offstage = self.run.trail.is_offstage();
         let position = if is_offstage { &mut counters.offstage_dice } else { &mut counters.dice };
-        let mut stream = ChaCha8Rng::seed_from_u64(self.state.seed);
-        stream.set_stream(is_offstage.into());
-        stream.set_word_pos((*position).into());
+        let mut stream = self.stream(is_offstage, *position);
         let (mut total, mut faces) = (i64::from(dice.flat), Vec::new());
         for term in &dice.terms {
             let first = faces.len();
             for _ in 0..term.count.abs() {
+                if let Some(trial) = &mut self.run.trial {
+                    faces.push(trial.roll(Die { sides: term.sides, is_offstage }));
+                    continue;
+                }
                 let drawn = self.scripted_roll(term.sides)?.unwrap_or_else(|| face(&mut stream, term.sides));
                 faces.push(self.run.journal.dice.face(term, drawn));
             }
@@ -44,6 +53,30 @@ impl Machine<'_> {
             self.output(Happening::Rolled { dice, faces: faces.clone(), total })?;
         }
         Ok((total, faces))
+    }
+
+    /// Moves the streams on as rolling the dice so many times would.
+    pub(crate) fn discard_rolls(&mut self, dice: &[Die], times: u32) -> Outcome {
+        let mut counters = self.state.counters();
+        for (is_offstage, position) in [(false, &mut counters.dice), (true, &mut counters.offstage_dice)] {
+            let drawn = Vec::from_iter(dice.iter().filter(|die| die.is_offstage == is_offstage));
+            if drawn.is_empty() {
+                continue;
+            }
+            let mut stream = self.stream(is_offstage, *position);
+            for _ in 0..times {
+                drawn.iter().for_each(|die| _ = face(&mut stream, die.sides));
+            }
+            *position = stream.get_word_pos() as u64;
+        }
+        self.change(Change::Counters(counters))
+    }
+
+    fn stream(&self, is_offstage: bool, position: u64) -> ChaCha8Rng {
+        let mut stream = ChaCha8Rng::seed_from_u64(self.state.seed);
+        stream.set_stream(is_offstage.into());
+        stream.set_word_pos(position.into());
+        stream
     }
 }
 

@@ -14,6 +14,7 @@ mod space;
 mod table;
 mod world;
 
+pub(crate) use dice::Die;
 pub(crate) use prompts::Options;
 pub use signature::{Access, Entry, Shape};
 pub use table::Intrinsic;

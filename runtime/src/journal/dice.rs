@@ -14,6 +14,8 @@ pub(super) type Die = (i32, i32, i32);
 pub(crate) struct KeptDice {
     /// By this run of the command.
     rolled: Vec<Die>,
+    /// Time has passed untold, and the rest of this run's dice are too many to keep.
+    is_closed: bool,
     /// From a save, by count and sides.
     kept: BTreeMap<(i32, i32), Faces>,
 }
@@ -34,12 +36,20 @@ impl KeptDice {
             faces.all.get(faces.taken - 1).copied()
         });
         let face = kept.unwrap_or(drawn);
-        self.rolled.push((term.count, term.sides, face));
+        if !self.is_closed {
+            self.rolled.push((term.count, term.sides, face));
+        }
         face
+    }
+
+    /// Keeps no more of this run's dice. The seed still gives them again under the same rules.
+    pub fn close(&mut self) {
+        self.is_closed = true;
     }
 
     #[inline]
     pub(super) fn rewind(&mut self) {
+        self.is_closed = false;
         if !self.rolled.is_empty() {
             self.rolled.clear();
             self.kept.values_mut().for_each(|faces| faces.taken = 0);

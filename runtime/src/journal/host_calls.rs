@@ -40,7 +40,13 @@ impl Machine<'_> {
             return Err(failure.into());
         }
         let declared = &self.pack.host_functions[id];
-        let message = match (self.host_result(id, arguments)?, declared.fallback) {
+        let result = match &mut self.run.trial {
+            None => self.host_result(id, arguments)?,
+            Some(_) if self.run.journal.is_provided.get(&id) == Some(&false) => None,
+            Some(trial) => return Err(trial.spoil()),
+        };
+        *self.run.journal.is_provided.entry(id).or_default() |= result.is_some();
+        let message = match (result, declared.fallback) {
             (Some(Ok(value)), _) => match self.encode(&value, &declared.returns) {
                 Ok(word) => return Ok(word),
                 Err(stop) => stop.into_fault().kind.to_string(),
@@ -72,6 +78,9 @@ impl Machine<'_> {
             });
         }
         self.burn_searching(limits::STEP_FUEL * 20)?;
+        if !self.run.journal.is_querying {
+            self.reserve(size_of::<(CallKey, Vec<HostCall>, HostCall)>())?;
+        }
         let journal = &mut self.run.journal;
         let mut ask = || contained(|| self.host.call(&declared.name, &values)).unwrap_or_else(|panic| Some(Err(panic)));
         if journal.is_querying {
@@ -79,7 +88,7 @@ impl Machine<'_> {
         }
         let scalars = arguments.iter().zip(&declared.parameters).filter(|(_, ty)| ty.is_scalar());
         let hash = scalars.fold(0, |hash: i32, (&word, _)| hash.wrapping_mul(65_599).wrapping_add(word));
-        let calls = journal.calls.entry((id, self.run.undo.len(), hash)).or_default();
+        let calls = journal.calls.entry((id, self.run.undo.len() + self.run.compacted, hash)).or_default();
         let earlier = calls.iter().find(|(earlier, _)| *earlier == values).map(|(_, result)| result.clone());
         if let (None, Some(saved)) = (&earlier, &mut journal.saved_calls) {
             // A call with no saved result is not kept, so that the next run puts it to the host.

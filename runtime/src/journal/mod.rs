@@ -23,6 +23,7 @@ pub(crate) use saved::SavedJournal;
 
 use crate::fault::FaultKind;
 use crate::host::{Command, Prompt, PromptId, Question, Tape};
+use crate::pack::HostFunctionId;
 use crate::value::Value;
 
 /// All that came from outside during the pending command.
@@ -46,6 +47,8 @@ pub(crate) struct Journal {
     saved_calls: Option<Box<SavedCalls>>,
     pub dice: KeptDice,
     host_failure: Option<FaultKind>,
+    /// Whether the host has answered any call of each function that this run has called.
+    is_provided: FxHashMap<HostFunctionId, bool>,
     pub next_prompt: u64,
     /// A query is running, which leaves no trace here.
     pub is_querying: bool,
@@ -64,7 +67,7 @@ struct Entry {
 impl Journal {
     #[inline]
     pub fn rewind(&mut self) {
-        if self.cursor > 0 || self.host_failure.is_some() || self.is_edited() {
+        if self.cursor > 0 || !self.is_provided.is_empty() || self.is_edited() {
             self.forget_run();
         }
         self.dice.rewind();
@@ -78,6 +81,7 @@ impl Journal {
         self.waiting = None;
         self.edited = Edited::default();
         self.host_failure = None;
+        self.is_provided.clear();
     }
 
     #[inline]
@@ -89,6 +93,11 @@ impl Journal {
             self.calls.clear();
         }
         self.rewind();
+    }
+
+    /// How many questions this run has put.
+    pub fn questions_put(&self) -> usize {
+        self.cursor
     }
 
     pub fn open(&self) -> impl Iterator<Item = &Prompt> {

@@ -34,6 +34,9 @@ impl Machine<'_> {
 
     /// Opens a prompt for a question, unless the journal has one.
     pub(crate) fn put_question(&mut self, question: Question) -> Outcome<Ticket> {
+        if let Some(trial) = &mut self.run.trial {
+            return Err(trial.spoil());
+        }
         let index = self.run.journal.cursor;
         within(index + 1, limits::PROMPTS, "questions in one command")?;
         let (scripted, unscripted) = match self.scripted_answer(&question) {

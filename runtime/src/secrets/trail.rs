@@ -107,7 +107,39 @@ impl Trail {
     }
 }
 
+/// How far a command's outputs have got.
+#[derive(Clone, Copy)]
+pub(crate) struct OutputMark {
+    pub outputs: usize,
+    scopes: usize,
+    concealments: usize,
+    questions: usize,
+}
+
 impl Machine<'_> {
+    pub(crate) fn mark_outputs(&self) -> OutputMark {
+        OutputMark {
+            outputs: self.run.outputs.len(),
+            scopes: self.run.trail.scopes.len(),
+            concealments: self.run.trail.concealments.len(),
+            questions: self.run.journal.questions_put(),
+        }
+    }
+
+    /// Not if the host may have had them at a prompt, or if they time a change of concealment.
+    pub(crate) fn can_forget_outputs(&self, mark: OutputMark) -> bool {
+        let now = self.mark_outputs();
+        now.questions == mark.questions && now.concealments == mark.concealments
+    }
+
+    /// Drops the outputs since a mark. No scope that was opened since may still be in use.
+    pub(crate) fn forget_outputs(&mut self, mark: OutputMark) {
+        let outputs: usize = self.run.outputs.drain(mark.outputs..).map(|output| output.happening.size()).sum();
+        let scopes = self.run.trail.scopes.drain(mark.scopes..).len() * size_of::<Scope>();
+        self.run.trail.outputs.truncate(mark.outputs);
+        self.run.reserved = self.run.reserved.saturating_sub(outputs + scopes);
+    }
+
     #[inline]
     pub(crate) fn within_scope<T>(
         &mut self,

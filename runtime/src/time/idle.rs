@@ -6,14 +6,14 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use crate::fault::{FaultKind, Outcome, Stop};
+use crate::fault::Outcome;
 use crate::machine::Machine;
-use crate::pack::{Word, builtin};
+use crate::pack::builtin;
 use crate::{Edge, TokenId, Until};
 
 const LAST_TOKEN: TokenId = TokenId(u32::MAX);
 
-fn rounds_up_to(round: u32) -> RangeInclusive<Until> {
+pub(super) fn rounds_up_to(round: u32) -> RangeInclusive<Until> {
     Until::Round { round: 0, anchor: None }..=Until::Round { round, anchor: Some(LAST_TOKEN) }
 }
 
@@ -26,26 +26,8 @@ fn turns_from(token: TokenId) -> RangeInclusive<Until> {
 }
 
 impl Machine<'_> {
-    /// Lets time pass outside combat, skipping the rounds in which nothing can happen.
-    pub(crate) fn advance(&mut self, rounds: u32) -> Outcome {
-        if self.state.clock().combat.is_some() {
-            return Err(Stop::invalid("in combat, time passes by turns"));
-        }
-        let goal = self.state.clock().round.checked_add(rounds).filter(|&round| round < Word::MAX as u32);
-        let goal = goal.ok_or(FaultKind::Overflow)?;
-        while self.state.clock().round < goal {
-            self.close_round()?;
-            let round = self.next_eventful_round().clamp(self.state.clock().round + 1, goal);
-            self.enter_round(round)?;
-            self.expire_and_settle(rounds_up_to(round))?;
-        }
-        Ok(())
-    }
-
-    fn next_eventful_round(&self) -> u32 {
-        if !self.turn_keepers().is_empty() {
-            return 0;
-        }
+    /// The first round in which a deadline of the clock arrives, or an effect is to start.
+    pub(super) fn next_deadline(&self) -> u32 {
         let deadline = match self.state.deadlines(rounds_up_to(u32::MAX)).next() {
             Some((Until::Round { round, .. }, _)) => round,
             _ => u32::MAX,
@@ -53,8 +35,24 @@ impl Machine<'_> {
         self.state.scheduled().next().map_or(deadline, |(round, _)| round.min(deadline))
     }
 
+    /// How many turns a token can take before the one in which a deadline on its turns arrives.
+    pub(super) fn turns_before_deadline(&self, token: TokenId) -> Option<u32> {
+        let first = |edge| {
+            let counts = Until::Turn { token, edge, count: 0 }..=Until::Turn { token, edge, count: u32::MAX };
+            let (Until::Turn { count, .. }, _) = self.state.deadlines(counts).next()? else { return None };
+            Some(count)
+        };
+        let count = [Edge::Start, Edge::End].into_iter().filter_map(first).min()?;
+        Some(count.saturating_sub(self.state.get(token, builtin::TURNS_TAKEN) as u32 + 1))
+    }
+
+    pub(super) fn has_turn_keepers(&self) -> bool {
+        let is_borne = |&class| self.state.bearers(class).next().is_some();
+        self.rules.wiring.deciding.iter().any(is_borne) || self.state.deadlines(turns_from(TokenId(0))).next().is_some()
+    }
+
     /// The tokens whose turns some effect counts, or is decided on.
-    fn turn_keepers(&self) -> BTreeSet<TokenId> {
+    pub(super) fn turn_keepers(&self) -> BTreeSet<TokenId> {
         let first_from = |token| match self.state.deadlines(turns_from(token)).next() {
             Some((Until::Turn { token, .. }, _)) => Some(token),
             _ => None,

@@ -1,13 +1,18 @@
 //! One clock, in and out of combat, and the deadlines that arrive as it runs.
 
+mod abridge;
+mod downtime;
 mod idle;
 mod order;
+mod trial;
 mod turns;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+pub(crate) use trial::Trial;
 
 use crate::fault::{Outcome, Stop};
 use crate::machine::Machine;

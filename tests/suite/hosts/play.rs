@@ -350,7 +350,7 @@ fn a_players_area_acts_on_a_concealed_token_and_asks_them_nothing() {
     );
     client.ok("add_token", json!({ "owner": "ann" }));
     client.apply("snare", 0);
-    let lurker = client.add(&[], json!({ "at": [9, 0], "concealed": true }));
+    let lurker = client.add_with(&[], json!({ "at": [9, 0], "concealed": true }));
     let sent = client.ok("place", json!({ "token": lurker, "at": [1, 0] }));
     assert_eq!(asked(&sent), json!([null]), "the GM is asked in Ann's place");
     assert_eq!(client.answer(json!(true))["waiting"], false);

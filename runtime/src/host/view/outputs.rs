@@ -64,10 +64,6 @@ impl World {
         let Some(viewer) = self.viewer(reader) else { return self.outputs().to_vec() };
         let mut shown = Story::new(viewer, self).told_from(self.fresh);
 
-        if shown.iter().all(|output| matches!(output.happening, Happening::Abridged { .. })) {
-            shown.clear();
-        }
-
         let mut numbering = self.numbering();
         shown.retain_mut(|output| match &mut output.happening {
             Happening::Retracted { from } => {
@@ -237,7 +233,7 @@ impl<'a> Story<'a> {
                 let question = Question { text: viewer.mask(&question.text).0, ..*question.clone() };
                 Happening::Answered { question: Box::new(question), answer: answer.clone() }
             }
-            Happening::Answered { .. } | Happening::Interrupted { .. } => return None,
+            Happening::Answered { .. } | Happening::Interrupted { .. } | Happening::Abridged { .. } => return None,
             Happening::Rolled { .. } => access.rolls.then(|| happening.clone())?,
             &Happening::Changed { token, column, .. } => {
                 viewer.reads_column(token, column).then(|| happening.clone())?
@@ -265,9 +261,7 @@ impl<'a> Story<'a> {
                 let is_theirs = to.as_ref().and_then(Sender::player) == Some(viewer.player);
                 is_theirs.then(|| Happening::Problem { fault, to: to.clone() })?
             }
-            Happening::Retracted { .. } | Happening::Abridged { .. } | Happening::Undone | Happening::Redone => {
-                happening.clone()
-            }
+            Happening::Retracted { .. } | Happening::Undone | Happening::Redone => happening.clone(),
         })
     }
 }
