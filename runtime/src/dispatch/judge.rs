@@ -4,7 +4,7 @@ use super::{Reaction, Skip};
 use crate::fault::{Fault, Outcome};
 use crate::heap::Heap;
 use crate::machine::Machine;
-use crate::pack::{Check, ClassId, EventId, Filter, Holder, NONE, Relation, Sort, Test, Trigger, Word, builtin};
+use crate::pack::{Check, EventId, Filter, Holder, NONE, Relation, Test, Trigger, Word, builtin};
 use crate::state::State;
 use crate::stats::Bearing;
 use crate::{InstanceId, TokenId};
@@ -26,7 +26,7 @@ impl Occasion {
         listed.iter().map(|&word| TokenId(word as u32)).chain(self.target)
     }
 
-    /// Then only the source, the targets and areas may react.
+    /// Then bystanders do not notice the event, and [few](super::concealed) of their rules answer it.
     #[inline]
     pub fn is_concealed(&self, state: &State) -> bool {
         self.source.is_some_and(|source| state.get(source, builtin::CONCEALED) != 0)
@@ -162,13 +162,9 @@ impl<'w> Machine<'w> {
         let channel = &self.rules.plan.channels[index];
         let mut candidates = channel.scene.clone();
         let is_party = |&token: &TokenId| occasion.targets(&self.run.heap).chain(occasion.source).any(|it| it == token);
-        let has_area = |&(_, class): &(InstanceId, ClassId)| self.rules.wiring.classes[class].has_area;
         for token in self.state.present() {
             let borne = &self.state.token(token).borne;
             let notices = !occasion.is_concealed(self.state) || is_party(&token);
-            if !notices && !borne.iter().any(has_area) {
-                continue;
-            }
             let first = candidates.len();
             for &(reaction, holder) in &channel.reactions {
                 let reaction = reaction.by(token);
@@ -177,7 +173,7 @@ impl<'w> Machine<'w> {
                     continue;
                 };
                 let may_react =
-                    |id| notices || self.is_area_rule(Reaction { instance: Some(id), ..reaction }, occasion);
+                    |id| notices || self.answers_unseen(Reaction { instance: Some(id), ..reaction }, holder, occasion);
                 let instances = borne.iter().filter(|&&(id, class)| self.rules.is_a(class, holder) && may_react(id));
                 candidates.extend(instances.map(|&(id, _)| Reaction { instance: Some(id), ..reaction }));
             }
@@ -193,20 +189,6 @@ impl<'w> Machine<'w> {
         }
         results.retain(|result| !matches!(result, Err(Skip { filter: Filter::Scope, fault: None, .. })));
         results
-    }
-
-    /// Whether a reaction is part of what an area does. Most rules of a template or an item are its bearer's own.
-    fn is_area_rule(&self, reaction: Reaction, occasion: &Occasion) -> bool {
-        let (Some(id), Holder::Class(holder)) = (reaction.instance, self.pack.activations[reaction.activation].holder)
-        else {
-            return false;
-        };
-        if self.sort_of(id) == Some(Sort::Effect) {
-            return self.state.instance(id).is_some_and(|effect| self.rules.wiring.classes[effect.class].has_area);
-        }
-        self.pack.classes[holder].area.is_some()
-            && self.trigger(reaction).offer.is_none()
-            && occasion.source.is_some_and(|source| self.is_inside(id, source))
     }
 
     /// Whether the reactor is still there, and still has what holds the activation.

@@ -1,5 +1,6 @@
 //! Events: their phases, and the activations that answer them.
 
+mod concealed;
 mod fire;
 mod judge;
 mod masks;

@@ -65,9 +65,9 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn sweep(&mut self, index: usize, occasion: &Occasion, sweep: &mut Sweep) {
         let (channel, first) = (&self.rules.plan.channels[index], sweep.matches.list().len());
-        // The sets do not know which reactors are areas, and a trial must see each check run.
-        let areas_may_react = self.rules.wiring.any_areas && occasion.is_concealed(self.state);
-        if areas_may_react || self.run.trial.is_some() || self.might_overflow(channel, occasion) {
+        // The sets do not know which rules answer a concealed token, and a trial must see each check run.
+        let is_unseen = occasion.is_concealed(self.state) && self.may_answer_unseen(channel);
+        if is_unseen || self.run.trial.is_some() || self.might_overflow(channel, occasion) {
             return self.sweep_by_judging(index, occasion, sweep);
         }
         for &reaction in &channel.scene {
