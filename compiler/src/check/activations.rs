@@ -78,7 +78,8 @@ impl Checker<'_> {
             .as_deref()
             .or(name.filter(|_| activation.label.is_empty()))
             .map_or(activation.label.clone(), Into::into);
-        if !is_override {
+        // A held one that has a name is described too, as an edit may give it that name or take it away.
+        if !is_override && (written.name.is_none() || matches!(reactor, Reactor::Class(_))) {
             self.describe_activation(written);
         }
     }

@@ -30,11 +30,9 @@ impl Linker<'_> {
                 Described::Class(index) => UnnamedId::Class(ClassId::new(first_class + index)),
                 Described::Activation(index) => UnnamedId::Activation(ActivationId::new(first_activation + index)),
             };
-            if !self.pack.positional_name(id).is_some_and(|name| is_positional(name)) {
-                continue;
-            }
+            let Some(name) = self.pack.positional_name(id) else { continue };
             let identity = Identity {
-                title: Arc::default(),
+                title: if is_positional(name) { Arc::default() } else { name.clone() },
                 owner: declared.clone(),
                 form: *form,
                 heading: heading.as_str().into(),
@@ -70,13 +68,16 @@ impl Linker<'_> {
     }
 }
 
-/// Each part takes the shortest title that tells it from the others. Only exact copies are numbered.
+/// Each part with no name takes the shortest title that tells it from the others. Only exact copies are numbered.
 fn give_titles(parts: &mut [Unnamed], taken: &mut FxHashSet<String>) {
     let choices = Vec::from_iter(parts.iter().map(|part| possible_titles(&part.identity)));
     let mut counts = FxHashMap::<&str, usize>::default();
     choices.iter().flatten().for_each(|title| *counts.entry(title).or_default() += 1);
     let mut copies = FxHashMap::<&str, usize>::default();
     for (part, [short, placed, quoted]) in parts.iter_mut().zip(&choices) {
+        if !part.identity.title.is_empty() {
+            continue;
+        }
         let best = [short, placed].into_iter().find(|title| counts[title.as_str()] == 1).unwrap_or(quoted);
         let mut title = best.clone();
         while !taken.insert(title.clone()) {

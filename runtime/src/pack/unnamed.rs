@@ -27,6 +27,7 @@ pub enum UnnamedId {
 #[serde(deny_unknown_fields)]
 pub struct Identity {
     /// What saves, messages and `renamed` call it, such as `ward: Ward`. It is unique in its pack.
+    /// For an activation with a name, which is listed beside its unnamed siblings, it is that name.
     pub title: Arc<str>,
     /// The declaration that it is written in. For an activation, the name or the title of its holder.
     pub owner: Arc<str>,

@@ -116,7 +116,7 @@ pub(super) fn pair(old: &[Traits], new: &[Traits]) -> Vec<Pairing> {
             news.free.remove(&is);
         }
     }
-    let unpaired = [HEADING, BODY].map(|key| (key, news.groups(key)));
+    let unpaired = [HEADING, SHAPE].map(|key| (key, news.groups(key)));
     let copies = Side::new(new).groups(MOVED);
     let leftover = |part: &Traits| {
         let candidates = unpaired.iter().filter_map(|(key, groups)| groups.get(&key(part)));

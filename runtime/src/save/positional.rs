@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::unnamed::{Catalogue, Successor};
-use crate::pack::{Class, Form, Period, Unnamed, UnnamedId};
+use crate::pack::{Class, Form, Period, Unnamed, UnnamedId, is_positional};
 
 /// What a save shows of a part, besides its position.
 pub(crate) enum Evidence<'s> {
@@ -65,7 +65,7 @@ impl Catalogue<'_> {
     fn siblings(&self, owner: &str, position: &str) -> Result<Vec<&Unnamed>, Successor> {
         let pack = self.rules.pack();
         let is_alike = |part: &&Unnamed, owner: &str| {
-            let now = pack.positional_name(part.id).map(|name| split(name));
+            let now = pack.positional_name(part.id).filter(|name| is_positional(name)).map(|name| split(name));
             now.is_some_and(|(its_owner, its_position)| {
                 its_owner == owner && is_held(its_position) == is_held(position)
             })

@@ -7,6 +7,7 @@ use super::pairing::{Pairing, Traits, pair};
 use super::renames::{Fate, Renames, words};
 use crate::Rules;
 use crate::pack::{Form, Identity, Unnamed, UnnamedId};
+use crate::state::CAPTURED;
 use crate::wire::Naming;
 
 /// What became of one unnamed part.
@@ -41,6 +42,8 @@ pub(crate) struct Catalogue<'r> {
     pub naming: &'r Naming,
     by_title: BTreeMap<&'r str, &'r Unnamed>,
     by_owner: BTreeMap<&'r str, Vec<&'r Unnamed>>,
+    /// By form, heading and body, the classes that could have been written in another declaration.
+    by_text: BTreeMap<(Form, &'r str, &'r str), &'r Unnamed>,
 }
 
 impl<'r> Catalogue<'r> {
@@ -48,7 +51,14 @@ impl<'r> Catalogue<'r> {
         let all = &rules.pack().unnamed;
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
         all.iter().for_each(|part| by_owner.entry(&*part.identity.owner).or_default().push(part));
-        Catalogue { rules, naming, by_title: all.iter().map(|part| (&*part.identity.title, part)).collect(), by_owner }
+        let by_title = all.iter().map(|part| (&*part.identity.title, part)).collect();
+        let can_move = |part: &&Unnamed| {
+            let UnnamedId::Class(class) = part.id else { return false };
+            rules.pack().classes[class].fields.iter().all(|field| field.name.strip_prefix(CAPTURED) != Some("this"))
+        };
+        let text = |it: &'r Identity| (it.form, &*it.heading, &*it.body);
+        let by_text = all.iter().filter(can_move).map(|part| (text(&part.identity), part)).collect();
+        Catalogue { rules, naming, by_title, by_owner, by_text }
     }
 
     /// Under the rules that a save was made with, each title stands for itself.
@@ -117,7 +127,7 @@ impl<'r> Catalogue<'r> {
         let parts = |owner: &str| self.by_owner.get(owner).map(Vec::as_slice);
         if let Some(holder) = found.get(owner) {
             let Successor::Found { id, .. } = holder else { return Err(holder.clone()) };
-            let title = self.rules.pack().unnamed.iter().find(|part| part.id == *id).map(|part| &part.identity.title);
+            let title = self.part(*id).map(|part| &part.identity.title);
             return Ok(title.or(self.rules.pack().positional_name(*id)).and_then(|it| parts(it)).unwrap_or_default());
         }
         match self.naming.follow(owner, parts) {
@@ -136,9 +146,24 @@ impl<'r> Catalogue<'r> {
             Pairing::Edited(index) => {
                 found(was, new[index], Some(format!("now follows {}, which has been edited", self.cite(new[index]))))
             }
+            Pairing::Unsure(candidates) if let Some(moved) = self.moved(was).filter(|_| candidates.is_empty()) => {
+                found(was, moved, Some(format!("now follows {}, which reads the same", self.cite(moved))))
+            }
             Pairing::Unsure(candidates) => self.unsure(was, &Vec::from_iter(candidates.iter().map(|&it| new[it])), new),
         };
         pair(&old_traits, &new_traits).into_iter().zip(old).map(successor).collect()
+    }
+
+    /// An effect or a duration that reads exactly as a lost one did, in any declaration.
+    fn moved(&self, was: &Identity) -> Option<&Unnamed> {
+        let renames = self.naming.renames();
+        let heading = renames.respell(&was.heading);
+        let body = renames.respell(&was.body);
+        self.by_text.get(&(was.form, &*heading, &*body)).copied()
+    }
+
+    fn part(&self, id: UnnamedId) -> Option<&'r Unnamed> {
+        self.rules.pack().unnamed.iter().find(|part| part.id == id)
     }
 
     fn unsure(&self, was: &Identity, candidates: &[&Unnamed], siblings: &[&Unnamed]) -> Successor {

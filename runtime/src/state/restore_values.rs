@@ -110,14 +110,14 @@ impl Carrier<'_> {
 
     /// None if it has gone. A count matters only to its limit, so that is no reason to refuse.
     fn activation(&self, name: &str) -> Outcome<Option<ActivationId>> {
-        if let Some(successor) = self.successor(name) {
-            return Ok(if let Some(UnnamedId::Activation(id)) = self.succeed(successor)? { Some(id) } else { None });
+        if let Some(named) = self.naming.find_if_any(name, |name| self.rules.activation(name))? {
+            return Ok(Some(named));
         }
-        let found = self.naming.find_if_any(name, |name| self.rules.activation(name))?;
-        if found.is_none() {
+        let Some(successor) = self.successor(name) else {
             self.note(NO_SUCH_LIMIT);
-        }
-        Ok(found)
+            return Ok(None);
+        };
+        Ok(if let Some(UnnamedId::Activation(id)) = self.succeed(successor)? { Some(id) } else { None })
     }
 
     /// The limits of an activation that a saved count is for.

@@ -189,6 +189,31 @@ fn a_spent_limit_is_kept_when_an_activation_is_put_before_it() {
 }
 
 #[test]
+fn a_spent_limit_is_kept_when_its_activation_gains_or_loses_a_name() {
+    let rules =
+        |opening: &str| format!("{STATS}item ring {{\n{}}}", once("gold += 100").replace("activation", opening));
+    let mut client = with_ash(&rules("activation"), &["ring"]);
+    for opening in ["activation pay", "activation \"Pay\"", "activation"] {
+        client.by_ash("jump");
+        client.update(&rules(opening));
+    }
+    client.by_ash("jump");
+    assert_eq!(client.get(ASH, "gold"), 100);
+    let why = client.refusal(&rules("activation").replace("on jump", "on rest").replace("100", "5"));
+    assert!(why.contains("it is not clear whether it is now `ring: on rest by self` at game.rules:8"), "{why}");
+}
+
+#[test]
+fn an_inline_effect_and_its_until_can_move_to_another_declaration() {
+    let statement = "apply \"Ward\" to self until rest by self { add 2 to ac }";
+    let mut client = warded(statement);
+    client.update(&format!("{}fn protect(self: Token) {{ {statement} }}", ward("protect(self)")));
+    assert_eq!(client.get(ASH, "ac"), 12);
+    client.by_ash("rest");
+    assert_eq!(client.get(ASH, "ac"), 10);
+}
+
+#[test]
 fn a_count_is_kept_when_another_limit_is_put_before_its_own() {
     let rules = |first: &str| {
         let limited = format!("{first}\nonce per rest for each source\ndo {{ gold += 1 }}");
