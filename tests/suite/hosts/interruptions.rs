@@ -1,4 +1,4 @@
-//! Seeded games on the standard packs, in which the GM takes each thing away at each prompt.
+//! Seeded games on the standard packs, in which the GM takes away each thing, or moves or fells each token, at each prompt.
 
 use turnwright_compiler::{compile, load};
 use turnwright_runtime::pack::{ScriptId, Sort};
@@ -103,7 +103,7 @@ impl Game {
             if self.begin(&command, answers).is_none() {
                 return;
             }
-            let edits = self.removals();
+            let edits = self.edits_to_try();
             self.world.send(Command::Undo).unwrap();
             for edit in edits {
                 let random = self.begin(&command, answers).expect("it comes to the same prompt");
@@ -124,14 +124,21 @@ impl Game {
         (status == Ok(Status::Waiting)).then_some(random)
     }
 
-    fn removals(&mut self) -> Vec<Command> {
+    fn edits_to_try(&mut self) -> Vec<Command> {
         let tokens = Vec::from_iter(self.world.tokens());
         let classes = &self.world.rules().pack().classes;
         let items = tokens.iter().flat_map(|&token| self.world.items(token));
         let items = items.filter(|&(_, class)| classes[class].sort == Sort::Item).map(|(id, _)| Command::Take(id));
         let mut edits = Vec::from_iter(items);
         edits.extend(self.world.timeline().unwrap().effects.iter().map(|effect| Command::EndEffect(effect.id)));
-        edits.extend(tokens.into_iter().map(Command::RemoveToken));
+        let column = self.world.rules().column("hp").unwrap();
+        for token in tokens {
+            edits.push(Command::RemoveToken(token));
+            edits.push(match self.edits % 2 {
+                0 => Command::Place { token, at: Cell::new(90, 90).unwrap() },
+                _ => Command::Set { token, column, value: Value::Int(0) },
+            });
+        }
         edits
     }
 
