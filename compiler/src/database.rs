@@ -200,8 +200,8 @@ pub fn symbols(db: &dyn Db, project: Project) -> Symbols {
 }
 
 #[salsa::tracked]
-pub fn unit<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db>, layer: Layer) -> Unit {
-    compact(check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer, 0))
+pub fn unit<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db>, layer: Layer) -> Arc<Unit> {
+    compact(check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer, 0)).into()
 }
 
 /// A unit's findings again, now with what each misspelt word may have meant.

@@ -1,6 +1,6 @@
 //! Mistakes that span declarations: impurity, cycles, fields with no value, and unknown offers.
 //!
-//! An editor skips this while no declaration's [`super::ties`] change, so it may read nothing else.
+//! An editor skips this while no declaration's [`super::link_summary`] changes, so it may depend on nothing else.
 
 use rustc_hash::FxHashSet;
 use turnwright_runtime::intrinsics::Intrinsic;

@@ -1,42 +1,54 @@
 //! Joins the checked declarations into one pack, and finds the mistakes that only the whole shows.
 
 mod analysis;
+mod link_summary;
+mod queries;
 mod relocate;
 mod report;
 mod revisions;
 mod space;
 mod tables;
-mod ties;
 mod unnamed;
 mod untranslated;
 mod unused;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use salsa::Database as Db;
 use turnwright_grammar::ast::{self, Span};
 use turnwright_runtime::pack::*;
 
-use crate::Compilation;
 use crate::check::{Finding, Part, Translation, Unit};
 use crate::database::{self, File, Project};
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::outline::name_of;
 use crate::symbols::{Layer, Origin, Symbols};
+pub use queries::{check, compile};
 use relocate::Relocation;
 
-/// One declaration, checked, and where it stands.
-struct Linked<'db> {
+/// One checked declaration, and its position in the sources.
+#[derive(Clone)]
+struct Linked {
     origin: Origin,
     file: u32,
     offset: u32,
-    syntax: &'db ast::Declaration,
-    unit: &'db Unit,
+    syntax: Arc<ast::Declaration>,
+    unit: Arc<Unit>,
 }
 
-impl Linked<'_> {
+impl Linked {
+    /// The declarations that a file adds to the pack. `index` is the file's position among all the files.
+    fn in_file(db: &dyn Db, project: Project, file: File, layer: Layer, index: u32) -> impl Iterator<Item = Linked> {
+        database::in_use(db, project, file, layer).map(move |declaration| Linked {
+            origin: declaration.origin(),
+            file: index,
+            offset: declaration.offset(db),
+            syntax: declaration.syntax(db).clone(),
+            unit: database::unit(db, project, declaration, layer).clone(),
+        })
+    }
+
     fn place(&self, span: Span) -> Place {
         Place { file: self.file, start: self.offset + span.start, end: self.offset + span.end, line: 0 }
     }
@@ -49,96 +61,46 @@ impl Linked<'_> {
 struct Linker<'db> {
     db: &'db dyn Db,
     symbols: &'db Symbols,
-    declarations: &'db [Linked<'db>],
+    declarations: &'db [Linked],
     pack: Pack,
     /// The names given so far to classes, activations and scripts that had none of their own.
     taken: FxHashMap<String, u32>,
     diagnostics: Vec<Diagnostic>,
-    /// Whether something was found and kept back, as the likely echo of another mistake.
-    has_doubts: bool,
+    /// Whether a diagnostic was dropped because it probably follows from another mistake.
+    has_suppressed: bool,
 }
 
-#[salsa::tracked]
-fn file_ties(db: &dyn Db, project: Project, file: File, layer: Layer) -> Arc<[ties::Ties]> {
-    report::report(db, project, file, layer).ties.clone()
-}
-
-/// Set once linking has found nothing. A change to any ties replaces it with an unset one.
-#[salsa::tracked(no_eq)]
-fn links_cleanly(db: &dyn Db, project: Project) -> Arc<AtomicBool> {
-    database::symbols(db, project);
-    database::layers(db, project).each_file().for_each(|(file, layer)| _ = file_ties(db, project, file, layer));
-    Arc::default()
-}
-
-/// The diagnostics that [`compile`] gives, without linking unless that could find something.
-pub fn check(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
-    if links_cleanly(db, project).load(Ordering::Relaxed) {
-        complete(db, project, report::local_diagnostics(db, project))
-    } else {
-        compile(db, project).diagnostics
+impl<'db> Linker<'db> {
+    /// Builds the pack, and adds what is wrong with it to `diagnostics`.
+    ///
+    /// `line_starts` has, for each file, the offset of each line after the first.
+    fn run(
+        db: &'db dyn Db,
+        project: Project,
+        declarations: &'db [Linked],
+        line_starts: &[Vec<u32>],
+        diagnostics: Vec<Diagnostic>,
+    ) -> Linker<'db> {
+        let symbols = database::symbols(db, project);
+        let layers = database::layers(db, project);
+        let pack = tables::empty_pack(symbols, layers.each_file().map(|(file, _)| file.path(db).clone()).collect());
+        let taken = FxHashMap::default();
+        let mut linker = Linker { db, symbols, declarations, pack, taken, diagnostics, has_suppressed: false };
+        for declaration in declarations.iter().filter(|it| it.unit.revision.is_none()) {
+            linker.add(declaration, &line_starts[declaration.file as usize]);
+        }
+        for (declaration, revision) in declarations.iter().filter_map(|it| Some((it, it.unit.revision.as_ref()?))) {
+            linker.revise(declaration, revision, &line_starts[declaration.file as usize]);
+        }
+        linker.title_unnamed();
+        linker.check_clashes(layers);
+        tables::name_functions(symbols, &mut linker.pack);
+        linker.inherit_movements();
+        linker.check_areas();
+        linker.analyse();
+        linker
     }
-}
 
-pub fn compile(db: &dyn Db, project: Project) -> Compilation {
-    let (symbols, layers) = (database::symbols(db, project), database::layers(db, project));
-    let files: Vec<File> = layers.files.iter().flatten().copied().collect();
-    let mut declarations = Vec::new();
-    for ((file, layer), index) in layers.each_file().zip(0..) {
-        declarations.extend(database::in_use(db, project, file, layer).map(|declaration| Linked {
-            origin: declaration.origin(),
-            file: index,
-            offset: declaration.offset(db),
-            syntax: declaration.syntax(db),
-            unit: database::unit(db, project, declaration, layer),
-        }));
-    }
-    let mut linker = Linker {
-        db,
-        symbols,
-        declarations: &declarations,
-        pack: tables::empty_pack(symbols, files.iter().map(|file| file.path(db).clone()).collect()),
-        taken: FxHashMap::default(),
-        diagnostics: report::local_diagnostics(db, project),
-        has_doubts: false,
-    };
-    let local = linker.diagnostics.len();
-    let line_starts = |file: &File| file.text(db).match_indices('\n').map(|(index, _)| index as u32 + 1).collect();
-    let line_starts: Vec<Vec<u32>> = files.iter().map(line_starts).collect();
-    for declaration in declarations.iter().filter(|it| it.unit.revision.is_none()) {
-        linker.add(declaration, &line_starts[declaration.file as usize]);
-    }
-    for (declaration, revision) in declarations.iter().filter_map(|it| Some((it, it.unit.revision.as_ref()?))) {
-        linker.revise(declaration, revision, &line_starts[declaration.file as usize]);
-    }
-    linker.title_unnamed();
-    linker.check_clashes(layers);
-    tables::name_functions(symbols, &mut linker.pack);
-    linker.inherit_movements();
-    linker.check_areas();
-    linker.analyse();
-    links_cleanly(db, project).store(linker.diagnostics.len() == local && !linker.has_doubts, Ordering::Relaxed);
-    let diagnostics = complete(db, project, linker.diagnostics);
-    let pack = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(linker.pack);
-    let texts = files.iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect();
-    Compilation { diagnostics, pack, texts }
-}
-
-/// Adds the warnings that errors would make unsure, applies their levels, and puts all in order.
-fn complete(db: &dyn Db, project: Project, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    if !diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.extend(report::unused_diagnostics(db, project));
-        let untranslated = untranslated::untranslated(db, project);
-        diagnostics.extend(untranslated.iter().map(|(origin, finding)| report::locate(db, *origin, finding)));
-    }
-    crate::lints::apply(db, project, &mut diagnostics);
-    diagnostics.sort_by_key(|it| (it.labels[0].file.clone(), it.labels[0].bytes.start, it.code));
-    let mut seen = FxHashSet::default();
-    diagnostics.retain(|it| seen.insert((it.code, it.labels[0].file.clone(), it.labels[0].bytes.clone())));
-    diagnostics
-}
-
-impl Linker<'_> {
     fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
@@ -148,7 +110,7 @@ impl Linker<'_> {
         let known = self.diagnostics.len();
         check(self);
         if is_unsure {
-            self.has_doubts |= self.diagnostics.drain(known..).len() > 0;
+            self.has_suppressed |= self.diagnostics.drain(known..).len() > 0;
         }
     }
 
@@ -184,7 +146,7 @@ impl Linker<'_> {
     }
 
     fn add(&mut self, declaration: &Linked, line_starts: &[u32]) {
-        let unit = declaration.unit;
+        let unit = &declaration.unit;
         let moved = Relocation::new(self.symbols, &self.pack, declaration.file, declaration.offset, line_starts);
         for (id, function) in &unit.shared_functions {
             self.pack.functions[*id] = moved.function(function);

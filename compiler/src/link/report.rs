@@ -7,7 +7,6 @@ use salsa::Database as Db;
 use turnwright_grammar::ast::DeclarationKind;
 use turnwright_grammar::{ErrorKind, SyntaxError};
 
-use super::ties::Ties;
 use super::unused::{self, Usage};
 use crate::check::Finding;
 use crate::database::{self, Declaration, File, Project};
@@ -18,25 +17,24 @@ use crate::symbols::{Layer, Origin};
 #[derive(Debug, PartialEq, Eq)]
 pub struct Report {
     findings: Vec<(Origin, Finding)>,
-    pub ties: Arc<[Ties]>,
     pub usage: Arc<Usage>,
 }
 
 #[salsa::tracked]
 pub fn report(db: &dyn Db, project: Project, file: File, layer: Layer) -> Report {
     let (symbols, is_root) = (database::symbols(db, project), database::layers(db, project).is_root(layer));
-    let (mut findings, mut ties, mut usage) = (Vec::new(), Vec::new(), Usage::default());
+    let mut findings = Vec::new();
+    let mut usage = Usage::default();
     for declaration in database::in_use(db, project, file, layer) {
         let (origin, unit) = (declaration.origin(), database::unit(db, project, declaration, layer));
         // Warnings are for the pack in hand, whose author can act on them.
         let own = unit.findings.iter().filter(|finding| is_root || finding.code < Code::Unused).cloned();
         findings.extend(own.chain(check_use(db, project, declaration)).map(|finding| (origin, finding)));
-        ties.push(Ties::of(symbols, unit));
         if is_root {
             usage.add(symbols, origin, declaration.syntax(db), unit);
         }
     }
-    Report { findings, ties: ties.into(), usage: usage.into() }
+    Report { findings, usage: usage.into() }
 }
 
 fn check_use(db: &dyn Db, project: Project, declaration: Declaration) -> Option<Finding> {

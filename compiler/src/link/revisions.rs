@@ -93,7 +93,7 @@ impl Linker<'_> {
     }
 }
 
-impl Linked<'_> {
+impl Linked {
     fn has_label(&self) -> bool {
         use turnwright_grammar::ast::{DeclarationKind, Override};
         matches!(&self.syntax.kind, DeclarationKind::Override(Override::Activation(_, it)) if it.label.is_some())

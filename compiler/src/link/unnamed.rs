@@ -16,7 +16,7 @@ const LONGEST_QUOTE: usize = 60;
 impl Linker<'_> {
     /// For a declaration whose own classes and activations are the last in the pack.
     pub(super) fn list_unnamed(&mut self, declaration: &Linked, moved: &Relocation) {
-        let unit = declaration.unit;
+        let unit = &declaration.unit;
         let first_class = self.pack.classes.len() - unit.own_classes.len();
         let first_activation = self.pack.activations.len() - unit.activations.len();
         let declared: Arc<str> = match (declaration.name().text, &declaration.syntax.kind) {

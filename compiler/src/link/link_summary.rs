@@ -1,7 +1,7 @@
-//! All that the whole-pack analysis can learn from a declaration, without its places.
+//! A declaration's link summary: all that the whole-pack analysis can learn from it, without source positions.
 //!
-//! While no declaration's ties change, a pack that linked cleanly still does, and need not be linked
-//! to be checked. So whatever `analysis` reads of a unit must show here. Showing more only costs time.
+//! While no summary changes, a pack that linked cleanly still does, so an editor need not link it again. Whatever
+//! the linker's checks read of a unit must therefore show in its summary. To show more only costs time.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,21 +14,22 @@ use crate::check::{Part, Revision, Unit};
 use crate::symbols::Symbols;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Ties {
+pub struct LinkSummary {
     parts: Vec<Part>,
     own_classes: Vec<Class>,
-    functions: Vec<(FunctionId, Conduct)>,
-    /// Of all the activations' conditions together, which need only be pure.
-    conditions: Conduct,
+    functions: Vec<(FunctionId, FunctionSummary)>,
+    /// One summary for all the activations' conditions, as the only demand on them is that they are pure.
+    conditions: FunctionSummary,
     offers_made: Vec<(Holder, Arc<str>)>,
     offers_named: BTreeSet<String>,
-    /// What an override's `base()` may look for.
+    /// The triggers of its named activations, which an override's `base()` may look for.
     triggers: Vec<(Arc<str>, EventId, Phase)>,
     revision: Option<Revision>,
 }
 
+/// What a function does and reads, and which others it calls.
 #[derive(Debug, Default, PartialEq, Eq)]
-struct Conduct {
+struct FunctionSummary {
     acts: bool,
     asks_host: bool,
     reads_bodies: bool,
@@ -36,8 +37,8 @@ struct Conduct {
     columns: BTreeSet<(ColumnId, u32)>,
 }
 
-impl Conduct {
-    fn add(mut self, function: &Function) -> Conduct {
+impl FunctionSummary {
+    fn add(mut self, function: &Function) -> FunctionSummary {
         self.callees.extend(function.callees());
         for instruction in &function.code {
             match instruction {
@@ -54,8 +55,8 @@ impl Conduct {
                 _ => {}
             }
         }
-        // What acts is a mistake wherever its reads would matter.
-        if self.acts { Conduct { acts: true, ..Conduct::default() } } else { self }
+        // Reads matter only in pure code, where a function that acts is an error whatever it reads.
+        if self.acts { FunctionSummary { acts: true, ..FunctionSummary::default() } } else { self }
     }
 
     fn read(&mut self, inputs: &[Input]) {
@@ -69,8 +70,8 @@ impl Conduct {
     }
 }
 
-impl Ties {
-    pub fn of(symbols: &Symbols, unit: &Unit) -> Ties {
+impl LinkSummary {
+    pub fn of(symbols: &Symbols, unit: &Unit) -> LinkSummary {
         let (nowhere, mut parts, mut free) = (Relocation::nowhere(), Vec::new(), BTreeSet::new());
         let mut class = |class: &Class| {
             free.extend([class.on_start, class.on_end, class.on_use].into_iter().flatten());
@@ -96,13 +97,13 @@ impl Ties {
         }
         free.extend(bodies);
 
-        let (mut functions, mut conditions) = (Vec::new(), Conduct::default());
+        let (mut functions, mut conditions) = (Vec::new(), FunctionSummary::default());
         let own = (symbols.function_count..).map(FunctionId).zip(&unit.own_functions);
         for (id, function) in unit.shared_functions.iter().map(|(id, function)| (*id, function)).chain(own) {
             if pure.contains(&id) {
                 conditions = conditions.add(function);
             } else if !free.contains(&id) {
-                functions.push((id, Conduct::default().add(function)));
+                functions.push((id, FunctionSummary::default().add(function)));
             }
         }
         conditions.columns.clear();
@@ -113,6 +114,6 @@ impl Ties {
         let triggers =
             named.flat_map(|it| it.triggers.iter().map(|on| (it.name.clone(), on.event, on.phase))).collect();
         let revision = unit.revision.clone();
-        Ties { parts, own_classes, functions, conditions, offers_made, offers_named, triggers, revision }
+        LinkSummary { parts, own_classes, functions, conditions, offers_made, offers_named, triggers, revision }
     }
 }
