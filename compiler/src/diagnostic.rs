@@ -27,7 +27,7 @@ pub struct Label {
 
 impl Diagnostic {
     pub fn is_error(&self) -> bool {
-        self.is_denied || self.code.name().starts_with('E')
+        self.is_denied || self.code.is_error()
     }
 }
 
@@ -94,6 +94,11 @@ codes! {
 }
 
 impl Code {
+    /// Whether it is an error and not a warning. The first letter of its name is the only record of that.
+    pub(crate) fn is_error(self) -> bool {
+        self.name().starts_with('E')
+    }
+
     /// What it means, with a mistake and its fix, in Markdown.
     pub fn explanation(self) -> &'static str {
         let heading = format!("{}: {}", self.name(), self.title());

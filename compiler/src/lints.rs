@@ -23,7 +23,7 @@ fn all() -> impl Iterator<Item = (String, Code)> {
         });
         words.to_lowercase()
     };
-    Code::ALL.iter().filter(|code| code.name().starts_with('W')).map(move |&code| (name(code), code))
+    Code::ALL.iter().filter(|code| !code.is_error()).map(move |&code| (name(code), code))
 }
 
 /// The warning of that name, or else a message that lists them.

@@ -182,7 +182,7 @@ pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, 
     let mut seen = rustc_hash::FxHashSet::default();
     unit.findings.retain(|finding| seen.insert((finding.code, finding.span)));
     let is_guesswork = |code| declaration.broken || code == Code::UnknownName && !symbols.lost_packs.is_empty();
-    let has_errors = unit.findings.iter().any(|finding| finding.code < Code::Unused);
+    let has_errors = unit.findings.iter().any(|finding| finding.code.is_error());
     unit.findings.retain(|finding| !(is_guesswork(finding.code) || has_errors && finding.code == Code::Unused));
     unit
 }

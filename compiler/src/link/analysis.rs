@@ -26,7 +26,7 @@ impl Linker<'_> {
         let recursive = self.pack.recursive_functions();
         for declaration in self.declarations {
             let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
-            let is_flawed = declaration.unit.findings.iter().any(|finding| finding.code < Code::Unused);
+            let is_flawed = declaration.unit.findings.iter().any(|finding| finding.code.is_error());
             self.unless(declaration.syntax.broken, |it| match it.symbols.declared.get(&declaration.origin) {
                 Some(&Symbol::Const(index)) if recursive.contains(&it.symbols.consts[index].body) => {
                     it.report(Code::Cycle, place, format!("`{name}` depends on itself"));

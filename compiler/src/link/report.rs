@@ -28,7 +28,7 @@ pub fn report(db: &dyn Db, project: Project, file: File, layer: Layer) -> Report
     for declaration in database::in_use(db, project, file, layer) {
         let (origin, unit) = (declaration.origin(), database::unit(db, project, declaration, layer));
         // Warnings are for the pack in hand, whose author can act on them.
-        let own = unit.findings.iter().filter(|finding| is_root || finding.code < Code::Unused).cloned();
+        let own = unit.findings.iter().filter(|finding| is_root || finding.code.is_error()).cloned();
         findings.extend(own.chain(check_use(db, project, declaration)).map(|finding| (origin, finding)));
         if is_root {
             usage.add(symbols, origin, declaration.syntax(db), unit);
@@ -59,7 +59,7 @@ pub fn local_diagnostics(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
         diagnostics.extend(database::parse(db, file).errors.iter().map(|error| syntax_error(file.path(db), error)));
         let findings = &report(db, project, file, layer).findings;
         for (origin, finding) in findings.iter().chain(&crate::lints::levels(db, file).mistakes) {
-            let is_error = finding.code < Code::Unused;
+            let is_error = finding.code.is_error();
             errors += usize::from(is_error);
             let advice = (is_error && errors <= SEARCHES)
                 .then(|| database::advice(db, project, Declaration::of(*origin), layer));
