@@ -172,13 +172,7 @@ impl<'db> Linker<'db> {
                 Part::Movement { index, movement, .. } => {
                     self.pack.movements[*index as usize] = moved.movement(movement)
                 }
-                Part::Script(script) => {
-                    self.pack.scripts.push(Script {
-                        place: moved.place(script.place),
-                        body: moved.function_id(script.body),
-                        ..script.clone()
-                    });
-                }
+                Part::Script(script) => _ = self.pack.scripts.push(moved.script(script)),
             }
         }
         if let Some(Translation { language, phrases }) = &unit.translation {

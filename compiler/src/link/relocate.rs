@@ -1,4 +1,7 @@
-//! Moves a declaration's own ids, and its places, to where they stand in the whole pack.
+//! Renumbers a declaration's own functions and classes, and shifts its source positions, to fit the whole pack.
+//!
+//! The patterns for classes, actions and the like name every field and variant, so a new one does not compile until
+//! it is handled here. One that holds a function must also be listed in `Pack::slots`, which verifies it.
 
 use std::sync::Arc;
 
@@ -85,9 +88,9 @@ impl<'a> Relocation<'a> {
     }
 
     fn move_guards<'g>(&self, guards: impl IntoIterator<Item = &'g mut Guard>) {
-        for guard in guards {
-            (guard.function, guard.place) = (self.function_id(guard.function), self.place(guard.place));
-            self.move_functions(&mut guard.reason);
+        for Guard { function, reason, text: _, place } in guards {
+            self.move_functions(reason.iter_mut().chain([function]));
+            *place = self.place(*place);
         }
     }
 
@@ -116,8 +119,8 @@ impl<'a> Relocation<'a> {
     pub fn column(&self, kind: &ColumnKind) -> ColumnKind {
         let mut kind = kind.clone();
         match &mut kind {
-            ColumnKind::Stat { formula, .. } => self.move_functions([formula]),
-            ColumnKind::Pool { start, .. } => self.move_functions(start),
+            ColumnKind::Stat { formula, member: _, rolled: _ } => self.move_functions([formula]),
+            ColumnKind::Pool { start, minimum: _, maximum: _, member: _, refills: _ } => self.move_functions(start),
             ColumnKind::Engine | ColumnKind::Condition(_) => {}
         }
         kind
@@ -125,31 +128,83 @@ impl<'a> Relocation<'a> {
 
     pub fn class(&self, class: &Class) -> Class {
         let mut class = class.clone();
-        class.fields.iter_mut().for_each(|field| self.move_type(&mut field.ty));
-        for (variable, function) in class.arguments.iter_mut().chain(&mut class.initial) {
+        let Class {
+            name: _,
+            label: _,
+            description: _,
+            link: _,
+            sort: _,
+            is_kind: _,
+            parent: _,
+            positivity: _,
+            categories: _,
+            fields,
+            arguments,
+            initial,
+            stacking,
+            works,
+            usable,
+            lasts_while,
+            lasts,
+            charges,
+            on_start,
+            on_end,
+            on_use,
+            modifiers,
+            wards,
+            area,
+            terrain,
+            insides,
+        } = &mut class;
+        for Field { name: _, ty, default } in fields {
+            self.move_type(ty);
+            self.move_functions(default);
+        }
+        for (variable, function) in arguments.iter_mut().chain(initial) {
             self.move_variable(variable);
             self.move_functions([function]);
         }
-        if let Some(Stacking { policy: Policy::Strongest(Some(function)) | Policy::UpTo(function), .. }) =
-            &mut class.stacking
-        {
-            self.move_functions([function]);
+        if let Some(Stacking { policy, per_source: _ }) = stacking {
+            match policy {
+                Policy::Strongest(strength) => self.move_functions(strength),
+                Policy::UpTo(most) => self.move_functions([most]),
+                Policy::Freely | Policy::Refresh => {}
+            }
         }
-        self.move_guards(class.works.iter_mut().chain(&mut class.usable).chain(&mut class.lasts_while));
-        self.move_guards(class.wards.iter_mut().flat_map(|ward| &mut ward.when));
-        self.move_guards(class.modifiers.iter_mut().flat_map(|modifier| &mut modifier.when));
-        self.move_functions(class.modifiers.iter_mut().map(|modifier| &mut modifier.value));
-        self.move_functions(&mut class.area);
-        self.move_functions(class.terrain.iter_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.value])));
-        class.insides.iter_mut().for_each(|inside| self.move_class(&mut inside.class));
-        let Class { lasts, charges, on_start, on_end, on_use, .. } = &mut class;
-        self.move_functions([lasts, charges, on_start, on_end, on_use].into_iter().flatten());
+        self.move_guards([works, usable, lasts_while].into_iter().flatten());
+        self.move_functions([lasts, charges, on_start, on_end, on_use, area].into_iter().flatten());
+        for Modifier { value, when, targets: _, operation: _, bonus: _, party: _ } in modifiers {
+            self.move_functions([value]);
+            self.move_guards(when);
+        }
+        for Ward { when, against: _, immunity: _ } in wards {
+            self.move_guards(when);
+        }
+        for TerrainRule { value, when } in terrain {
+            self.move_functions(when.iter_mut().chain([value]));
+        }
+        for Inside { class, roles: _ } in insides {
+            self.move_class(class);
+        }
         class
     }
 
     pub fn action(&self, action: &Action) -> Action {
         let mut action = action.clone();
-        for ActionParameter { default, options, most, .. } in &mut action.parameters {
+        let Action {
+            event: _,
+            group: _,
+            sort: _,
+            holder: _,
+            by: _,
+            description: _,
+            categories: _,
+            is_default: _,
+            permit: _,
+            result: _,
+            parameters,
+        } = &mut action;
+        for ActionParameter { default, options, most, field: _, is_fixed: _ } in parameters {
             self.move_functions([default, options, most].into_iter().flatten());
         }
         action
@@ -157,28 +212,46 @@ impl<'a> Relocation<'a> {
 
     pub fn movement(&self, movement: &Movement) -> Movement {
         let mut movement = movement.clone();
-        self.move_functions(movement.requires.iter_mut().flat_map(|(condition, reason)| [condition, reason]));
-        self.move_functions(movement.prices.iter_mut().chain(&mut movement.tiers).map(|(_, function)| function));
-        self.move_functions(movement.settings.iter_mut().map(|(_, function)| function));
+        let Movement { name: _, requires, prices, tiers, settings } = &mut movement;
+        self.move_functions(requires.iter_mut().flat_map(|(condition, reason)| [condition, reason]));
+        self.move_functions(prices.iter_mut().chain(tiers).map(|(_, function)| function));
+        self.move_functions(settings.iter_mut().map(|(_, function)| function));
         movement
     }
 
+    pub fn script(&self, script: &Script) -> Script {
+        let mut script = script.clone();
+        let Script { name: _, label: _, is_test: _, place, body } = &mut script;
+        *place = self.place(*place);
+        self.move_functions([body]);
+        script
+    }
+
     pub fn activation(&self, activation: &Activation) -> Activation {
-        let mut activation = Activation { place: self.place(activation.place), ..activation.clone() };
-        if let Holder::Class(class) = &mut activation.holder {
+        let mut activation = activation.clone();
+        let Activation { name: _, label: _, purpose: _, reenters: _, place, holder, triggers } = &mut activation;
+        *place = self.place(*place);
+        if let Holder::Class(class) = holder {
             self.move_class(class);
         }
-        for Trigger { checks, limits, offer, decider, pay, body, .. } in &mut activation.triggers {
-            for check in checks {
-                check.place = self.place(check.place);
-                self.move_functions(&mut check.values);
-                if let Test::Code(function) = &mut check.test {
-                    self.move_functions([function]);
-                }
-            }
-            self.move_functions(limits.iter_mut().flat_map(|limit| limit.each.iter_mut().chain([&mut limit.times])));
-            self.move_functions([offer, decider, pay, body].into_iter().flatten());
-        }
+        triggers.iter_mut().for_each(|trigger| self.move_trigger(trigger));
         activation
+    }
+
+    fn move_trigger(&self, trigger: &mut Trigger) {
+        let Trigger { event: _, phase: _, stage: _, watches: _, roles: _, checks, limits, offer, decider, pay, body } =
+            trigger;
+        for Check { test, place, values, filter: _, text: _ } in checks {
+            *place = self.place(*place);
+            self.move_functions(values);
+            match test {
+                Test::Code(function) => self.move_functions([function]),
+                Test::Role | Test::Side | Test::Working | Test::Usable | Test::Limit(_) => {}
+            }
+        }
+        for Limit { times, each, period: _ } in limits {
+            self.move_functions(each.iter_mut().chain([times]));
+        }
+        self.move_functions([offer, decider, pay, body].into_iter().flatten());
     }
 }
