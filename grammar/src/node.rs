@@ -51,6 +51,13 @@ impl Node {
         elements(&self.element).map(move |element| Node { origin, depth: depth + levels(&element), element })
     }
 
+    /// Every node and token inside it, in the order of the text. Their depth is not counted.
+    pub fn descendants(&self) -> impl Iterator<Item = Node> + use<> {
+        let Node { origin, depth, .. } = *self;
+        let elements = self.element.as_node().map(|node| node.descendants_with_tokens());
+        elements.into_iter().flatten().map(move |element| Node { origin, depth, element })
+    }
+
     /// The children that carry meaning, including the stand-ins for those that are missing.
     pub fn parts(&self) -> impl Iterator<Item = Node> + use<> {
         self.children().filter(|child| is_part(child.rule()))

@@ -1,7 +1,9 @@
 //! What the code inside a class can name: its bearer, its instance, and what it has captured.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use turnwright_grammar::ast::{Expr, Span};
 use turnwright_runtime::pack::*;
 
@@ -46,19 +48,14 @@ impl Checker<'_> {
         class.index() - self.symbols.classes.len()
     }
 
-    /// The names in scope that a stretch of source mentions, with their types.
+    /// The names in scope that a part of an `apply` mentions, with their types.
     pub(super) fn mentioned(&mut self, span: Span) -> Outside {
-        let words: rustc_hash::FxHashSet<_> =
-            self.source(span).split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        let mut names: Vec<_> = self
-            .body
-            .scope
-            .iter()
-            .filter(|local| words.contains(local.name.as_str()))
-            .map(|local| local.name.clone())
-            .collect();
-        names.sort();
-        names.dedup();
+        let all = &self.declaration.names_in_applies;
+        let from_start = &all[all.partition_point(|name| name.span.start < span.start)..];
+        let written = from_start.iter().take_while(|name| name.span.end <= span.end);
+        let written: FxHashSet<_> = written.map(|name| &name.text).collect();
+        let in_scope = self.body.scope.iter().map(|local| &local.name);
+        let names: BTreeSet<_> = in_scope.filter(|name| written.contains(name)).cloned().collect();
         let typed = |name: String| {
             let ty = self.trial(|it| it.read_name(&name, span).ty);
             (name, ty)

@@ -58,6 +58,8 @@ pub struct Declaration {
     pub broken: bool,
     pub mark: Option<Mark>,
     pub kind: DeclarationKind,
+    /// The bare names written inside its `apply` expressions, in order. An inline effect may capture these.
+    pub names_in_applies: Vec<Name>,
 }
 
 /// `secret`, `private` or `public`, before a declaration, a parameter or a `var`.

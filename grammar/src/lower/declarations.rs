@@ -17,7 +17,21 @@ pub fn declaration(node: &Node, file: &str, broken: bool) -> Declaration {
         broken,
         mark: mark(node),
         kind: kind(&node.part(0)),
+        names_in_applies: names_in_applies(node),
     }
+}
+
+fn names_in_applies(declaration: &Node) -> Vec<Name> {
+    let mut names = Vec::new();
+    let mut apply_end = 0;
+    for node in declaration.descendants() {
+        match node.rule() {
+            Rule::apply => apply_end = apply_end.max(node.span().end),
+            Rule::name if node.span().start < apply_end => names.push(name(node)),
+            _ => {}
+        }
+    }
+    names
 }
 
 fn kind(node: &Node) -> DeclarationKind {

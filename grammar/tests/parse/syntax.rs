@@ -127,3 +127,10 @@ fn docs_are_the_lines_just_above() {
     let docs: Vec<_> = parsed.declarations.iter().map(|(_, found)| found.docs.as_str()).collect();
     assert_eq!(docs, ["One.\n\n Two.", ""]);
 }
+
+#[test]
+fn names_in_applies_are_the_bare_names_alone() {
+    let text = in_body("let a = b\napply \"c {d}\" to e { add f.g + e\u{301} to h // i\n }\nj");
+    let names = checked(&text).declarations.remove(0).1.names_in_applies;
+    assert_eq!(Vec::from_iter(names.iter().map(|name| name.text.as_str())), ["d", "e", "f", "\u{e9}", "h"]);
+}
