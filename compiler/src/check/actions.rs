@@ -11,22 +11,20 @@ use super::places::Place;
 use super::triggers::{Reacting, Reactor};
 use super::{Checker, Part, Value};
 use crate::diagnostic::Code;
-use crate::symbols::Signature;
+use crate::symbols::{Signature, Space, Symbol};
 
 impl Checker<'_> {
     /// `docs` are its own, or else its holder's.
     pub(super) fn action(&mut self, home: Option<&Home>, written: &ast::Action, docs: &str) {
         let (symbols, span) = (self.symbols, written.name.as_ref().map_or(written.keyword, |name| name.span));
-        let holder = home.map(|home| self.class(home.class).signature.name.as_str());
-        let Some(name) = written.name.as_ref().map(|name| name.text.as_str()).or(holder) else {
+        let holder = home.map(|home| self.class(home.class).signature.name.clone());
+        let Some(name) = written.name.as_ref().map(|name| name.text.as_str()).or(holder.as_deref()) else {
             self.report(Code::Incomplete, span, "this needs a name");
             return;
         };
         let is_own = |&id: &ActionId| home.is_none_or(|home| symbols.actions[id].holder == Holder::Class(home.class));
         let Some(id) = symbols.action(name, self.layer).filter(is_own) else {
-            self.report(Code::Misplaced, span, "this cannot be declared here")
-                .help("a macro stands alone, and an action belongs alone or in a named item, buff, condition or kind");
-            return;
+            return self.undeclared_action(name, written.name.is_some(), span);
         };
         let info = &symbols.actions[id];
         let reactor =
@@ -57,6 +55,26 @@ impl Checker<'_> {
         }
         self.add_action_rule(site, Purpose::Action, span);
         self.unit.parts.push(Part::Action(id, Box::new(action)));
+    }
+
+    /// Reports why a name does not lead to the action that is written here.
+    fn undeclared_action(&mut self, name: &str, has_own_name: bool, span: Span) {
+        let symbols = self.symbols;
+        // A function from any pack but the prelude has already been reported as a duplicate.
+        let is_hidden = matches!(symbols.find(name, Space::Call, self.layer), Some(Symbol::Function(_)))
+            && symbols.meanings(name, self.layer).any(|it| symbols.as_action(it.symbol).is_some());
+        if !is_hidden {
+            self.report(Code::Misplaced, span, "this cannot be declared here")
+                .help("a macro stands alone, and an action belongs alone or in a named item, buff, condition or kind");
+            return;
+        }
+        let help = if has_own_name {
+            "give it another name; its label can stay the same".into()
+        } else {
+            format!("an action with no name takes its holder's, so give it its own, as in `action use_{name}`")
+        };
+        self.report(Code::Misplaced, span, format!("`{name}` is a built-in function, so no action can have that name"))
+            .help(help);
     }
 
     pub(super) fn add_action_rule(&mut self, site: Reacting, purpose: Purpose, span: Span) {
