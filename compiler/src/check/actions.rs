@@ -233,7 +233,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The gates and the body of an action or of an override.
+    /// The gates and the body of an action or of an override. A clause that is not listed here is refused.
     pub(super) fn action_clauses(&mut self, site: &mut Reacting, clauses: &[Clause], is_override: bool) {
         let mut bodies = Vec::new();
         for clause @ Clause { span, kind, reason } in clauses {
@@ -261,16 +261,21 @@ impl Checker<'_> {
                     continue;
                 }
                 ClauseKind::When(_) => "write `requires ... else \"the reason\"`",
-                ClauseKind::Trigger(..) | ClauseKind::Offer(..) | ClauseKind::Reenters(_) => {
-                    "that is for an `activation`, which answers an event"
-                }
                 ClauseKind::IgnoresGates if !is_override => "that is for an `override`",
                 ClauseKind::Default | ClauseKind::Category(_) | ClauseKind::Permit(_) | ClauseKind::By(_)
                     if is_override =>
                 {
                     "an override changes only an action's gates and its body"
                 }
-                _ => continue,
+                ClauseKind::Default
+                | ClauseKind::Category(_)
+                | ClauseKind::Permit(_)
+                | ClauseKind::By(_)
+                | ClauseKind::Needs(_)
+                | ClauseKind::Costs(_)
+                | ClauseKind::IgnoresUsage
+                | ClauseKind::IgnoresGates => continue,
+                _ => "that is for an `activation`, which answers an event",
             };
             self.misplaced_clause(clause, "this action", help);
         }

@@ -53,14 +53,13 @@ impl Checker<'_> {
                 ClauseKind::Do(_) => only_once("do"),
                 ClauseKind::Requires(_) => self.misplaced_clause(clause, "an activation", "write `when ...`"),
                 ClauseKind::By(_) => self.misplaced_clause(clause, "an activation", "write it on the trigger's line"),
-                ClauseKind::IgnoresGates
-                | ClauseKind::Visible(_)
-                | ClauseKind::Category(_)
-                | ClauseKind::Default
-                | ClauseKind::Permit(_) => {
-                    self.misplaced_clause(clause, "an activation", "that is for an `action`");
-                }
-                _ => {}
+                // These are checked once for each trigger, in `clauses`.
+                ClauseKind::When(_)
+                | ClauseKind::Needs(_)
+                | ClauseKind::Costs(_)
+                | ClauseKind::Limit { .. }
+                | ClauseKind::IgnoresUsage => {}
+                _ => self.misplaced_clause(clause, "an activation", "that is for an `action`"),
             }
         }
         self.distinct(&once);

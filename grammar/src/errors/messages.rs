@@ -1,6 +1,19 @@
 //! What the grammar's recovery rules mean, in words.
 
+use std::sync::LazyLock;
+
+use crate::keywords_after;
 use crate::tree::Rule;
+
+static MEMBER_STARTS: LazyLock<String> = LazyLock::new(|| first_words("item a {\n  "));
+static CLAUSE_STARTS: LazyLock<String> = LazyLock::new(|| first_words("activation {\n  "));
+
+/// The words that can start a line after `opening`, with spaces between.
+fn first_words(opening: &str) -> String {
+    // A `macro` parses as a member only so that the checker can say where it belongs.
+    let words = keywords_after(opening, "").into_iter().filter(|word| !word.contains(' ') && *word != "macro");
+    Vec::from_iter(words).join(" ")
+}
 
 /// What a `missing_*` rule expected, and advice on writing it.
 pub fn expectation(rule: Rule) -> Option<(&'static str, Option<&'static str>)> {
@@ -68,16 +81,8 @@ pub fn line_starts(rule: Rule) -> Option<(&'static str, &'static str)> {
             "action activation bonus buff category condition const disable duration enum event filter fn grid host \
              item kind macro movement override pool record removed renamed scene side stat template test token translation use",
         )),
-        Rule::unknown_member => Some((
-            "a line of an item or an effect",
-            "action activation add area at cap category charges ends floor forbid grant immune inside lasts link \
-             multiply negative on override positive set spent stacks suppress terrain usable var works",
-        )),
-        Rule::unknown_clause => Some((
-            "a line of an activation or an action",
-            "after at before by category costs default do ignores needs offer on once permit reenters requires \
-             visible when",
-        )),
+        Rule::unknown_member => Some(("a line of an item or an effect", &MEMBER_STARTS)),
+        Rule::unknown_clause => Some(("a line of an activation or an action", &CLAUSE_STARTS)),
         _ => None,
     }
 }

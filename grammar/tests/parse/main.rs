@@ -1,5 +1,6 @@
 //! The parser, through its public interface.
 
+mod editors;
 mod errors;
 mod format;
 mod robustness;
