@@ -12,7 +12,7 @@ use turnwright_grammar::{SyntaxError, ast};
 
 use crate::check::{self, Finding, Unit};
 use crate::diagnostic::{SEARCHES, nearest};
-use crate::outline::{Form, Outline};
+use crate::outline::{Outline, OutlineKind};
 use crate::symbols::{Layer, Origin, Symbols};
 
 #[salsa::input(debug)]
@@ -115,7 +115,7 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
 /// Tests declare nothing, so adding one leaves these equal.
 #[salsa::tracked]
 pub fn outlines(db: &dyn Db, file: File) -> Vec<(Origin, Arc<Outline>)> {
-    parse(db, file).outlines.iter().filter(|(_, outline)| outline.form != Form::Nothing).cloned().collect()
+    parse(db, file).outlines.iter().filter(|(_, outline)| outline.form != OutlineKind::Nothing).cloned().collect()
 }
 
 /// The packs in use, each after those that it uses.
@@ -127,7 +127,7 @@ pub struct Layers {
     pub names: Vec<Arc<str>>,
     used: Vec<BTreeSet<Layer>>,
     /// Each name that is no pack's, with the nearest that is.
-    pub lost: BTreeMap<String, Option<String>>,
+    pub unknown_packs: BTreeMap<String, Option<String>>,
     /// The `use`s that lead back to the pack they are in.
     pub circular: Vec<Origin>,
 }
@@ -158,7 +158,7 @@ impl Layers {
 pub fn layers(db: &dyn Db, project: Project) -> Layers {
     let uses = |pack: &PackFiles| {
         let all = pack.files.iter().flat_map(|&file| outlines(db, file));
-        all.filter(|(_, outline)| outline.form == Form::Use).rev().collect::<Vec<_>>()
+        all.filter(|(_, outline)| outline.form == OutlineKind::Use).rev().collect::<Vec<_>>()
     };
     let (root, available) = (project.root(db), project.available(db));
     let mut layers = Layers::default();
@@ -174,7 +174,7 @@ pub fn layers(db: &dyn Db, project: Project) -> Layers {
         match available.iter().find(|pack| *pack.name == **name) {
             None => {
                 let near = nearest(name, available.iter().map(|pack| &*pack.name));
-                layers.lost.insert(name.clone(), near.map(str::to_owned));
+                layers.unknown_packs.insert(name.clone(), near.map(str::to_owned));
             }
             Some(used) if path.iter().any(|(open, _)| open.files == used.files) => layers.circular.push(*origin),
             Some(used) => path.extend(seen.insert(name).then(|| (used, uses(used)))),
@@ -195,7 +195,7 @@ pub fn in_use(db: &dyn Db, project: Project, file: File, layer: Layer) -> impl I
 pub fn symbols(db: &dyn Db, project: Project) -> Symbols {
     let of_file = |(file, layer)| outlines(db, file).iter().map(move |(origin, outline)| (*origin, layer, &**outline));
     let mut symbols = Symbols::collect(layers(db, project).each_file().flat_map(of_file));
-    symbols.lost_packs = layers(db, project).lost.clone();
+    symbols.unknown_packs = layers(db, project).unknown_packs.clone();
     symbols
 }
 
@@ -206,7 +206,12 @@ pub fn unit<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db
 
 /// A unit's findings again, now with what each misspelt word may have meant.
 #[salsa::tracked]
-pub fn advice<'db>(db: &'db dyn Db, project: Project, declaration: Declaration<'db>, layer: Layer) -> Vec<Finding> {
+pub fn findings_with_suggestions<'db>(
+    db: &'db dyn Db,
+    project: Project,
+    declaration: Declaration<'db>,
+    layer: Layer,
+) -> Vec<Finding> {
     check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer, SEARCHES).findings
 }
 

@@ -12,11 +12,11 @@ pub struct Outline {
     pub label: Option<String>,
     /// A syntax error may have hidden some of it.
     pub broken: bool,
-    pub form: Form,
+    pub form: OutlineKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum OutlineKind {
     Use,
     Grid,
     Side,
@@ -41,7 +41,7 @@ pub enum Form {
         has_maximum: bool,
     },
     Function {
-        role: Role,
+        role: FunctionRole,
         parameters: Vec<Parameter>,
         returns: Option<TypeName>,
     },
@@ -70,7 +70,7 @@ pub enum Form {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FunctionRole {
     Plain,
     Host,
     Filter { after: Option<String> },
@@ -110,10 +110,10 @@ impl TypeName {
 
     /// The written type, or else what the look of the value shows.
     fn of(ty: &Option<ast::Type>, value: &Expr) -> TypeName {
-        ty.as_ref().map_or_else(|| TypeName::evident(value), TypeName::written)
+        ty.as_ref().map_or_else(|| TypeName::inferred(value), TypeName::written)
     }
 
-    fn evident(value: &Expr) -> TypeName {
+    fn inferred(value: &Expr) -> TypeName {
         let named = |name: &str| TypeName::Named(name.into());
         match &value.kind {
             ExprKind::Int(_) => named("Int"),
@@ -131,12 +131,12 @@ impl TypeName {
                 _ => TypeName::Unknown,
             },
             ExprKind::List(elements) if !elements.is_empty() => {
-                TypeName::List(Box::new(TypeName::evident(&elements[0])))
+                TypeName::List(Box::new(TypeName::inferred(&elements[0])))
             }
-            ExprKind::Negate(inner) => TypeName::evident(inner),
-            ExprKind::Binary(left, Operator::Add | Operator::Subtract, right) => match TypeName::evident(right) {
+            ExprKind::Negate(inner) => TypeName::inferred(inner),
+            ExprKind::Binary(left, Operator::Add | Operator::Subtract, right) => match TypeName::inferred(right) {
                 dice if dice == named("Dice") => dice,
-                _ => TypeName::evident(left),
+                _ => TypeName::inferred(left),
             },
             ExprKind::Binary(_, Operator::Multiply | Operator::Divide, _) => named("Int"),
             ExprKind::Binary(_, Operator::Or | Operator::Against, _) => TypeName::Unknown,
@@ -212,7 +212,9 @@ impl Outline {
             _ => None,
         };
         let form = match form(&declaration.kind) {
-            form if name.is_empty() && !matches!(form, Form::Grid | Form::Translation) => Form::Nothing,
+            form if name.is_empty() && !matches!(form, OutlineKind::Grid | OutlineKind::Translation) => {
+                OutlineKind::Nothing
+            }
             form => form,
         };
         // A body is broken for most of the time that it is being typed, and that concerns no one else.
@@ -221,43 +223,45 @@ impl Outline {
     }
 }
 
-fn form(kind: &DeclarationKind) -> Form {
+fn form(kind: &DeclarationKind) -> OutlineKind {
     let family = |family: &Option<ast::Family>| family.as_ref().map(|family| family.index.text.clone());
     match kind {
-        DeclarationKind::Use(_) => Form::Use,
-        DeclarationKind::Grid(_) => Form::Grid,
-        DeclarationKind::Side { .. } => Form::Side,
-        DeclarationKind::Movement(_) => Form::Movement,
-        DeclarationKind::Category(names) => Form::Categories(texts(names)),
-        DeclarationKind::Bonus(names) => Form::Bonuses(texts(names)),
-        DeclarationKind::Enum { variants, .. } => Form::Enum(texts(variants)),
-        DeclarationKind::Record { fields, .. } => Form::Record(parameters(fields)),
-        DeclarationKind::Const(it) => Form::Const { ty: TypeName::of(&it.ty, &it.value), literal: literal(&it.value) },
-        DeclarationKind::TokenVar(it) => Form::TokenVar(TypeName::of(&it.ty, &it.value)),
-        DeclarationKind::SceneVar(it) => Form::SceneVar(TypeName::of(&it.ty, &it.value)),
-        DeclarationKind::Stat(stat) => {
-            Form::Stat { family: family(&stat.family), ty: TypeName::of(&stat.ty, &stat.formula) }
+        DeclarationKind::Use(_) => OutlineKind::Use,
+        DeclarationKind::Grid(_) => OutlineKind::Grid,
+        DeclarationKind::Side { .. } => OutlineKind::Side,
+        DeclarationKind::Movement(_) => OutlineKind::Movement,
+        DeclarationKind::Category(names) => OutlineKind::Categories(texts(names)),
+        DeclarationKind::Bonus(names) => OutlineKind::Bonuses(texts(names)),
+        DeclarationKind::Enum { variants, .. } => OutlineKind::Enum(texts(variants)),
+        DeclarationKind::Record { fields, .. } => OutlineKind::Record(parameters(fields)),
+        DeclarationKind::Const(it) => {
+            OutlineKind::Const { ty: TypeName::of(&it.ty, &it.value), literal: literal(&it.value) }
         }
-        DeclarationKind::Pool(pool) => Form::Pool {
+        DeclarationKind::TokenVar(it) => OutlineKind::TokenVar(TypeName::of(&it.ty, &it.value)),
+        DeclarationKind::SceneVar(it) => OutlineKind::SceneVar(TypeName::of(&it.ty, &it.value)),
+        DeclarationKind::Stat(stat) => {
+            OutlineKind::Stat { family: family(&stat.family), ty: TypeName::of(&stat.ty, &stat.formula) }
+        }
+        DeclarationKind::Pool(pool) => OutlineKind::Pool {
             family: family(&pool.family),
             minimum: pool.minimum.as_ref().and_then(literal).unwrap_or(0),
             has_maximum: pool.maximum.is_some(),
         },
-        DeclarationKind::Function(function) => Form::Function {
+        DeclarationKind::Function(function) => OutlineKind::Function {
             role: match &function.kind {
-                ast::FunctionKind::Plain => Role::Plain,
-                ast::FunctionKind::Host => Role::Host,
+                ast::FunctionKind::Plain => FunctionRole::Plain,
+                ast::FunctionKind::Host => FunctionRole::Host,
                 ast::FunctionKind::Filter { after } => {
-                    Role::Filter { after: after.as_ref().map(|name| name.text.clone()) }
+                    FunctionRole::Filter { after: after.as_ref().map(|name| name.text.clone()) }
                 }
             },
             parameters: parameters(&function.parameters),
             returns: function.returns.as_ref().map(TypeName::written),
         },
         DeclarationKind::Event(event) => {
-            Form::Event { fields: parameters(&event.fields), stages: texts(&event.stages) }
+            OutlineKind::Event { fields: parameters(&event.fields), stages: texts(&event.stages) }
         }
-        DeclarationKind::Class(class) => Form::Class {
+        DeclarationKind::Class(class) => OutlineKind::Class {
             sort: class.sort,
             parameters: parameters(&class.parameters),
             variables: variables(&class.members).map(variable).collect(),
@@ -266,11 +270,11 @@ fn form(kind: &DeclarationKind) -> Form {
             actions: actions(class).map(|action| ActionOutline::of(action, Some(class))).collect(),
             activations: activation_names(&class.members).map(|name| name.text.clone()).collect(),
         },
-        DeclarationKind::Activation { scene, .. } => Form::Activation { is_scene: *scene },
-        DeclarationKind::Action(action) => Form::Action(ActionOutline::of(action, None)),
-        DeclarationKind::Translation { .. } => Form::Translation,
-        DeclarationKind::Scene { .. } => Form::Scene,
-        _ => Form::Nothing,
+        DeclarationKind::Activation { scene, .. } => OutlineKind::Activation { is_scene: *scene },
+        DeclarationKind::Action(action) => OutlineKind::Action(ActionOutline::of(action, None)),
+        DeclarationKind::Translation { .. } => OutlineKind::Translation,
+        DeclarationKind::Scene { .. } => OutlineKind::Scene,
+        _ => OutlineKind::Nothing,
     }
 }
 

@@ -8,7 +8,7 @@ use turnwright_compiler::editor::{self, TestRun};
 use turnwright_compiler::{Code, Label, load};
 
 use crate::files::{self, Name};
-use crate::requests::{Places, Refusal};
+use crate::requests::{Locator, RequestError};
 use crate::server::Server;
 
 const STANDS_ALONE: &str =
@@ -16,7 +16,7 @@ const STANDS_ALONE: &str =
 
 impl Server {
     /// Sends what has changed, and for the touched files even what has not.
-    pub fn publish(&mut self, touched: &BTreeSet<Name>) -> Result<(), Refusal> {
+    pub fn publish(&mut self, touched: &BTreeSet<Name>) -> Result<(), RequestError> {
         self.workspace.check();
         let mut fresh = BTreeMap::new();
         for (name, uri, diagnostic) in self.gather()? {
@@ -38,24 +38,24 @@ impl Server {
         Ok(())
     }
 
-    fn gather(&self) -> Result<Vec<(Name, Uri, Diagnostic)>, Refusal> {
+    fn gather(&self) -> Result<Vec<(Name, Uri, Diagnostic)>, RequestError> {
         let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
         for pack in self.workspace.packs() {
-            let mut places = self.places(pack);
+            let mut locator = self.locator(pack);
             // A file that several packs use has the same mistakes in each.
             let key =
                 |it: &turnwright_compiler::Diagnostic| (it.labels[0].file.clone(), it.labels[0].bytes.start, it.code);
             let own: Vec<_> = pack.diagnostics().iter().filter(|it| !seen.contains(&key(it))).collect();
             seen.extend(own.iter().map(|it| key(it)));
             for diagnostic in own {
-                let (uri, mut converted) = convert(diagnostic, &mut places)?;
+                let (uri, mut converted) = convert(diagnostic, &mut locator)?;
                 if pack.has_neighbours && diagnostic.code == Code::UnknownName {
                     converted.message += STANDS_ALONE;
                 }
                 all.push((diagnostic.labels[0].file.clone(), uri, converted));
             }
             for (file, run) in &pack.failures {
-                all.extend(failure(file, run, &mut places)?);
+                all.extend(failure(file, run, &mut locator)?);
             }
             if let Some(error) = &pack.error {
                 let (name, line, message) = match error {
@@ -80,10 +80,10 @@ fn plain(range: Range, message: String) -> Diagnostic {
 
 pub fn convert(
     diagnostic: &turnwright_compiler::Diagnostic,
-    places: &mut Places,
-) -> Result<(Uri, Diagnostic), Refusal> {
+    locator: &mut Locator,
+) -> Result<(Uri, Diagnostic), RequestError> {
     let mut locate =
-        |label: &Label| places.locate(&editor::Location { file: label.file.clone(), bytes: label.bytes.clone() });
+        |label: &Label| locator.locate(&editor::Location { file: label.file.clone(), bytes: label.bytes.clone() });
     let (first, mut related) = (&diagnostic.labels[0], Vec::new());
     for label in &diagnostic.labels[1..] {
         related.push(DiagnosticRelatedInformation { location: locate(label)?, message: label.message.clone() });
@@ -101,13 +101,13 @@ pub fn convert(
 }
 
 /// Shown where it went wrong if that is in the test, and else on the test's first word.
-fn failure(file: &Name, run: &TestRun, places: &mut Places) -> Result<Option<(Name, Uri, Diagnostic)>, Refusal> {
+fn failure(file: &Name, run: &TestRun, locator: &mut Locator) -> Result<Option<(Name, Uri, Diagnostic)>, RequestError> {
     let Some(failure) = &run.failure else { return Ok(None) };
     let keyword =
         editor::Location { file: file.clone(), bytes: run.test.bytes.start..run.test.bytes.start + "test".len() };
     let is_inside = |it: &&editor::Location| it.file == *file && run.test.bytes.contains(&it.bytes.start);
-    let Location { uri, range } = places.locate(failure.location.as_ref().filter(is_inside).unwrap_or(&keyword))?;
-    let cause = failure.location.as_ref().filter(|it| !is_inside(it)).map(|it| places.locate(it)).transpose()?;
+    let Location { uri, range } = locator.locate(failure.location.as_ref().filter(is_inside).unwrap_or(&keyword))?;
+    let cause = failure.location.as_ref().filter(|it| !is_inside(it)).map(|it| locator.locate(it)).transpose()?;
     let related =
         cause.map(|location| vec![DiagnosticRelatedInformation { location, message: "it failed here".into() }]);
     let message = [&failure.message].into_iter().chain(&run.log).cloned().collect::<Vec<_>>().join("\n");

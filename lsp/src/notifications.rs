@@ -5,7 +5,7 @@ use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem};
 
 use crate::files::{name_of, path_of};
 use crate::positions::Lines;
-use crate::requests::Refusal;
+use crate::requests::RequestError;
 use crate::server::Server;
 
 fn read<N: Notification>(notice: lsp_server::Notification) -> serde_json::Result<N::Params> {
@@ -13,7 +13,7 @@ fn read<N: Notification>(notice: lsp_server::Notification) -> serde_json::Result
 }
 
 impl Server {
-    pub fn notice(&mut self, notice: lsp_server::Notification) -> Result<(), Refusal> {
+    pub fn handle_notification(&mut self, notice: lsp_server::Notification) -> Result<(), RequestError> {
         match notice.method.as_str() {
             DidOpenTextDocument::METHOD => {
                 let TextDocumentItem { uri, version, text, .. } = read::<DidOpenTextDocument>(notice)?.text_document;

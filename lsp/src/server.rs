@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::capabilities::{self, Client};
 use crate::files::{self, Name};
-use crate::requests::Refusal;
+use crate::requests::RequestError;
 use crate::workspace::Workspace;
 
 pub struct Server {
@@ -54,19 +54,19 @@ impl Server {
             queue.extend(inbox.try_iter());
             let message = queue.pop_front().or_else(|| {
                 if let Some(touched) = self.touched.take().filter(|_| !self.is_shut_down) {
-                    self.attempt(|server| server.publish(&touched));
+                    self.run_or_log(|server| server.publish(&touched));
                 }
                 inbox.recv().ok()
             });
             match message {
                 None => return self.is_shut_down,
                 Some(Message::Notification(it)) if it.method == Exit::METHOD => return self.is_shut_down,
-                Some(Message::Notification(it)) => self.attempt(|server| server.notice(it)),
+                Some(Message::Notification(it)) => self.run_or_log(|server| server.handle_notification(it)),
                 Some(Message::Request(request)) => {
                     let id = request.id.clone();
                     let response = match self.respond(request, &queue) {
                         Ok(result) => Response::new_ok(id, result),
-                        Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
+                        Err(RequestError(code, message)) => Response::new_err(id, code as i32, message),
                     };
                     self.send(response);
                 }
@@ -75,29 +75,30 @@ impl Server {
         }
     }
 
-    fn respond(&mut self, request: Request, waiting: &VecDeque<Message>) -> Result<Value, Refusal> {
+    fn respond(&mut self, request: Request, waiting: &VecDeque<Message>) -> Result<Value, RequestError> {
         if self.is_shut_down {
-            Err(Refusal(ErrorCode::InvalidRequest, "the server has shut down".into()))
+            Err(RequestError(ErrorCode::InvalidRequest, "the server has shut down".into()))
         } else if request.method == Shutdown::METHOD {
             self.is_shut_down = true;
             Ok(Value::Null)
         } else if waiting.iter().any(|message| cancels(message, &request.id)) {
-            Err(Refusal(ErrorCode::RequestCanceled, "cancelled".into()))
+            Err(RequestError(ErrorCode::RequestCanceled, "cancelled".into()))
         } else {
-            self.guarded(|server| server.answer(request))
+            self.catch_panic(|server| server.handle_request(request))
         }
     }
 
     /// A bug in the compiler fails one message, and the server goes on.
-    fn guarded<T>(&mut self, work: impl FnOnce(&mut Server) -> Result<T, Refusal>) -> Result<T, Refusal> {
-        let bug =
-            || Refusal(ErrorCode::InternalError, "Turnwright hit a bug of its own; its log has the details".into());
+    fn catch_panic<T>(&mut self, work: impl FnOnce(&mut Server) -> Result<T, RequestError>) -> Result<T, RequestError> {
+        let bug = || {
+            RequestError(ErrorCode::InternalError, "Turnwright hit a bug of its own; its log has the details".into())
+        };
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Err(bug()))
     }
 
     /// For work that has no response to fail in.
-    fn attempt(&mut self, work: impl FnOnce(&mut Server) -> Result<(), Refusal>) {
-        if let Err(Refusal(_, message)) = self.guarded(work) {
+    fn run_or_log(&mut self, work: impl FnOnce(&mut Server) -> Result<(), RequestError>) {
+        if let Err(RequestError(_, message)) = self.catch_panic(work) {
             self.notify::<notification::LogMessage>(lsp_types::LogMessageParams { typ: MessageType::ERROR, message });
         }
     }

@@ -5,31 +5,32 @@ use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
-use super::homes::Home;
+use super::class_scope::ClassScope;
+use super::lvalues::Lvalue;
 use super::overrides::Original;
-use super::places::Place;
-use super::triggers::{Reacting, Reactor};
-use super::{Checker, Part, Value};
+use super::triggers::{Reactor, TriggerBuilder};
+use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
-use crate::symbols::{Signature, Space, Symbol};
+use crate::symbols::{Namespace, Signature, Symbol};
 
 impl Checker<'_> {
     /// `docs` are its own, or else its holder's.
-    pub(super) fn action(&mut self, home: Option<&Home>, written: &ast::Action, docs: &str) {
+    pub(super) fn action(&mut self, scope: Option<&ClassScope>, written: &ast::Action, docs: &str) {
         let (symbols, span) = (self.symbols, written.name.as_ref().map_or(written.keyword, |name| name.span));
-        let holder = home.map(|home| self.class(home.class).signature.name.clone());
+        let holder = scope.map(|scope| self.class(scope.class).signature.name.clone());
         let Some(name) = written.name.as_ref().map(|name| name.text.as_str()).or(holder.as_deref()) else {
             self.report(Code::Incomplete, span, "this needs a name");
             return;
         };
-        let is_own = |&id: &ActionId| home.is_none_or(|home| symbols.actions[id].holder == Holder::Class(home.class));
+        let is_own =
+            |&id: &ActionId| scope.is_none_or(|scope| symbols.actions[id].holder == Holder::Class(scope.class));
         let Some(id) = symbols.action(name, self.layer).filter(is_own) else {
             return self.undeclared_action(name, written.name.is_some(), span);
         };
         let info = &symbols.actions[id];
         let reactor =
-            home.map_or(if info.holder == Holder::Scene { Reactor::Scene } else { Reactor::General }, Reactor::Class);
-        let mut site = Reacting::new(reactor, info.event, Phase::Act, Roles::ALL);
+            scope.map_or(if info.holder == Holder::Scene { Reactor::Scene } else { Reactor::General }, Reactor::Class);
+        let mut builder = TriggerBuilder::new(reactor, info.event, Phase::Act, Roles::ALL);
         let mut action = Action {
             sort: match written.sort {
                 ast::ActionSort::Plain | ast::ActionSort::Macro => ActionSort::Plain,
@@ -37,31 +38,31 @@ impl Checker<'_> {
                 ast::ActionSort::Host => ActionSort::Host,
             },
             description: docs.into(),
-            parameters: self.action_parameters(&site, id, written),
+            parameters: self.action_parameters(&builder, id, written),
             result: info.result.map(|field| field as u32),
             ..Action::new(info.event, info.group, info.holder)
         };
-        written.parent.iter().for_each(|(group, given)| self.join_group(&site, id, group, given, &mut action));
-        if home.is_some() && action.sort != ActionSort::Group {
-            site.add(Filter::Working, Test::Working, "it must be working", span, None);
+        written.parent.iter().for_each(|(group, given)| self.join_group(&builder, id, group, given, &mut action));
+        if scope.is_some() && action.sort != ActionSort::Group {
+            builder.add(Filter::Working, Test::Working, "it must be working", span, None);
             if !written.clauses.iter().any(|clause| clause.kind == ClauseKind::IgnoresUsage) {
-                site.add(Filter::Usage, Test::Usable, "it must be usable", span, None);
+                builder.add(Filter::Usage, Test::Usable, "it must be usable", span, None);
             }
         }
-        written.clauses.iter().for_each(|clause| self.trait_of_action(clause, &mut action));
-        self.action_clauses(&mut site, &written.clauses, false);
+        written.clauses.iter().for_each(|clause| self.action_property(clause, &mut action));
+        self.action_clauses(&mut builder, &written.clauses, false);
         if action.sort == ActionSort::Host {
-            self.delegate(&mut site, span);
+            self.delegate(&mut builder, span);
         }
-        self.add_action_rule(site, Purpose::Action, span);
-        self.unit.parts.push(Part::Action(id, Box::new(action)));
+        self.add_action_rule(builder, Purpose::Action, span);
+        self.unit.items.push(PackItem::Action(id, Box::new(action)));
     }
 
     /// Reports why a name does not lead to the action that is written here.
     fn undeclared_action(&mut self, name: &str, has_own_name: bool, span: Span) {
         let symbols = self.symbols;
         // A function from any pack but the prelude has already been reported as a duplicate.
-        let is_hidden = matches!(symbols.find(name, Space::Call, self.layer), Some(Symbol::Function(_)))
+        let is_hidden = matches!(symbols.find(name, Namespace::Call, self.layer), Some(Symbol::Function(_)))
             && symbols.meanings(name, self.layer).any(|it| symbols.as_action(it.symbol).is_some());
         if !is_hidden {
             self.report(Code::Misplaced, span, "this cannot be declared here")
@@ -77,15 +78,15 @@ impl Checker<'_> {
             .help(help);
     }
 
-    pub(super) fn add_action_rule(&mut self, site: Reacting, purpose: Purpose, span: Span) {
-        let action = self.symbols.events[site.trigger.event].action.unwrap_or(builtin::ANY_ACTION);
+    pub(super) fn add_action_rule(&mut self, builder: TriggerBuilder, purpose: Purpose, span: Span) {
+        let action = self.symbols.events[builder.trigger.event].action.unwrap_or(builtin::ANY_ACTION);
         let Variant { name, label } = &self.symbols.enums[builtin::ACTIONS].variants[action.index()];
         let role = match purpose {
             Purpose::Action => "action",
             Purpose::Forbid => "forbid",
             _ => "override",
         };
-        let rule = self.add_activation(site.reactor, purpose, span, vec![site.finish()]);
+        let rule = self.add_activation(builder.reactor, purpose, span, vec![builder.finish()]);
         (rule.name, rule.label) = (format!("{name}#{role}").into(), label.clone());
     }
 
@@ -97,8 +98,8 @@ impl Checker<'_> {
             Reactor::Class(_) => Some(self.field(event, action_field::SOURCE as usize, Type::Token)),
         };
         if let Some(actor) = actor {
-            (self.body.setting.subject, self.body.setting.actor) = (Some(actor.register), Some(actor.register));
-            self.provide("self", Place::Value(actor));
+            (self.body.context.subject, self.body.context.actor) = (Some(actor.register), Some(actor.register));
+            self.provide("self", Lvalue::Value(actor));
         }
         self.enter_event(event, None, |name| {
             !["cancelled", "source", "action", "item", "effect", "result"].contains(&name)
@@ -106,8 +107,8 @@ impl Checker<'_> {
     }
 
     /// One of a parameter's functions, in which its own name keeps the meaning that it has outside.
-    fn parameter_function(&mut self, site: &Reacting, name: &str, expr: &Expr, ty: &Type) -> FunctionId {
-        self.reaction(site, expr.span, |it| {
+    fn parameter_function(&mut self, builder: &TriggerBuilder, name: &str, expr: &Expr, ty: &Type) -> FunctionId {
+        self.trigger_function(builder, expr.span, |it| {
             if let Some(own) = it.body.scope.iter().rposition(|local| local.name == name) {
                 it.body.scope.remove(own);
             }
@@ -115,7 +116,12 @@ impl Checker<'_> {
         })
     }
 
-    fn action_parameters(&mut self, site: &Reacting, id: ActionId, written: &ast::Action) -> Vec<ActionParameter> {
+    fn action_parameters(
+        &mut self,
+        builder: &TriggerBuilder,
+        id: ActionId,
+        written: &ast::Action,
+    ) -> Vec<ActionParameter> {
         let (info, fields) = (&self.symbols.actions[id], self.symbols.action_fields(id));
         self.distinct(written.parameters.iter().map(|parameter| &parameter.name));
         if let Some(returns) = written.returns.as_ref().map(|ty| self.written_type(ty).optional())
@@ -138,7 +144,7 @@ impl Checker<'_> {
                     format!("`{text}` is `{}` in this action's group", self.type_name(ty)),
                 );
             }
-            self.check_cast(&parameter.name, ty);
+            self.check_role_field(&parameter.name, ty);
             self.mark(Marked::Field(info.event, field as u32), parameter.mark);
             let options = parameter.options.as_ref();
             let most = options.and_then(|options| options.up_to.as_ref());
@@ -148,16 +154,23 @@ impl Checker<'_> {
             let list = if *ty == Type::Unknown { Type::Unknown } else { option_type(ty).clone().list() };
             parameters.push(ActionParameter {
                 field: field as u32,
-                default: parameter.default.as_ref().map(|default| self.parameter_function(site, text, default, ty)),
+                default: parameter.default.as_ref().map(|default| self.parameter_function(builder, text, default, ty)),
                 is_fixed: false,
-                options: options.map(|options| self.parameter_function(site, text, &options.list, &list)),
-                most: most.map(|most| self.parameter_function(site, text, most, &Type::Int)),
+                options: options.map(|options| self.parameter_function(builder, text, &options.list, &list)),
+                most: most.map(|most| self.parameter_function(builder, text, most, &Type::Int)),
             });
         }
         parameters
     }
 
-    fn join_group(&mut self, site: &Reacting, id: ActionId, name: &Name, given: &[ast::Argument], action: &mut Action) {
+    fn join_group(
+        &mut self,
+        builder: &TriggerBuilder,
+        id: ActionId,
+        name: &Name,
+        given: &[ast::Argument],
+        action: &mut Action,
+    ) {
         let symbols = self.symbols;
         let is_group = |&id: &ActionId| symbols.actions[id].sort == ast::ActionSort::Group;
         let Some(group) = self.lookup(name, "action group", |_, it| symbols.as_action(it).filter(is_group)) else {
@@ -189,7 +202,7 @@ impl Checker<'_> {
                     format!("`{}` is also a parameter of this action", parameter.name),
                 );
             }
-            let default = Some(self.parameter_function(site, &parameter.name, value, &parameter.ty));
+            let default = Some(self.parameter_function(builder, &parameter.name, value, &parameter.ty));
             action.parameters.push(ActionParameter { field, default, is_fixed: true, options: None, most: None });
         }
     }
@@ -203,7 +216,7 @@ impl Checker<'_> {
     }
 
     /// A clause that says what the action is, which no override changes.
-    fn trait_of_action(&mut self, clause: &Clause, action: &mut Action) {
+    fn action_property(&mut self, clause: &Clause, action: &mut Action) {
         match &clause.kind {
             ClauseKind::Default => action.is_default = true,
             ClauseKind::Category(names) => {
@@ -234,26 +247,26 @@ impl Checker<'_> {
     }
 
     /// The gates and the body of an action or of an override. A clause that is not listed here is refused.
-    pub(super) fn action_clauses(&mut self, site: &mut Reacting, clauses: &[Clause], is_override: bool) {
+    pub(super) fn action_clauses(&mut self, builder: &mut TriggerBuilder, clauses: &[Clause], is_override: bool) {
         let mut bodies = Vec::new();
         for clause @ Clause { span, kind, reason } in clauses {
             let help = match kind {
                 ClauseKind::When(condition) if is_override => {
-                    self.gate(site, Filter::Scope, condition, None);
+                    self.gate(builder, Filter::Scope, condition, None);
                     continue;
                 }
                 ClauseKind::Requires(condition) => {
-                    self.gate(site, Filter::Requires, condition, reason.as_ref());
+                    self.gate(builder, Filter::Requires, condition, reason.as_ref());
                     continue;
                 }
                 ClauseKind::Visible(condition) => {
-                    self.gate(site, Filter::Visible, condition, None);
+                    self.gate(builder, Filter::Visible, condition, None);
                     continue;
                 }
                 ClauseKind::Limit { times, period, each } => {
-                    self.limit(site, times.as_ref(), period, each.as_ref(), *span);
-                    let reason = self.reason(site, clause, *span, format!("Limited to {}.", self.quote(*span)));
-                    site.explain_last(reason);
+                    self.limit(builder, times.as_ref(), period, each.as_ref(), *span);
+                    let reason = self.reason(builder, clause, *span, format!("Limited to {}.", self.quote(*span)));
+                    builder.explain_last(reason);
                     continue;
                 }
                 ClauseKind::Do(body) => {
@@ -279,15 +292,15 @@ impl Checker<'_> {
             };
             self.misplaced_clause(clause, "this action", help);
         }
-        self.costs(site, clauses);
+        self.costs(builder, clauses);
         self.distinct(bodies.iter().map(|(name, _)| name));
-        let action = self.symbols.events[site.trigger.event].action.map(|action| &self.symbols.actions[action]);
+        let action = self.symbols.events[builder.trigger.event].action.map(|action| &self.symbols.actions[action]);
         let result = action.and_then(|action| action.result);
         let returns =
-            result.map_or(Type::Unit, |field| self.fields(&Type::Event(site.trigger.event))[field].ty.clone());
+            result.map_or(Type::Unit, |field| self.fields(&Type::Event(builder.trigger.event))[field].ty.clone());
         for (Name { span, .. }, body) in bodies {
-            site.trigger.body = Some(self.reaction(site, span, |it| {
-                it.body.setting.original = is_override.then_some(Original::Action { result });
+            builder.trigger.body = Some(self.trigger_function(builder, span, |it| {
+                it.body.context.original = is_override.then_some(Original::Action { result });
                 it.function_body(body, &returns)
             }));
         }
@@ -298,18 +311,25 @@ impl Checker<'_> {
         self.report(Code::Misplaced, clause.span, format!("`{keyword}` does not belong in {whose}")).help(help);
     }
 
-    fn gate(&mut self, site: &mut Reacting, filter: Filter, condition: &Expr, reason: Option<&Expr>) {
-        let test = self.reaction(site, condition.span, |it| it.condition(condition));
-        let reason = reason.map(|reason| self.reaction(site, reason.span, |it| it.typed(reason, &Type::Text)));
+    fn gate(&mut self, builder: &mut TriggerBuilder, filter: Filter, condition: &Expr, reason: Option<&Expr>) {
+        let test = self.trigger_function(builder, condition.span, |it| it.condition(condition));
+        let reason =
+            reason.map(|reason| self.trigger_function(builder, reason.span, |it| it.typed(reason, &Type::Text)));
         if filter != Filter::Visible {
-            site.facts.extend(self.facts(condition, true));
+            builder.facts.extend(self.facts(condition, true));
         }
-        site.add(filter, Test::Code(test), &self.quote(condition.span), condition.span, reason);
+        builder.add(filter, Test::Code(test), &self.quote(condition.span), condition.span, reason);
     }
 
     /// What a clause's `else` says, or else the usual words.
-    pub(super) fn reason(&mut self, site: &Reacting, clause: &Clause, span: Span, usual: String) -> FunctionId {
-        self.reaction(site, span, |it| match &clause.reason {
+    pub(super) fn reason(
+        &mut self,
+        builder: &TriggerBuilder,
+        clause: &Clause,
+        span: Span,
+        usual: String,
+    ) -> FunctionId {
+        self.trigger_function(builder, span, |it| match &clause.reason {
             Some(reason) => it.typed(reason, &Type::Text),
             None => {
                 it.unit.phrases.push((usual.clone(), span));
@@ -319,12 +339,12 @@ impl Checker<'_> {
     }
 
     /// The body of a `host action` hands it to the host.
-    fn delegate(&mut self, site: &mut Reacting, span: Span) {
-        if site.trigger.body.is_some() {
+    fn delegate(&mut self, builder: &mut TriggerBuilder, span: Span) {
+        if builder.trigger.body.is_some() {
             self.report(Code::Misplaced, span, "the host carries this out, so it has no `do`")
                 .help("to add to it, write an `override action` that calls `base()`");
         }
-        site.trigger.body = Some(self.reaction(site, span, |it| {
+        builder.trigger.body = Some(self.trigger_function(builder, span, |it| {
             let event = it.read_name("event", span);
             it.intrinsic(Intrinsic::Delegate, Subject::Type(event.ty.clone()), &[&event], Type::Unit);
             it.none()

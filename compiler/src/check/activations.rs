@@ -4,11 +4,11 @@ use turnwright_grammar::ast::{self, Clause, ClauseKind, Edge, Expr, Member, Memb
 use turnwright_runtime::EndReason;
 use turnwright_runtime::pack::*;
 
-use super::homes::Home;
+use super::class_scope::ClassScope;
+use super::lvalues::Lvalue;
 use super::operators::conjuncts;
-use super::places::Place;
 use super::text::operands;
-use super::triggers::{Reacting, Reactor};
+use super::triggers::{Reactor, TriggerBuilder};
 use super::{Checker, Original, place};
 use crate::diagnostic::Code;
 use crate::outline;
@@ -19,13 +19,13 @@ impl Checker<'_> {
         self.activation(if is_scene { Reactor::Scene } else { Reactor::General }, activation, false);
     }
 
-    pub(super) fn held_activation(&mut self, home: &Home, activation: &ast::Activation) {
-        self.activation(Reactor::Class(home), activation, false);
+    pub(super) fn held_activation(&mut self, scope: &ClassScope, activation: &ast::Activation) {
+        self.activation(Reactor::Class(scope), activation, false);
     }
 
     pub(super) fn activation(&mut self, reactor: Reactor, written: &ast::Activation, is_override: bool) {
         let span = written.name.as_ref().map_or(written.keyword, |name| name.span);
-        if self.is_overgrown() {
+        if self.is_too_large() {
             return;
         }
         let (mut triggers, mut reenters, mut once, mut has_trigger) = (Vec::new(), 0, Vec::new(), false);
@@ -35,12 +35,12 @@ impl Checker<'_> {
             }
             let mut only_once = |text: &str| once.push(Name { text: text.into(), span: *span });
             match kind {
-                ClauseKind::Trigger(..) if self.is_overgrown() => return,
+                ClauseKind::Trigger(..) if self.is_too_large() => return,
                 ClauseKind::Trigger(phase, trigger) => {
                     has_trigger = true;
                     let phase = [Phase::Before, Phase::On, Phase::After][*phase as usize];
-                    triggers.extend(self.trigger(reactor, phase, trigger).map(|site| {
-                        self.in_context(*span, |it| it.clauses(site, &written.clauses, *span, is_override))
+                    triggers.extend(self.trigger(reactor, phase, trigger).map(|builder| {
+                        self.in_context(*span, |it| it.clauses(builder, &written.clauses, *span, is_override))
                     }));
                 }
                 ClauseKind::Reenters(times) => {
@@ -94,7 +94,7 @@ impl Checker<'_> {
         let (holder, label) = match reactor {
             Reactor::Scene => (Holder::Scene, ""),
             Reactor::General => (Holder::General, ""),
-            Reactor::Class(home) => (Holder::Class(home.class), self.class(home.class).label.as_str()),
+            Reactor::Class(scope) => (Holder::Class(scope.class), self.class(scope.class).label.as_str()),
         };
         let activation = Activation {
             name: "".into(),
@@ -109,64 +109,66 @@ impl Checker<'_> {
     }
 
     /// Compiles an activation's other clauses for one of its triggers.
-    fn clauses(&mut self, mut site: Reacting, clauses: &[Clause], span: Span, is_override: bool) -> Trigger {
-        if let Reactor::Class(_) = site.reactor {
-            site.add(Filter::Working, Test::Working, "it must be working", span, None);
+    fn clauses(&mut self, mut builder: TriggerBuilder, clauses: &[Clause], span: Span, is_override: bool) -> Trigger {
+        if let Reactor::Class(_) = builder.reactor {
+            builder.add(Filter::Working, Test::Working, "it must be working", span, None);
             if !clauses.iter().any(|clause| clause.kind == ClauseKind::IgnoresUsage) {
-                site.add(Filter::Usage, Test::Usable, "it must be usable", span, None);
+                builder.add(Filter::Usage, Test::Usable, "it must be usable", span, None);
             }
         }
         for clause in clauses {
             if let ClauseKind::When(condition) = &clause.kind {
-                self.when(&mut site, condition);
+                self.when(&mut builder, condition);
             }
         }
-        self.costs(&mut site, clauses);
+        self.costs(&mut builder, clauses);
         for Clause { span, kind, .. } in clauses {
             match kind {
                 ClauseKind::Limit { times, period, each } => {
-                    self.limit(&mut site, times.as_ref(), period, each.as_ref(), *span)
+                    self.limit(&mut builder, times.as_ref(), period, each.as_ref(), *span)
                 }
                 ClauseKind::Offer(text, to) => {
-                    site.trigger.decider = to.as_ref().map(|to| self.reaction(&site, to.span, |it| it.respondent(to)));
-                    site.trigger.offer = Some(self.reaction(&site, text.span, |it| it.typed(text, &Type::Text)))
+                    builder.trigger.decider =
+                        to.as_ref().map(|to| self.trigger_function(&builder, to.span, |it| it.respondent(to)));
+                    builder.trigger.offer =
+                        Some(self.trigger_function(&builder, text.span, |it| it.typed(text, &Type::Text)))
                 }
                 ClauseKind::Do(body) => {
-                    site.trigger.body = Some(self.reaction(&site, *span, |it| {
-                        it.body.setting.original =
-                            is_override.then_some(Original::Activation(site.trigger.event, site.trigger.phase));
+                    builder.trigger.body = Some(self.trigger_function(&builder, *span, |it| {
+                        it.body.context.original =
+                            is_override.then_some(Original::Activation(builder.trigger.event, builder.trigger.phase));
                         it.function_body(body, &Type::Unit)
                     }))
                 }
                 _ => {}
             }
         }
-        site.finish()
+        builder.finish()
     }
 
     /// Each conjunct is a check of its own, to be indexed and explained apart.
-    fn when(&mut self, site: &mut Reacting, condition: &Expr) {
+    fn when(&mut self, builder: &mut TriggerBuilder, condition: &Expr) {
         for conjunct in conjuncts(condition) {
             let mut has_values = false;
-            let function = self.reaction(site, conjunct.span, |it| {
-                let (holds, witnesses) = it.witnessed(|it| it.condition(conjunct));
-                has_values = !operands(&witnesses).is_empty();
+            let function = self.trigger_function(builder, conjunct.span, |it| {
+                let (holds, traced_reads) = it.traced(|it| it.condition(conjunct));
+                has_values = !operands(&traced_reads).is_empty();
                 holds
             });
             let values = has_values.then(|| {
-                self.reaction(site, conjunct.span, |it| {
-                    let (_, witnesses) = it.witnessed(|it| it.condition(conjunct));
-                    it.template(operands(&witnesses))
+                self.trigger_function(builder, conjunct.span, |it| {
+                    let (_, traced_reads) = it.traced(|it| it.condition(conjunct));
+                    it.template(operands(&traced_reads))
                 })
             });
-            site.add(Filter::When, Test::Code(function), &self.quote(conjunct.span), conjunct.span, values);
-            site.facts.extend(self.facts(conjunct, true));
+            builder.add(Filter::When, Test::Code(function), &self.quote(conjunct.span), conjunct.span, values);
+            builder.facts.extend(self.facts(conjunct, true));
         }
     }
 
     pub(super) fn limit(
         &mut self,
-        site: &mut Reacting,
+        builder: &mut TriggerBuilder,
         times: Option<&Expr>,
         period: &Name,
         each: Option<&Expr>,
@@ -182,32 +184,32 @@ impl Checker<'_> {
                 if let Symbol::Event(id) = symbol { Some(Period::Event(id)) } else { None }
             }),
         };
-        let times = self.reaction(site, span, |it| match times {
+        let times = self.trigger_function(builder, span, |it| match times {
             Some(times) => it.typed(times, &Type::Int),
             None => it.int(1),
         });
         let each = each.map(|each| {
-            self.reaction(site, each.span, |it| match it.value(each, None) {
+            self.trigger_function(builder, each.span, |it| match it.value(each, None) {
                 value if value.ty.is_scalar() => value,
                 _ => it.fail(Code::Mismatch, each.span, "a limit can count for each token, item, number or variant"),
             })
         });
-        site.add(Filter::Limit, Test::Limit(site.trigger.limits.len() as u32), &self.quote(span), span, None);
-        site.trigger.limits.push(Limit { times, period: period.unwrap_or(Period::Scene), each });
+        builder.add(Filter::Limit, Test::Limit(builder.trigger.limits.len() as u32), &self.quote(span), span, None);
+        builder.trigger.limits.push(Limit { times, period: period.unwrap_or(Period::Scene), each });
     }
 
     /// `until EVENT`, or `spent on EVENT`.
-    pub(super) fn occasion(&mut self, home: &Home, Occasion { trigger, when }: &Occasion, purpose: Purpose) {
-        let Some(mut site) = self.trigger(Reactor::Class(home), Phase::Commit, trigger) else { return };
+    pub(super) fn occasion(&mut self, scope: &ClassScope, Occasion { trigger, when }: &Occasion, purpose: Purpose) {
+        let Some(mut builder) = self.trigger(Reactor::Class(scope), Phase::Commit, trigger) else { return };
         if purpose == Purpose::Charge {
-            site.add(Filter::Working, Test::Working, "it must be working", trigger.span, None);
+            builder.add(Filter::Working, Test::Working, "it must be working", trigger.span, None);
         }
-        when.iter().for_each(|when| self.when(&mut site, when));
-        self.add_activation(site.reactor, purpose, trigger.span, vec![site.finish()]);
+        when.iter().for_each(|when| self.when(&mut builder, when));
+        self.add_activation(builder.reactor, purpose, trigger.span, vec![builder.finish()]);
     }
 
     /// `ends if`, which is asked at each moment that an `at` names.
-    pub(super) fn decision(&mut self, home: &Home, members: &[Member]) {
+    pub(super) fn ends_if(&mut self, scope: &ClassScope, members: &[Member]) {
         let tests: Vec<_> = members
             .iter()
             .filter_map(|it| if let MemberKind::EndsIf(test) = &it.kind { Some(test) } else { None })
@@ -219,16 +221,16 @@ impl Checker<'_> {
                 self.report(Code::Incomplete, member.span, "say what decides it then").help("add `ends if ...`");
             }
             let event = if edge == Edge::Start { builtin::TURN_START } else { builtin::TURN_END };
-            let mut site = Reacting::new(Reactor::Class(home), event, Phase::On, Roles::ALL);
+            let mut builder = TriggerBuilder::new(Reactor::Class(scope), event, Phase::On, Roles::ALL);
             if !everyone {
                 let own_turn = Roles::default().with(Relation::Itself, false).with(Relation::Itself, true);
-                self.cast(&mut site, own_turn, &self.quote(member.span), member.span);
+                self.set_roles(&mut builder, own_turn, &self.quote(member.span), member.span);
             }
-            site.trigger.body = Some(self.reaction(&site, member.span, |it| {
+            builder.trigger.body = Some(self.trigger_function(&builder, member.span, |it| {
                 // No event is in sight here, so `source` keeps the meaning that it has in a buff.
                 let (whose_turn, this) = (it.read_name("source", member.span), it.read_name("this", member.span));
-                it.provide("whose_turn", Place::Value(whose_turn));
-                it.provide("source", Place::SourceOf(this));
+                it.provide("whose_turn", Lvalue::Value(whose_turn));
+                it.provide("source", Lvalue::SourceOf(this));
                 it.body.facts.clear();
                 for test in &tests {
                     let (holds, this) = (it.condition(test), it.read_name("this", test.span));
@@ -240,7 +242,7 @@ impl Checker<'_> {
                 }
                 it.nothing()
             }));
-            triggers.push(site.finish());
+            triggers.push(builder.finish());
         }
         match (tests.first(), triggers.is_empty()) {
             (Some(test), true) => {
@@ -248,7 +250,7 @@ impl Checker<'_> {
                     "add `at end of bearer's turn`; for something that can happen at any time, write `lasts while ...`",
                 );
             }
-            (Some(test), false) => _ = self.add_activation(Reactor::Class(home), Purpose::Decide, test.span, triggers),
+            (Some(test), false) => _ = self.add_activation(Reactor::Class(scope), Purpose::Decide, test.span, triggers),
             (None, _) => {}
         }
     }

@@ -8,9 +8,9 @@ use turnwright_grammar::ast::{
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::calls::Given;
-use super::homes::{Home, Outside};
-use super::places::Place;
+use super::calls::CallArguments;
+use super::class_scope::{ClassScope, Enclosing};
+use super::lvalues::Lvalue;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 use crate::outline;
@@ -21,11 +21,11 @@ type Parties<'v> = [&'v Value; 3];
 
 /// Where a lifetime is written.
 #[derive(Clone, Copy)]
-pub(super) enum Timed<'t> {
+pub(super) enum LifetimeSite<'t> {
     /// In the `apply` of this buff, condition or label.
     Applied(&'t str),
     /// In the `lasts` of this class.
-    Lasts(&'t Home),
+    Lasts(&'t ClassScope),
 }
 
 /// A name with its arguments, if it has any.
@@ -44,14 +44,14 @@ impl Checker<'_> {
     pub(super) fn apply(&mut self, apply: &Apply) -> Value {
         let (named, label, condition) = self.applied(&apply.what);
         let base = named.map_or(builtin::EFFECT, |(class, ..)| class);
-        let is_lost = named.is_none() && condition.is_none() && !matches!(apply.what.kind, ExprKind::Text(_));
-        let ty = if is_lost { Type::Unknown } else { Type::Instance(base) };
-        if self.is_trial {
+        let is_unresolved = named.is_none() && condition.is_none() && !matches!(apply.what.kind, ExprKind::Text(_));
+        let ty = if is_unresolved { Type::Unknown } else { Type::Instance(base) };
+        if self.is_dry_run {
             return self.fresh(ty);
         }
         let bearer = self.typed(&apply.bearer, &Type::Token);
-        let source = match (&apply.source, self.body.setting.cause.clone()) {
-            (None, Some(effect)) => self.load(Place::SourceOf(effect)),
+        let source = match (&apply.source, self.body.context.cause.clone()) {
+            (None, Some(effect)) => self.load(Lvalue::SourceOf(effect)),
             (source, _) => self.addressee(source.as_ref()),
         };
         let is_inline = apply.members.is_some() || matches!(apply.what.kind, ExprKind::Text(_));
@@ -61,12 +61,12 @@ impl Checker<'_> {
         inline.into_iter().for_each(|class| self.fill_captures(class, &draft));
         condition.iter().for_each(|condition| _ = self.plain(Intrinsic::Grant, &[&draft, condition]));
         let is_timed = self.scoped(|it| {
-            it.provide("bearer", Place::Value(bearer.clone()));
+            it.provide("bearer", Lvalue::Value(bearer.clone()));
             it.shadow("bearer");
-            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], Timed::Applied(&it.applied_name(apply)))
+            it.lifetimes(&apply.lifetimes, [&draft, &bearer, &source], LifetimeSite::Applied(&it.applied_name(apply)))
         });
         if let Some((owner, _)) =
-            self.body.setting.owner.clone().filter(|&(_, always)| always || apply.lifetimes.is_empty())
+            self.body.context.owner.clone().filter(|&(_, always)| always || apply.lifetimes.is_empty())
         {
             self.plain(Intrinsic::LastWhile, &[&draft, &owner]);
         }
@@ -121,39 +121,39 @@ impl Checker<'_> {
             let values = self.arguments(
                 &signature,
                 self.class(class).signature.parameters.len(),
-                Given { name, receiver: None, arguments },
+                CallArguments { name, receiver: None, arguments },
             );
             given.extend(variables.into_iter().zip(values).filter_map(|(variable, value)| Some((variable, value?))));
         }
         let draft = self.intrinsic(Intrinsic::Draft, Subject::Class(class), &[bearer, source], Type::Instance(class));
         for (variable, value) in given {
-            self.store(Place::Variable { variable, owner: draft.clone(), mutable: true }, value);
+            self.store(Lvalue::Variable { variable, owner: draft.clone(), mutable: true }, value);
         }
         draft
     }
 
     fn inline_class(&mut self, base: ClassId, label: String, members: &[Member]) -> ClassId {
         let span = members.iter().map(|member| member.span).reduce(Span::to).unwrap_or_default();
-        let home = Home { outside: self.mentioned(span), class: self.own_class(Sort::Effect, base, label) };
-        let own = self.own_index(home.class);
+        let scope = ClassScope { enclosing: self.capturable(span), class: self.own_class(Sort::Effect, base, label) };
+        let own = self.own_index(scope.class);
         self.distinct(outline::variables(members).map(|binding| &binding.name));
         let variables =
             outline::variables(members).map(|binding| self.symbols.parameter(&outline::variable(binding), self.layer));
         self.own_classes[own].variables = variables.collect();
-        self.define(&home, |it, class| it.members(&home, members, class));
-        home.class
+        self.define(&scope, |it, class| it.members(&scope, members, class));
+        scope.class
     }
 
-    pub(super) fn define(&mut self, home: &Home, build: impl FnOnce(&mut Self, &mut Class)) {
-        let (mut class, own) = (Class::default(), self.own_index(home.class));
+    pub(super) fn define(&mut self, scope: &ClassScope, build: impl FnOnce(&mut Self, &mut Class)) {
+        let (mut class, own) = (Class::default(), self.own_index(scope.class));
         build(self, &mut class);
-        self.finish_class(home.class, &mut class);
+        self.finish_class(scope.class, &mut class);
         self.unit.own_classes[own] = class;
     }
 
     /// Returns whether any is more than a link to another effect or a token, and so takes the place
     /// of the buff's own `lasts`.
-    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, timed: Timed) -> bool {
+    pub(super) fn lifetimes(&mut self, lifetimes: &[Lifetime], parties: Parties, written_in: LifetimeSite) -> bool {
         let ([draft, ..], mut links) = (parties, 0);
         for lifetime in lifetimes {
             match lifetime {
@@ -164,21 +164,21 @@ impl Checker<'_> {
                         .trigger
                         .span
                         .to(occasion.when.as_ref().map_or(occasion.trigger.span, |when| when.span));
-                    self.own_duration("until", span, parties, timed, |it, home, _| {
-                        it.occasion(home, occasion, Purpose::Expire)
+                    self.own_duration("until", span, parties, written_in, |it, scope, _| {
+                        it.occasion(scope, occasion, Purpose::Expire)
                     });
                 }
-                Lifetime::While(expr) => match self.trial(|it| it.expression(expr, None).ty).present() {
+                Lifetime::While(expr) => match self.dry_run(|it| it.expression(expr, None).ty).present() {
                     Type::Instance(_) | Type::Token => {
                         let link = self.expression(expr, None);
-                        let link = self.needed(link, expr.span);
+                        let link = self.require_present(link, expr.span);
                         let intrinsic =
                             if link.ty == Type::Token { Intrinsic::LastWhilePresent } else { Intrinsic::LastWhile };
                         self.plain(intrinsic, &[draft, &link]);
                         links += 1;
                     }
-                    _ => self.own_duration("while", expr.span, parties, timed, |it, home, class| {
-                        class.lasts_while.push(it.guard(home, expr))
+                    _ => self.own_duration("while", expr.span, parties, written_in, |it, scope, class| {
+                        class.lasts_while.push(it.guard(scope, expr))
                     }),
                 },
             }
@@ -208,22 +208,22 @@ impl Checker<'_> {
         keyword: &str,
         span: Span,
         [draft, bearer, source]: Parties,
-        timed: Timed,
-        build: impl FnOnce(&mut Self, &Home, &mut Class),
+        written_in: LifetimeSite,
+        build: impl FnOnce(&mut Self, &ClassScope, &mut Class),
     ) {
-        let (outside, subject) = match timed {
-            Timed::Applied(what) => (self.mentioned(span), what),
-            Timed::Lasts(owner) => (Outside::Owner(Rc::new(owner.clone())), "lasts"),
+        let (enclosing, subject) = match written_in {
+            LifetimeSite::Applied(what) => (self.capturable(span), what),
+            LifetimeSite::Lasts(owner) => (Enclosing::Owner(Rc::new(owner.clone())), "lasts"),
         };
-        let home = Home {
+        let scope = ClassScope {
             class: self.own_class(Sort::Duration, builtin::EFFECT, format!("{keyword} {}", self.quote(span))),
-            outside,
+            enclosing,
         };
         let body = format!("{keyword} {}", self.plain_source(span));
-        self.describe_class(home.class, Form::Duration, span, &format!("{subject} {keyword}"), body);
-        self.define(&home, |it, class| build(it, &home, class));
-        let duration = self.draft(home.class, None, bearer, source);
-        self.fill_captures(home.class, &duration);
+        self.describe_class(scope.class, Form::Duration, span, &format!("{subject} {keyword}"), body);
+        self.define(&scope, |it, class| build(it, &scope, class));
+        let duration = self.draft(scope.class, None, bearer, source);
+        self.fill_captures(scope.class, &duration);
         self.plain(Intrinsic::LastWhile, &[&duration, draft]);
     }
 

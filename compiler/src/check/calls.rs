@@ -9,14 +9,14 @@ use super::notes::Target;
 use super::{Checker, Finding, Value, hints};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
-use crate::symbols::{Fallback, Parameter, Signature, Space, Symbol};
+use crate::symbols::{Namespace, Parameter, ParameterDefault, Signature, Symbol};
 
 pub fn intrinsic_named(name: &str) -> Option<Intrinsic> {
     Intrinsic::ALL.iter().copied().find(|it| !name.is_empty() && it.entry().name == name)
 }
 
 /// What a call is given.
-pub(super) struct Given<'e> {
+pub(super) struct CallArguments<'e> {
     pub name: &'e Name,
     /// What stands before the dot.
     pub receiver: Option<(Value, Span)>,
@@ -28,7 +28,7 @@ impl Checker<'_> {
     pub(super) fn call_expression(&mut self, callee: &Expr, arguments: &[Argument], binding: Option<&Name>) -> Value {
         match &callee.kind {
             ExprKind::Name(name) => {
-                let declared = self.symbols.find(&name.text, Space::Call, self.layer);
+                let declared = self.symbols.find(&name.text, Namespace::Call, self.layer);
                 match (declared, name.text.as_str()) {
                     (Some(symbol @ Symbol::Class(template)), _) => {
                         self.refer(name.span, symbol);
@@ -39,12 +39,12 @@ impl Checker<'_> {
                     (None, "reveal") => self.reveal(name, arguments),
                     (None, "can" | "refusal") => self.ask_about_action(name, arguments),
                     (None, "base") => self.base(name, arguments),
-                    _ => self.call_named(Given { name, receiver: None, arguments }),
+                    _ => self.call_named(CallArguments { name, receiver: None, arguments }),
                 }
             }
             ExprKind::Member(base, name) => {
                 let receiver = self.value(base, None);
-                let receiver = self.needed(receiver, base.span);
+                let receiver = self.require_present(receiver, base.span);
                 self.method(receiver, base.span, name, Some(arguments))
             }
             _ => self.fail(Code::Mismatch, callee.span, "only a function, an event or a record can be called"),
@@ -64,22 +64,22 @@ impl Checker<'_> {
                 .suggest(&name.text, units);
             return self.unknown();
         }
-        self.call_named(Given { name, receiver, arguments: &[] })
+        self.call_named(CallArguments { name, receiver, arguments: &[] })
     }
 
     /// Whether a function or an event has this name.
     pub(super) fn is_callable(&self, name: &str) -> bool {
-        self.symbols.find(name, Space::Call, self.layer).is_some()
+        self.symbols.find(name, Namespace::Call, self.layer).is_some()
             || intrinsic_named(name).or(intrinsic_named(&format!(".{name}"))).is_some()
     }
 
     /// Whether a name was unknown, so that a test which narrows a value may have been missed.
-    pub(super) fn has_lost_a_name(&self) -> bool {
+    pub(super) fn has_unknown_name(&self) -> bool {
         self.unit.findings.iter().any(|finding| finding.code == Code::UnknownName)
     }
 
     /// Whether an earlier mistake may have hidden some of its fields.
-    pub(super) fn is_doubtful(&self, ty: &Type) -> bool {
+    pub(super) fn may_lack_fields(&self, ty: &Type) -> bool {
         match *ty {
             Type::Instance(class) => self.lineage(class).any(|class| self.class(class).signature.broken),
             Type::Record(id) => self.symbols.records[id].broken,
@@ -94,18 +94,18 @@ impl Checker<'_> {
             Type::List(_) if METHODS.contains(&name.text.as_str()) => {
                 return self.list_method(&value, name, arguments.unwrap_or_default());
             }
-            Type::Token if let Some(borne) = self.borne(&value, name, arguments) => return borne,
+            Type::Token if let Some(attached) = self.attached(&value, name, arguments) => return attached,
             _ => {}
         }
-        let is_wrong_field = arguments.is_none() && self.is_for_others(&name.text, &value.ty);
-        let given = Given { name, receiver: Some((value, span)), arguments: arguments.unwrap_or_default() };
+        let is_wrong_field = arguments.is_none() && self.rejects_receiver(&name.text, &value.ty);
+        let given = CallArguments { name, receiver: Some((value, span)), arguments: arguments.unwrap_or_default() };
         if is_wrong_field { self.unknown_callee(given) } else { self.call_named(given) }
     }
 
     /// Whether what is declared with a name cannot take an event or a record, so that a field of it must be meant.
-    fn is_for_others(&self, name: &str, ty: &Type) -> bool {
+    fn rejects_receiver(&self, name: &str, ty: &Type) -> bool {
         let symbols = self.symbols;
-        let first = match symbols.find(name, Space::Call, self.layer) {
+        let first = match symbols.find(name, Namespace::Call, self.layer) {
             Some(Symbol::Function(index)) => symbols.functions[index].signature.parameters.first(),
             Some(Symbol::Record(id)) => symbols.records[id].parameters.first(),
             Some(Symbol::Event(id)) => symbols.events[id].signature.parameters.get(1),
@@ -114,9 +114,9 @@ impl Checker<'_> {
         matches!(ty, Type::Event(_) | Type::Record(_)) && first.is_none_or(|first| !self.fits(ty, &first.ty))
     }
 
-    fn call_named(&mut self, given: Given) -> Value {
+    fn call_named(&mut self, given: CallArguments) -> Value {
         let (symbols, name) = (self.symbols, given.name);
-        let declared = symbols.find(&name.text, Space::Call, self.layer);
+        let declared = symbols.find(&name.text, Namespace::Call, self.layer);
         let member = given.receiver.as_ref().and_then(|(receiver, _)| {
             let takes_it = |it: &Intrinsic| {
                 self.can_fit(&receiver.ty, &self.intrinsic_signature(*it, &receiver.ty).parameters[0].ty)
@@ -156,7 +156,7 @@ impl Checker<'_> {
         self.intrinsic(Intrinsic::Record, Subject::Type(ty.clone()), &Vec::from_iter(fields), ty)
     }
 
-    fn raise(&mut self, event: EventId, given: Given) -> Value {
+    fn raise(&mut self, event: EventId, given: CallArguments) -> Value {
         let declared = &self.symbols.events[event].signature;
         if builtin::is_engine_event(event) {
             return self.fail(Code::Misplaced, given.name.span, format!("only the engine raises `{}`", declared.name));
@@ -171,15 +171,15 @@ impl Checker<'_> {
     fn intrinsic_signature(&self, intrinsic: Intrinsic, first: &Type) -> Signature {
         let entry = intrinsic.entry();
         let parameter = |&(name, shape): &(&str, Shape)| {
-            let borne = if let Type::Instance(_) = first { first.clone() } else { Type::Instance(builtin::EFFECT) };
-            let ty = shape.with(first.element().unwrap_or(&Type::Never)).unwrap_or(borne);
-            Parameter { name: name.into(), ty, mutable: false, default: Fallback::Required }
+            let attached = if let Type::Instance(_) = first { first.clone() } else { Type::Instance(builtin::EFFECT) };
+            let ty = shape.with(first.element().unwrap_or(&Type::Never)).unwrap_or(attached);
+            Parameter { name: name.into(), ty, mutable: false, default: ParameterDefault::Required }
         };
         let name = entry.name.trim_start_matches('.').into();
         Signature { name, parameters: entry.parameters.iter().map(parameter).collect(), broken: false }
     }
 
-    fn call_intrinsic(&mut self, intrinsic: Intrinsic, given: Given) -> Value {
+    fn call_intrinsic(&mut self, intrinsic: Intrinsic, given: CallArguments) -> Value {
         if matches!(intrinsic, Intrinsic::EndRound | Intrinsic::Advance | Intrinsic::Delay) {
             self.only_in_scripts(given.name.span, &given.name.text);
         }
@@ -195,12 +195,12 @@ impl Checker<'_> {
     }
 
     /// A value for every parameter, with defaults for those left out.
-    fn all_arguments(&mut self, signature: &Signature, given: Given) -> Vec<Value> {
+    fn all_arguments(&mut self, signature: &Signature, given: CallArguments) -> Vec<Value> {
         let span = given.name.span;
         let values = self.arguments(signature, signature.parameters.len(), given);
         let fill = |(value, parameter): (Option<Value>, &Parameter)| match (value, parameter.default) {
             (Some(value), _) => value,
-            (None, Fallback::Call(default)) => self.at(span, |it| it.call(default, &[], parameter.ty.clone())),
+            (None, ParameterDefault::Call(default)) => self.at(span, |it| it.call(default, &[], parameter.ty.clone())),
             (None, _) if matches!(parameter.ty, Type::Optional(_)) => self.none(),
             (None, _) => self.unknown(),
         };
@@ -209,7 +209,7 @@ impl Checker<'_> {
 
     /// The values that are given, in the order of the parameters. Only the first `own` can be
     /// given by position, or must be given.
-    pub(super) fn arguments(&mut self, signature: &Signature, own: usize, given: Given) -> Vec<Option<Value>> {
+    pub(super) fn arguments(&mut self, signature: &Signature, own: usize, given: CallArguments) -> Vec<Option<Value>> {
         let (parameters, name, findings) = (&signature.parameters, given.name, self.unit.findings.len());
         let mut values = vec![None; parameters.len()];
         let skipped = usize::from(given.receiver.is_some());
@@ -225,13 +225,13 @@ impl Checker<'_> {
         }
         let is_missing = |(value, parameter): &(&Option<Value>, &Parameter)| {
             value.is_none()
-                && parameter.default == Fallback::Required
+                && parameter.default == ParameterDefault::Required
                 && !matches!(parameter.ty, Type::Optional(_) | Type::Unknown)
         };
         let missing: Vec<_> =
             values.iter().zip(&parameters[..own]).filter(is_missing).map(|(_, it)| format!("`{}`", it.name)).collect();
-        let was_told = self.unit.findings[findings..].iter().any(|finding| finding.code == Code::Arguments);
-        if !missing.is_empty() && !was_told && !signature.broken {
+        let is_reported = self.unit.findings[findings..].iter().any(|finding| finding.code == Code::Arguments);
+        if !missing.is_empty() && !is_reported && !signature.broken {
             // Those after the one that was left out are in the wrong places.
             let is_displaced = |it: &mut Finding| {
                 given.arguments.iter().any(|argument| argument.name.is_none() && argument.value.span == it.span)
@@ -293,25 +293,26 @@ impl Checker<'_> {
         if each.is_empty() { "nothing".into() } else { format!("`({})`", each.join(", ")) }
     }
 
-    fn unknown_callee(&mut self, Given { name, receiver, .. }: Given) -> Value {
+    fn unknown_callee(&mut self, CallArguments { name, receiver, .. }: CallArguments) -> Value {
         let text = &name.text;
         let mut candidates: Vec<String> =
-            self.names_where(|it| it.space == Some(Space::Call)).map(String::from).collect();
+            self.names_where(|it| it.namespace == Some(Namespace::Call)).map(String::from).collect();
         let intrinsics = Intrinsic::ALL.iter().map(|it| it.entry().name);
         candidates
             .extend(intrinsics.filter(|it| receiver.is_some() || !it.starts_with('.')).map(|it| it.replace('.', "")));
         let hint = receiver.as_ref().and_then(|(value, _)| hints::for_member(&value.ty, text));
         let message = match receiver.map(|(value, _)| value.ty) {
-            Some(ty) if self.is_doubtful(&ty) => return self.unknown(),
+            Some(ty) if self.may_lack_fields(&ty) => return self.unknown(),
             None if let Some(other) = self.meanings(name).next() => {
                 let message = format!("`{text}` is {}, which cannot be called", self.describe(other.symbol));
                 return self.fail(Code::WrongSort, name.span, message);
             }
             None => format!("there is no function or event called `{text}`"),
             Some(Type::Token) => {
-                let is_borne = |symbol| matches!(symbol, Symbol::Class(_));
+                let is_attached = |symbol| matches!(symbol, Symbol::Class(_));
                 candidates.extend(
-                    self.names_where(|it| it.space == Some(Space::Member) || is_borne(it.symbol)).map(String::from),
+                    self.names_where(|it| it.namespace == Some(Namespace::Member) || is_attached(it.symbol))
+                        .map(String::from),
                 );
                 candidates.extend(["items", "effects"].map(String::from));
                 format!("a token has no stat or function called `{text}`")

@@ -4,10 +4,10 @@ use turnwright_grammar::ast::{self, Argument, Block, Member, MemberKind, Name, S
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
-use super::apply::Timed;
-use super::homes::Home;
-use super::places::Place;
-use super::{Checker, Original, Part};
+use super::apply::LifetimeSite;
+use super::class_scope::ClassScope;
+use super::lvalues::Lvalue;
+use super::{Checker, Original, PackItem};
 use crate::diagnostic::Code;
 use crate::outline;
 use crate::symbols::{Parameter, Signature, Symbol};
@@ -30,7 +30,7 @@ fn allowed(member: &MemberKind) -> Option<(&'static [Sort], &'static str)> {
 
 impl Checker<'_> {
     pub(super) fn named_class(&mut self, written: &ast::Class, id: ClassId) {
-        let (info, home) = (&self.symbols.classes[id], Home::of(id));
+        let (info, scope) = (&self.symbols.classes[id], ClassScope::of(id));
         let mut class = Class { description: self.declaration.docs.as_str().into(), ..Class::default() };
         self.parameters(&written.parameters, &info.signature.parameters, true);
         for ((parameter, declared), index) in written.parameters.iter().zip(&info.signature.parameters).zip(0..) {
@@ -45,16 +45,16 @@ impl Checker<'_> {
                     .help("declare a buff that takes it, and grants the condition");
                     continue;
                 }
-                (Some(default), ty, _) => self.member_value(&home, default, ty),
+                (Some(default), ty, _) => self.member_value(&scope, default, ty),
                 (None, Type::Optional(_), _) => {
-                    self.member_function(&home, Type::Unit, parameter.name.span, |it, _| it.none())
+                    self.member_function(&scope, Type::Unit, parameter.name.span, |it, _| it.none())
                 }
                 (None, ..) => continue,
             };
             class.arguments.push((Variable::Instance(id, index), default));
         }
         if let Some((parent, arguments)) = &written.parent {
-            self.parent(&home, parent, arguments, &mut class);
+            self.parent(&scope, parent, arguments, &mut class);
         }
         let inherited: Vec<_> =
             info.parent.iter().flat_map(|&parent| self.class_fields(parent)).map(|(_, field)| field.name).collect();
@@ -72,9 +72,9 @@ impl Checker<'_> {
             let policy = if is_only_a_place { Policy::Freely } else { Policy::Strongest(None) };
             class.stacking = Some(Stacking { policy, per_source: false });
         }
-        self.members(&home, &written.members, &mut class);
+        self.members(&scope, &written.members, &mut class);
         self.finish_class(id, &mut class);
-        self.unit.parts.push(Part::Class(id, Box::new(class)));
+        self.unit.items.push(PackItem::Class(id, Box::new(class)));
     }
 
     /// Copies in all that the class's outline says.
@@ -86,12 +86,12 @@ impl Checker<'_> {
         class.fields = info.fields().map(field).collect();
     }
 
-    fn parent(&mut self, home: &Home, name: &Name, arguments: &[Argument], class: &mut Class) {
+    fn parent(&mut self, scope: &ClassScope, name: &Name, arguments: &[Argument], class: &mut Class) {
         let pick = |_: &Self, symbol| if let Symbol::Class(id) = symbol { Some(id) } else { None };
         let Some(parent) = self.lookup(name, "kind", pick) else { return };
-        if self.class(home.class).parent != Some(parent) {
-            let (own, theirs) = (self.describe(Symbol::Class(home.class)), self.describe(Symbol::Class(parent)));
-            let (code, message) = match (self.class(home.class).sort, self.class(parent).sort) {
+        if self.class(scope.class).parent != Some(parent) {
+            let (own, theirs) = (self.describe(Symbol::Class(scope.class)), self.describe(Symbol::Class(parent)));
+            let (code, message) = match (self.class(scope.class).sort, self.class(parent).sort) {
                 (Sort::Condition, _) => {
                     (Code::WrongSort, "a condition has no kind; to imply another, `grant` it".into())
                 }
@@ -111,7 +111,7 @@ impl Checker<'_> {
         let own = self.lineage(parent).map(|kind| self.class(kind).signature.parameters.len()).find(|&count| count > 0);
         for (index, argument) in self.match_arguments(&signature, own.unwrap_or(0), 0, arguments) {
             let ty = index.map_or(&Type::Unknown, |index| &signature.parameters[index].ty);
-            let function = self.member_value(home, argument, ty);
+            let function = self.member_value(scope, argument, ty);
             class.arguments.extend(index.map(|index| (variables[index], function)));
         }
     }
@@ -130,9 +130,9 @@ impl Checker<'_> {
         (Signature { parameters, ..self.class(class).signature.clone() }, variables)
     }
 
-    pub(super) fn members(&mut self, home: &Home, members: &[Member], class: &mut Class) {
-        let sort = self.class(home.class).sort;
-        let (mut variables, mut once) = (self.class(home.class).signature.parameters.len() as u32.., Vec::new());
+    pub(super) fn members(&mut self, scope: &ClassScope, members: &[Member], class: &mut Class) {
+        let sort = self.class(scope.class).sort;
+        let (mut variables, mut once) = (self.class(scope.class).signature.parameters.len() as u32.., Vec::new());
         self.distinct(outline::activation_names(members));
         for Member { span, kind, docs, mark } in members {
             let keyword = self.source(*span).split_whitespace().next().unwrap_or_default();
@@ -153,33 +153,33 @@ impl Checker<'_> {
             }
             match kind {
                 MemberKind::Var(binding) => {
-                    let variable = Variable::Instance(home.class, variables.next().unwrap_or_default());
+                    let variable = Variable::Instance(scope.class, variables.next().unwrap_or_default());
                     let ty = self.variable_type(variable);
                     let first = self
-                        .member_function(home, Type::Unit, binding.value.span, |it, _| it.first_value(binding, &ty));
+                        .member_function(scope, Type::Unit, binding.value.span, |it, _| it.first_value(binding, &ty));
                     class.initial.push((variable, first));
                     self.mark(Marked::Variable(variable), *mark);
                 }
                 MemberKind::Action(action) => {
                     let docs = if docs.is_empty() && action.name.is_none() { &self.declaration.docs } else { docs };
-                    self.in_context(*span, |it| it.action(Some(home), action, docs));
+                    self.in_context(*span, |it| it.action(Some(scope), action, docs));
                 }
-                _ => self.in_context(*span, |it| it.rule_member(home, kind, *span, class)),
+                _ => self.in_context(*span, |it| it.rule_member(scope, kind, *span, class)),
             }
         }
         self.distinct(&once);
-        self.decision(home, members);
+        self.ends_if(scope, members);
     }
 
-    fn rule_member(&mut self, home: &Home, member: &MemberKind, span: Span, class: &mut Class) {
+    fn rule_member(&mut self, scope: &ClassScope, member: &MemberKind, span: Span, class: &mut Class) {
         match member {
-            MemberKind::Activation(activation) => self.held_activation(home, activation),
-            MemberKind::Works(condition) => class.works.push(self.guard(home, condition)),
+            MemberKind::Activation(activation) => self.held_activation(scope, activation),
+            MemberKind::Works(condition) => class.works.push(self.guard(scope, condition)),
             MemberKind::Usable(condition, reason) => {
-                let reason = reason.as_ref().map(|reason| self.member_value(home, reason, &Type::Text));
-                class.usable.push(Guard { reason, ..self.guard(home, condition) });
+                let reason = reason.as_ref().map(|reason| self.member_value(scope, reason, &Type::Text));
+                class.usable.push(Guard { reason, ..self.guard(scope, condition) });
             }
-            MemberKind::Handler(name, body) => self.handler(home, name, body, class),
+            MemberKind::Handler(name, body) => self.handler(scope, name, body, class),
             MemberKind::Positivity { positive, categories } => {
                 class.positivity = Some(if *positive { Positivity::Positive } else { Positivity::Negative });
                 self.categories(categories, class);
@@ -191,30 +191,32 @@ impl Checker<'_> {
                     ast::Stacking::Freely => Policy::Freely,
                     ast::Stacking::Refresh => Policy::Refresh,
                     ast::Stacking::Strongest(by) => {
-                        Policy::Strongest(by.as_ref().map(|by| self.member_value(home, by, &Type::Int)))
+                        Policy::Strongest(by.as_ref().map(|by| self.member_value(scope, by, &Type::Int)))
                     }
-                    ast::Stacking::UpTo(most) => Policy::UpTo(self.member_value(home, most, &Type::Int)),
+                    ast::Stacking::UpTo(most) => Policy::UpTo(self.member_value(scope, most, &Type::Int)),
                 };
                 class.stacking = Some(Stacking { policy, per_source: *per_source });
             }
             MemberKind::Lasts(lifetimes) => {
-                class.lasts = Some(self.member_function(home, Type::Unit, span, |it, values| {
-                    let source = it.load(Place::SourceOf(values[1].clone()));
-                    it.lifetimes(lifetimes, [&values[1], &values[0], &source], Timed::Lasts(home));
+                class.lasts = Some(self.member_function(scope, Type::Unit, span, |it, values| {
+                    let source = it.load(Lvalue::SourceOf(values[1].clone()));
+                    it.lifetimes(lifetimes, [&values[1], &values[0], &source], LifetimeSite::Lasts(scope));
                     it.nothing()
                 }));
             }
-            MemberKind::Charges(count) => class.charges = Some(self.member_value(home, count, &Type::Int)),
-            MemberKind::Spent(occasion) => self.occasion(home, occasion, Purpose::Charge),
-            MemberKind::Modifier(modifier) => class.modifiers.extend(self.modifier(home, modifier)),
-            MemberKind::Grant { conditions, when } => self.grant(home, conditions, when.as_ref(), span, class),
-            MemberKind::Immune { to, when } => self.ward(home, to, when.as_ref(), true, class),
-            MemberKind::Area(shape) => class.area = Some(self.member_value(home, shape, &Type::Record(builtin::SHAPE))),
-            MemberKind::Terrain { value, when } => class.terrain.push(self.terrain(home, value, when.as_ref())),
-            MemberKind::Inside { who, members } => class.insides.push(self.inside(home, who, members, span)),
-            MemberKind::Suppress(names) => self.ward(home, names, None, false, class),
-            MemberKind::Override(written) => self.overriding(Some(home), written, span),
-            MemberKind::Forbid(forbid) => self.forbid(home, forbid),
+            MemberKind::Charges(count) => class.charges = Some(self.member_value(scope, count, &Type::Int)),
+            MemberKind::Spent(occasion) => self.occasion(scope, occasion, Purpose::Charge),
+            MemberKind::Modifier(modifier) => class.modifiers.extend(self.modifier(scope, modifier)),
+            MemberKind::Grant { conditions, when } => self.grant(scope, conditions, when.as_ref(), span, class),
+            MemberKind::Immune { to, when } => self.ward(scope, to, when.as_ref(), true, class),
+            MemberKind::Area(shape) => {
+                class.area = Some(self.member_value(scope, shape, &Type::Record(builtin::SHAPE)))
+            }
+            MemberKind::Terrain { value, when } => class.terrain.push(self.terrain(scope, value, when.as_ref())),
+            MemberKind::Inside { who, members } => class.insides.push(self.inside(scope, who, members, span)),
+            MemberKind::Suppress(names) => self.ward(scope, names, None, false, class),
+            MemberKind::Override(written) => self.overriding(Some(scope), written, span),
+            MemberKind::Forbid(forbid) => self.forbid(scope, forbid),
             MemberKind::Var(_) | MemberKind::Action(_) | MemberKind::At { .. } | MemberKind::EndsIf(_) => {}
         }
     }
@@ -225,7 +227,7 @@ impl Checker<'_> {
             .extend(names.iter().filter_map(|name| self.lookup_variant(name, "category", builtin::CATEGORIES)));
     }
 
-    fn handler(&mut self, home: &Home, name: &Name, body: &Block, class: &mut Class) {
+    fn handler(&mut self, scope: &ClassScope, name: &Name, body: &Block, class: &mut Class) {
         self.propose(name, &["start", "end", "use"]);
         let (slot, third) = match name.text.as_str() {
             "start" => (&mut class.on_start, Type::Unit),
@@ -241,15 +243,15 @@ impl Checker<'_> {
                 return;
             }
         };
-        *slot = Some(self.member_function(home, third, name.span, |it, values| {
-            it.body.setting.original = it.is_overriding(home.class).then(|| Original::Handler(name.text.clone()));
-            let is_effect = it.class(home.class).sort == Sort::Effect;
-            it.body.setting.cause = (is_effect && name.text != "use").then(|| values[1].clone());
+        *slot = Some(self.member_function(scope, third, name.span, |it, values| {
+            it.body.context.original = it.is_overriding(scope.class).then(|| Original::Handler(name.text.clone()));
+            let is_effect = it.class(scope.class).sort == Sort::Effect;
+            it.body.context.cause = (is_effect && name.text != "use").then(|| values[1].clone());
             match name.text.as_str() {
-                "start" => it.body.setting.owner = Some((values[1].clone(), true)),
+                "start" => it.body.context.owner = Some((values[1].clone(), true)),
                 "end" => {
-                    it.body.setting.owner = None;
-                    it.provide("reason", Place::Value(values[2].clone()));
+                    it.body.context.owner = None;
+                    it.provide("reason", Lvalue::Value(values[2].clone()));
                 }
                 _ => {}
             }

@@ -32,14 +32,14 @@ pub(super) struct Body {
     pub loops: Vec<(Label, Label)>,
     /// None where `return` is not allowed.
     pub returns: Option<Type>,
-    pub setting: Setting,
+    pub context: Context,
     /// While some, the operands and stats that a condition is sure to have read.
-    pub witnesses: Option<Vec<Witness>>,
+    pub traced_reads: Option<Vec<TracedRead>>,
 }
 
 /// What the code is part of.
 #[derive(Clone, Default)]
-pub(super) struct Setting {
+pub(super) struct Context {
     /// The token whose stats can be named bare.
     pub subject: Option<Register>,
     /// Who is asked, and is the source of what is applied, unless the code says otherwise.
@@ -57,7 +57,7 @@ pub(super) struct Setting {
     pub is_rule: bool,
 }
 
-pub(super) enum Witness {
+pub(super) enum TracedRead {
     Operand(String, Value),
     Stat(Subject, [Value; 3]),
 }
@@ -123,7 +123,7 @@ impl Checker<'_> {
     }
 
     /// Whether so much has been built that the declaration is refused, and the rest is not worth checking.
-    pub(super) fn is_overgrown(&mut self) -> bool {
+    pub(super) fn is_too_large(&mut self) -> bool {
         let has_too_many = self.unit.own_functions.len() > MOST_FUNCTIONS
             || self.instructions > INSTRUCTIONS_PER_BYTE * self.declaration.text.len();
         if has_too_many {
@@ -142,23 +142,24 @@ impl Checker<'_> {
     }
 
     /// Runs `work` only for its answer, and drops the code and findings that it makes.
-    pub(super) fn trial<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (code, findings, witnesses) = (self.body.code.len(), self.unit.findings.len(), self.body.witnesses.take());
-        let outer = (std::mem::replace(&mut self.is_trial, true), self.body.unreachable);
+    pub(super) fn dry_run<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (code, findings, traced_reads) =
+            (self.body.code.len(), self.unit.findings.len(), self.body.traced_reads.take());
+        let outer = (std::mem::replace(&mut self.is_dry_run, true), self.body.unreachable);
         let result = work(self);
-        (self.is_trial, self.body.unreachable) = outer;
+        (self.is_dry_run, self.body.unreachable) = outer;
         self.body.code.truncate(code);
         self.body.places.truncate(code);
         self.unit.findings.truncate(findings);
-        self.body.witnesses = witnesses;
+        self.body.traced_reads = traced_reads;
         result
     }
 
     /// Also gives what the work is sure to have read.
-    pub(super) fn witnessed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Witness>) {
-        let outer = self.body.witnesses.replace(Vec::new());
+    pub(super) fn traced<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<TracedRead>) {
+        let outer = self.body.traced_reads.replace(Vec::new());
         let result = work(self);
-        (result, std::mem::replace(&mut self.body.witnesses, outer).unwrap_or_default())
+        (result, std::mem::replace(&mut self.body.traced_reads, outer).unwrap_or_default())
     }
 
     pub(super) fn fresh(&mut self, ty: Type) -> Value {
@@ -336,11 +337,11 @@ impl Checker<'_> {
 
     /// Builds code that may not run, so nothing that it reads or learns holds after it.
     pub(super) fn maybe<T>(&mut self, facts: Vec<Fact>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (known, witnesses) = (self.body.facts.len(), self.body.witnesses.take());
+        let (known, traced_reads) = (self.body.facts.len(), self.body.traced_reads.take());
         self.body.facts.extend(facts);
         let result = work(self);
         self.body.facts.truncate(known);
-        self.body.witnesses = witnesses;
+        self.body.traced_reads = traced_reads;
         result
     }
 

@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 use turnwright_grammar::ast::{Arm, Block, Expr, ExprKind};
 use turnwright_runtime::pack::*;
 
-use super::agreement::Agreement;
 use super::code::Label;
 use super::narrowing::{self, Fact};
 use super::statements::last_line;
+use super::unify::CommonType;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -19,22 +19,22 @@ const LISTED: usize = 10;
 /// Where several branches meet, with the type of all their values so far.
 struct Merge {
     result: Value,
-    agreement: Agreement,
+    common: CommonType,
     end: Label,
 }
 
 impl Checker<'_> {
     fn merge(&mut self) -> Merge {
-        Merge { result: self.unknown(), agreement: Agreement::new(), end: self.label() }
+        Merge { result: self.unknown(), common: CommonType::new(), end: self.label() }
     }
 
     /// Builds one branch, and says whether it can reach the end.
     fn arm(&mut self, merge: &mut Merge, body: &Block, facts: Vec<Fact>, wanted: Option<&Type>) -> bool {
-        let value = self.maybe(facts, |it| it.block(body, merge.agreement.hint(wanted).as_ref()));
-        if merge.agreement.ty == Type::Unit || value.ty == Type::Unit {
-            merge.agreement.ty = Type::Unit;
+        let value = self.maybe(facts, |it| it.block(body, merge.common.hint(wanted).as_ref()));
+        if merge.common.ty == Type::Unit || value.ty == Type::Unit {
+            merge.common.ty = Type::Unit;
         } else {
-            let value = self.agree(&mut merge.agreement, value, wanted, last_line(body));
+            let value = self.unify(&mut merge.common, value, wanted, last_line(body));
             self.copy(&merge.result, &value);
         }
         let is_reachable = !self.body.unreachable;
@@ -43,9 +43,9 @@ impl Checker<'_> {
         is_reachable
     }
 
-    fn meet(&mut self, Merge { result, agreement, end }: Merge) -> Value {
+    fn finish_merge(&mut self, Merge { result, common, end }: Merge) -> Value {
         self.land(end);
-        let result = self.retype(&result, agreement.ty);
+        let result = self.retype(&result, common.ty);
         if result.ty == Type::Unit { self.nothing() } else { result }
     }
 
@@ -56,7 +56,7 @@ impl Checker<'_> {
         wanted: Option<&Type>,
     ) -> Value {
         let (mut merge, known) = (self.merge(), self.body.facts.len());
-        let witnesses = self.body.witnesses.take();
+        let traced_reads = self.body.traced_reads.take();
         let wanted_of_arms = if otherwise.is_some() { wanted } else { Some(&Type::Unit) };
         // What the leading branches rule out by leaving still holds after the whole.
         let (mut lasting, mut all_leave) = (known, true);
@@ -70,11 +70,11 @@ impl Checker<'_> {
         }
         match otherwise {
             Some(body) => _ = self.arm(&mut merge, body, Vec::new(), wanted),
-            None => merge.agreement.ty = Type::Unit,
+            None => merge.common.ty = Type::Unit,
         }
         self.body.facts.truncate(if wanted == Some(&Type::Unit) { lasting } else { known });
-        self.body.witnesses = witnesses;
-        let result = self.meet(merge);
+        self.body.traced_reads = traced_reads;
+        let result = self.finish_merge(merge);
         if otherwise.is_none() && wanted.is_some_and(|ty| !matches!(ty, Type::Unit | Type::Unknown)) {
             self.report(Code::Incomplete, self.body.span, "this `if` must give a value, so it needs an `else`");
             return self.unknown();
@@ -84,7 +84,7 @@ impl Checker<'_> {
 
     pub(super) fn match_expression(&mut self, subject: &Expr, arms: &[Arm], wanted: Option<&Type>) -> Value {
         let value = self.value(subject, None);
-        let (mut merge, witnesses) = (self.merge(), self.body.witnesses.take());
+        let (mut merge, traced_reads) = (self.merge(), self.body.traced_reads.take());
         let (mut left, mut is_done) = (self.cases(&value.ty), false);
         let (mut facts, mut seen, mut is_sound) = (Vec::new(), FxHashSet::default(), value.ty != Type::Unknown);
         for arm in arms {
@@ -122,8 +122,8 @@ impl Checker<'_> {
             let help = if missed.is_some() { "add a line for each, or `else => ...`" } else { "add `else => ...`" };
             self.report(Code::NotExhaustive, subject.span, message).help(help);
         }
-        self.body.witnesses = witnesses;
-        self.meet(merge)
+        self.body.traced_reads = traced_reads;
+        self.finish_merge(merge)
     }
 
     /// Every value of a type, if they are few and no other pack can add to them.

@@ -3,16 +3,16 @@
 use turnwright_grammar::ast::{Clause, ClauseKind, Cost, Expr, ExprKind, Name};
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::text::Fragment;
-use super::triggers::Reacting;
+use super::triggers::TriggerBuilder;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
 use crate::symbols::ColumnSort;
 
 /// What is paid from, as an author would write it elsewhere.
-fn purse(cost: &Cost) -> Expr {
+fn payment_source(cost: &Cost) -> Expr {
     let names = &cost.pool.names;
     let first = Expr { span: names[0].span, kind: ExprKind::Name(names[0].clone()) };
     let member = |base: Expr, name: &Name| Expr {
@@ -27,8 +27,8 @@ fn purse(cost: &Cost) -> Expr {
 }
 
 impl Checker<'_> {
-    pub(super) fn costs(&mut self, site: &mut Reacting, clauses: &[Clause]) {
-        let (mut paid, mut purses) = (Vec::new(), Vec::new());
+    pub(super) fn costs(&mut self, builder: &mut TriggerBuilder, clauses: &[Clause]) {
+        let (mut paid, mut sources) = (Vec::new(), Vec::new());
         for clause in clauses {
             let (keyword, costs) = match &clause.kind {
                 ClauseKind::Needs(costs) => ("needs", costs),
@@ -36,18 +36,18 @@ impl Checker<'_> {
                 _ => continue,
             };
             for cost in costs {
-                let test = self.reaction(site, cost.span, |it| it.can_pay(cost));
-                let values = if site.trigger.phase == Phase::Act {
+                let test = self.trigger_function(builder, cost.span, |it| it.can_pay(cost));
+                let values = if builder.trigger.phase == Phase::Act {
                     self.reason(
-                        site,
+                        builder,
                         clause,
                         cost.span,
                         format!("Not enough {}.", dotted(&cost.pool).replace('_', " ")),
                     )
                 } else {
-                    self.reaction(site, cost.span, |it| it.funds(cost))
+                    self.trigger_function(builder, cost.span, |it| it.balance_text(cost))
                 };
-                site.add(
+                builder.add(
                     Filter::Cost,
                     Test::Code(test),
                     &format!("{keyword} {}", self.quote(cost.span)),
@@ -56,31 +56,31 @@ impl Checker<'_> {
                 );
                 if keyword == "costs" {
                     paid.push(cost);
-                    purses.push(Name { text: self.quote(purse(cost).span), span: cost.span });
+                    sources.push(Name { text: self.quote(payment_source(cost).span), span: cost.span });
                 }
             }
         }
-        self.distinct(&purses);
-        site.trigger.pay = paid.first().map(|first| {
-            self.reaction(site, first.span, |it| {
+        self.distinct(&sources);
+        builder.trigger.pay = paid.first().map(|first| {
+            self.trigger_function(builder, first.span, |it| {
                 // Every price is settled before any is paid, as one may read another's pool.
                 let rests: Vec<_> = paid.iter().map(|cost| it.after_paying(cost)).collect();
-                rests.into_iter().for_each(|(place, rest)| it.store(place, rest));
+                rests.into_iter().for_each(|(lvalue, rest)| it.store(lvalue, rest));
                 it.nothing()
             })
         });
     }
 
     /// What is paid from, and what it would then hold.
-    fn after_paying(&mut self, cost: &Cost) -> (Place, Value) {
-        let purse = purse(cost);
-        let place = self.place(&purse, None);
-        let place = self.column(place);
-        let held = match self.writable(&place, purse.span) {
-            Some(_) => self.load(place.clone()),
+    fn after_paying(&mut self, cost: &Cost) -> (Lvalue, Value) {
+        let payment_source = payment_source(cost);
+        let lvalue = self.lvalue(&payment_source, None);
+        let lvalue = self.column(lvalue);
+        let held = match self.writable(&lvalue, payment_source.span) {
+            Some(_) => self.load(lvalue.clone()),
             None => self.unknown(),
         };
-        let held = self.fit(held, &Type::Int, purse.span);
+        let held = self.fit(held, &Type::Int, payment_source.span);
         let price = match &cost.amount {
             Some(amount) if crate::outline::literal(amount).is_some() => self.typed(amount, &Type::Int),
             // A price that works out below zero is free, and gives nothing back.
@@ -95,13 +95,13 @@ impl Checker<'_> {
         if cost.amount.as_ref().and_then(crate::outline::literal).is_some_and(|amount| amount < 0) {
             self.report(Code::Mismatch, cost.span, "a cost cannot be less than nothing");
         }
-        (place, self.arithmetic(&held, Arithmetic::Subtract, &price))
+        (lvalue, self.arithmetic(&held, Arithmetic::Subtract, &price))
     }
 
     fn can_pay(&mut self, cost: &Cost) -> Value {
-        let (place, rest) = self.after_paying(cost);
-        let minimum = match place {
-            Place::Column { first, .. } if let ColumnSort::Pool { minimum } = self.symbols.columns[first].sort => {
+        let (lvalue, rest) = self.after_paying(cost);
+        let minimum = match lvalue {
+            Lvalue::Column { first, .. } if let ColumnSort::Pool { minimum } = self.symbols.columns[first].sort => {
                 minimum
             }
             _ => 0,
@@ -110,9 +110,9 @@ impl Checker<'_> {
         self.compare(&minimum, Comparison::LessOrEqual, &rest)
     }
 
-    fn funds(&mut self, cost: &Cost) -> Value {
-        let purse = purse(cost);
-        let (name, held) = (self.quote(purse.span), self.expression(&purse, None));
+    fn balance_text(&mut self, cost: &Cost) -> Value {
+        let payment_source = payment_source(cost);
+        let (name, held) = (self.quote(payment_source.span), self.expression(&payment_source, None));
         self.template(vec![Fragment::Words(format!("`{name}` is ")), Fragment::Hole(name, held)])
     }
 }

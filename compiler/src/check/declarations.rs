@@ -5,18 +5,18 @@ use turnwright_runtime::Grid;
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::triggers::FILTER_ORDER;
-use super::{Checker, Part, Value};
+use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
 use crate::outline::{self, name_of};
-use crate::symbols::{ColumnSort, Fallback, Origin, Parameter, Space, Symbol};
+use crate::symbols::{ColumnSort, Namespace, Origin, Parameter, ParameterDefault, Symbol};
 
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, origin: Origin) {
         let (symbols, kind) = (self.symbols, &self.declaration.kind);
         if let Some(clashes) = symbols.clashes.get(&origin) {
-            return clashes.iter().for_each(|(name, rival)| self.clash(name, *rival, origin));
+            return clashes.iter().for_each(|(name, earlier)| self.clash(name, *earlier, origin));
         }
         if symbols.too_wide == Some(origin) {
             let span = outline::name_of(kind).map(|name| name.span).unwrap_or_default();
@@ -33,11 +33,11 @@ impl Checker<'_> {
             }
             (DeclarationKind::Grid(name), _) => {
                 let grid = self.lookup_variant(name, "grid", builtin::GRIDS);
-                self.unit.parts.extend(grid.map(|index| Part::Grid(Grid::ALL[index as usize])));
+                self.unit.items.extend(grid.map(|index| PackItem::Grid(Grid::ALL[index as usize])));
             }
             (DeclarationKind::Renamed(from, to), _) => {
                 let whole = |path: &ast::Path| Vec::from_iter(path.names.iter().map(|it| &*it.text)).join(".").into();
-                self.unit.parts.push(Part::Rename(Rename { from: whole(from), to: to.as_ref().map(whole) }));
+                self.unit.items.push(PackItem::Rename(Rename { from: whole(from), to: to.as_ref().map(whole) }));
             }
             (DeclarationKind::Side { name, .. }, Some(Symbol::Variant(_, index)))
                 if index as usize == limits::SIDES + 1 =>
@@ -47,7 +47,7 @@ impl Checker<'_> {
             (DeclarationKind::Side { neutral, allies, .. }, Some(Symbol::Variant(_, index))) => {
                 let allies =
                     allies.iter().filter_map(|ally| self.lookup_variant(ally, "side", builtin::SIDES)).collect();
-                self.unit.parts.push(Part::Side(index, Side { neutral: *neutral, allies }));
+                self.unit.items.push(PackItem::Side(index, Side { neutral: *neutral, allies }));
             }
             (DeclarationKind::Enum { name, variants }, _) if variants.is_empty() => {
                 self.report(Code::Incomplete, name.span, format!("`{}` needs at least one variant", name.text));
@@ -67,7 +67,7 @@ impl Checker<'_> {
                     Variable::Token(index) => &symbols.token_variables[index as usize],
                     Variable::Scene(index) | Variable::Instance(_, index) => &symbols.scene_variables[index as usize],
                 };
-                if let Fallback::Call(id) = declared.default {
+                if let ParameterDefault::Call(id) = declared.default {
                     self.shared(id, &[], binding.value.span, |it, _| it.first_value(binding, &declared.ty));
                 }
             }
@@ -96,7 +96,7 @@ impl Checker<'_> {
         }
     }
 
-    fn clash(&mut self, name: &str, rival: Option<Origin>, origin: Origin) {
+    fn clash(&mut self, name: &str, earlier: Option<Origin>, origin: Origin) {
         let listed = match &self.declaration.kind {
             DeclarationKind::Enum { variants: names, .. }
             | DeclarationKind::Category(names)
@@ -110,8 +110,9 @@ impl Checker<'_> {
             written.map(|it| it.span).unwrap_or_default(),
             format!("`{name}` is already declared"),
         );
-        finding.related = rival.filter(|&rival| rival != origin).map(|rival| (rival, "first declared here".into()));
-        if rival.is_none() {
+        finding.related =
+            earlier.filter(|&earlier| earlier != origin).map(|earlier| (earlier, "first declared here".into()));
+        if earlier.is_none() {
             finding.help("the engine has something of that name");
         }
     }
@@ -160,7 +161,7 @@ impl Checker<'_> {
                     "only an event, an item or an effect can have a `var` here",
                 );
             }
-            if let (Some(default), Fallback::Call(id)) = (&written.default, declared.default) {
+            if let (Some(default), ParameterDefault::Call(id)) = (&written.default, declared.default) {
                 self.shared(id, &[], default.span, |it, _| it.typed(default, &declared.ty));
             }
         }
@@ -186,16 +187,16 @@ impl Checker<'_> {
         self.shared(info.body, &types, function.name.span, |it, values| {
             for (parameter, value) in function.parameters.iter().zip(values) {
                 match info.host {
-                    Some(_) => it.provide_written(&parameter.name, Place::Value(value.clone())),
-                    None => it.bind(&parameter.name, Place::Value(value.clone())),
+                    Some(_) => it.provide_written(&parameter.name, Lvalue::Value(value.clone())),
+                    None => it.bind(&parameter.name, Lvalue::Value(value.clone())),
                 }
                 if parameter.name.text == "self" && value.ty == Type::Token {
-                    it.body.setting.actor = Some(value.register);
+                    it.body.context.actor = Some(value.register);
                 }
             }
             it.function_body(body, &info.returns)
         });
-        self.unit.parts.extend(info.host.map(|host| Part::HostFallback(host, info.body)));
+        self.unit.items.extend(info.host.map(|host| PackItem::HostFallback(host, info.body)));
     }
 
     fn event(&mut self, event: &ast::Event, id: EventId) {
@@ -203,18 +204,22 @@ impl Checker<'_> {
         self.parameters(&event.fields, &fields[1..], true);
         self.distinct(&event.stages);
         event.fields.iter().zip(1..).for_each(|(field, index)| self.mark(Marked::Field(id, index), field.mark));
-        event.fields.iter().zip(&fields[1..]).for_each(|(written, field)| self.check_cast(&written.name, &field.ty));
+        event
+            .fields
+            .iter()
+            .zip(&fields[1..])
+            .for_each(|(written, field)| self.check_role_field(&written.name, &field.ty));
         let Some(body) = &event.body else { return };
         let body = self.own_function(&[Type::Event(id)], event.name.span, |it, values| {
             it.enter_event(&values[0], None, |_| true);
-            it.body.setting.is_rule = true;
+            it.body.context.is_rule = true;
             it.function_body(body, &Type::Unit)
         });
-        self.unit.parts.push(Part::EventBody(id, body));
+        self.unit.items.push(PackItem::EventBody(id, body));
     }
 
     /// The fields that give tokens their roles have set types.
-    pub(super) fn check_cast(&mut self, name: &Name, ty: &Type) {
+    pub(super) fn check_role_field(&mut self, name: &Name, ty: &Type) {
         let wanted = match name.text.as_str() {
             "source" | "target" => Type::Token,
             "targets" => Type::Token.list(),
@@ -232,21 +237,21 @@ impl Checker<'_> {
 
     /// Puts an event in scope, and those of its fields that can be named bare.
     pub(super) fn enter_event(&mut self, event: &Value, phase: Option<Phase>, is_bare: impl Fn(&str) -> bool) {
-        self.provide("event", Place::Value(event.clone()));
+        self.provide("event", Lvalue::Value(event.clone()));
         for (index, field) in self.fields(&event.ty).iter().enumerate().filter(|(_, field)| is_bare(&field.name)) {
-            self.provide(&field.name, Place::Field { record: event.clone(), index });
+            self.provide(&field.name, Lvalue::Field { record: event.clone(), index });
         }
-        self.body.setting.event = Some((event.clone(), phase));
+        self.body.context.event = Some((event.clone(), phase));
     }
 
     /// A function of a token and a member of the family.
     fn formula(&mut self, family: &Option<ast::Family>, formula: &Expr, ty: &Type) -> FunctionId {
         let member = family.as_ref().map_or(Type::Unit, |family| self.family_index(family));
         self.own_function(&[Type::Token, member], formula.span, |it, values| {
-            it.provide("self", Place::Value(values[0].clone()));
-            it.body.setting.subject = Some(values[0].register);
+            it.provide("self", Lvalue::Value(values[0].clone()));
+            it.body.context.subject = Some(values[0].register);
             if let Some(binder) = family.as_ref().and_then(|family| family.binder.as_ref()) {
-                it.provide_written(binder, Place::Value(values[1].clone()));
+                it.provide_written(binder, Lvalue::Value(values[1].clone()));
             }
             it.typed(formula, ty)
         })
@@ -267,7 +272,7 @@ impl Checker<'_> {
 
     fn add_columns(&mut self, symbol: Symbol, kind: impl Fn(u32) -> ColumnKind) {
         let Some((first, count)) = self.symbols.columns_of(symbol) else { return };
-        self.unit.parts.extend((0..count).map(|member| Part::Column(ColumnId(first.0 + member), kind(member))));
+        self.unit.items.extend((0..count).map(|member| PackItem::Column(ColumnId(first.0 + member), kind(member))));
     }
 
     fn stat(&mut self, stat: &ast::Stat, symbol: Symbol) {
@@ -306,7 +311,7 @@ impl Checker<'_> {
                 0
             })
         });
-        let bound = self.symbols.find(&format!("{}.max", pool.name.text), Space::Member, self.layer);
+        let bound = self.symbols.find(&format!("{}.max", pool.name.text), Namespace::Member, self.layer);
         let maximum = pool.maximum.as_ref().zip(bound).and_then(|(maximum, bound)| {
             let formula = self.formula(&pool.family, maximum, &Type::Int);
             self.add_columns(bound, |member| ColumnKind::Stat { formula, member, rolled: false });

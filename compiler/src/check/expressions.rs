@@ -11,7 +11,7 @@ use crate::diagnostic::Code;
 impl Checker<'_> {
     /// `wanted` only guides names and branches: the value may still be of another type.
     pub(super) fn expression(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
-        if self.is_overgrown() {
+        if self.is_too_large() {
             return self.unknown();
         }
         let value = self.at(expr.span, |it| match &expr.kind {
@@ -22,8 +22,8 @@ impl Checker<'_> {
             ExprKind::Dice { count, sides, keep } => it.dice(*count, *sides, *keep, expr.span),
             ExprKind::Text(pieces) => it.text(pieces),
             ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
-                let place = it.place(expr, wanted);
-                it.read(place, expr)
+                let lvalue = it.lvalue(expr, wanted);
+                it.read(lvalue, expr)
             }
             ExprKind::Unit(amount, unit) => it.unit(amount, unit),
             ExprKind::Percent(_) => {
@@ -59,7 +59,7 @@ impl Checker<'_> {
                 it.choose(up_to.as_deref(), options, who.as_deref(), question.as_deref())
             }
             ExprKind::Offer { action, question } => it.offer_action(action, question.as_deref()),
-            ExprKind::Secretly(witness, block) => it.secretly(witness.as_deref(), block, wanted),
+            ExprKind::Secretly(viewer, block) => it.secretly(viewer.as_deref(), block, wanted),
             ExprKind::Apply(apply) => it.apply(apply),
             ExprKind::Until(deadline) => it.deadline(deadline),
         });
@@ -95,7 +95,7 @@ impl Checker<'_> {
         } else if self.can_fit(&value.ty, ty) {
             return self.plain(Intrinsic::FlatDice, &[&value]);
         } else if self.can_fit(value.ty.present(), ty) && *value.ty.present() != Type::Never {
-            let value = self.needed(value, span);
+            let value = self.require_present(value, span);
             return self.fit(value, ty, span);
         }
         self.mismatch(&value.ty, ty, span)
@@ -103,7 +103,7 @@ impl Checker<'_> {
 
     pub(super) fn mismatch(&mut self, found: &Type, ty: &Type, span: Span) -> Value {
         if matches!((found.present(), ty.present()), (Type::Instance(_), Type::Instance(_)))
-            && self.is_doubtful(found.present())
+            && self.may_lack_fields(found.present())
         {
             return self.unknown();
         }
@@ -130,9 +130,9 @@ impl Checker<'_> {
     }
 
     /// A value that must not be `none`. A script knows what it has set up, and fails if it is wrong.
-    pub(super) fn needed(&mut self, value: Value, span: Span) -> Value {
+    pub(super) fn require_present(&mut self, value: Value, span: Span) -> Value {
         match &value.ty {
-            Type::Optional(inner) if self.body.setting.is_script && **inner != Type::Never => {
+            Type::Optional(inner) if self.body.context.is_script && **inner != Type::Never => {
                 self.at(span, |it| it.unwrap(&value))
             }
             _ => self.refuse_absent(value, span),
@@ -143,7 +143,7 @@ impl Checker<'_> {
         let Type::Optional(inner) = &value.ty else { return value };
         let (text, label) = (self.quote(span), format!("this is `{}`", self.type_name(&value.ty)));
         let help = format!("test `{text} != none` first, or give it a fallback with `or`");
-        if !self.has_lost_a_name() {
+        if !self.has_unknown_name() {
             self.report(Code::MaybeNone, span, format!("`{text}` may be `none`")).label(label).help(help);
         }
         Value { ty: if **inner == Type::Never { Type::Unknown } else { (**inner).clone() }, ..value }
@@ -178,7 +178,7 @@ impl Checker<'_> {
 
     /// The token that is named, else the one whose code this is, else none, which is the GM.
     pub(super) fn addressee(&mut self, who: Option<&Expr>) -> Value {
-        match (who, self.body.setting.actor) {
+        match (who, self.body.context.actor) {
             (Some(who), _) => self.typed(who, &Type::Token.optional()),
             (None, Some(register)) => Value { register, ty: Type::Token },
             (None, None) => self.none(),

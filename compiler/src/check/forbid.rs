@@ -4,39 +4,40 @@ use turnwright_grammar::ast::{self, Name};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::homes::Home;
-use super::triggers::{Reacting, Reactor};
+use super::class_scope::ClassScope;
+use super::triggers::{Reactor, TriggerBuilder};
 use super::{Checker, Value};
 use crate::symbols::Symbol;
 
 impl Checker<'_> {
     /// Gives each action that it names one more gate.
-    pub(super) fn forbid(&mut self, home: &Home, forbid: &ast::Forbid) {
+    pub(super) fn forbid(&mut self, scope: &ClassScope, forbid: &ast::Forbid) {
         for name in &forbid.names {
             let symbols = self.symbols;
             let Some(named) = self.action_or_category(name) else { continue };
             let event = symbols.actions[symbols.as_action(named).unwrap_or(builtin::ANY_ACTION)].event;
-            let mut site = Reacting::new(Reactor::Class(home), event, Phase::Act, Roles::ALL);
+            let mut builder = TriggerBuilder::new(Reactor::Class(scope), event, Phase::Act, Roles::ALL);
             let category = symbols.as_action(named).is_none().then_some((name, true));
             for (name, is_meant) in category.into_iter().chain(forbid.except.iter().map(|name| (name, false))) {
-                self.add_code(&mut site, Filter::Scope, &name.text, name.span, |it| {
+                self.add_code(&mut builder, Filter::Scope, &name.text, name.span, |it| {
                     let event = it.read_name("event", name.span);
                     let action = it.field(&event, action_field::ACTION as usize, Type::Enum(builtin::ACTIONS));
                     let holds = it.action_is(&action, name);
                     if is_meant { holds } else { it.not(&holds) }
                 });
             }
-            self.add_code(&mut site, Filter::Forbidden, &name.text, name.span, |it| match &forbid.when {
+            self.add_code(&mut builder, Filter::Forbidden, &name.text, name.span, |it| match &forbid.when {
                 Some(condition) => {
                     let holds = it.condition(condition);
                     it.not(&holds)
                 }
                 None => it.bool(false),
             });
-            site.facts.extend(forbid.when.iter().flat_map(|condition| self.facts(condition, true)));
-            let reason = self.reaction(&site, forbid.reason.span, |it| it.typed(&forbid.reason, &Type::Text));
-            site.explain_last(reason);
-            self.add_action_rule(site, Purpose::Forbid, name.span);
+            builder.facts.extend(forbid.when.iter().flat_map(|condition| self.facts(condition, true)));
+            let reason =
+                self.trigger_function(&builder, forbid.reason.span, |it| it.typed(&forbid.reason, &Type::Text));
+            builder.explain_last(reason);
+            self.add_action_rule(builder, Purpose::Forbid, name.span);
         }
     }
 

@@ -4,9 +4,9 @@ use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::agreement::Agreement;
 use super::code::Label;
-use super::places::Place;
+use super::lvalues::Lvalue;
+use super::unify::CommonType;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -35,18 +35,18 @@ type Lambda<'e> = (&'e Name, &'e Expr);
 
 impl Checker<'_> {
     pub(super) fn list(&mut self, elements: &[Expr], wanted: Option<&Type>) -> Value {
-        let (mut agreement, mut values) = (Agreement::new(), Vec::new());
+        let (mut common, mut values) = (CommonType::new(), Vec::new());
         for element in elements {
-            let mut value = self.value(element, agreement.hint(wanted).as_ref());
+            let mut value = self.value(element, common.hint(wanted).as_ref());
             // `[orc.axe]` is a list of axes where one is wanted.
-            if self.body.setting.is_script
+            if self.body.context.is_script
                 && matches!((wanted, value.ty.present()), (Some(Type::Instance(_)), Type::Instance(_)))
             {
-                value = self.needed(value, element.span);
+                value = self.require_present(value, element.span);
             }
-            values.push(self.agree(&mut agreement, value, wanted, element.span));
+            values.push(self.unify(&mut common, value, wanted, element.span));
         }
-        self.list_of(agreement.ty, &values)
+        self.list_of(common.ty, &values)
     }
 
     pub(super) fn list_of(&mut self, element: Type, values: &[Value]) -> Value {
@@ -119,12 +119,12 @@ impl Checker<'_> {
     }
 
     /// The lambda's value for an element, or with no lambda, the element.
-    fn through(&mut self, lambda: Option<Lambda>, element: &Value, wanted: Option<&Type>) -> Value {
+    fn apply_lambda(&mut self, lambda: Option<Lambda>, element: &Value, wanted: Option<&Type>) -> Value {
         let Some((name, body)) = lambda else {
             return self.fit(element.clone(), wanted.unwrap_or(&Type::Unknown), self.body.span);
         };
         let outer = (std::mem::take(&mut self.body.loops), self.body.returns.take());
-        self.bind(name, Place::Value(element.clone()));
+        self.bind(name, Lvalue::Value(element.clone()));
         let value = match wanted {
             Some(ty) => self.typed(body, ty),
             None => self.value(body, None),
@@ -187,24 +187,26 @@ impl Checker<'_> {
         };
         let (bool, int) = (Some(&Type::Bool), Some(&Type::Int));
         match method {
-            "any" | "all" => self.any(list, element, method == "any", |it, element| it.through(lambda, &element, bool)),
+            "any" | "all" => {
+                self.any(list, element, method == "any", |it, element| it.apply_lambda(lambda, &element, bool))
+            }
             "count" if lambda.is_none() => self.length(list),
             "count" => {
                 let (total, one) = (self.int(0), self.int(1));
                 self.each(list, element, |it, element, next, _| {
-                    it.passing(lambda, element, next);
+                    it.keep_if(lambda, element, next);
                     it.add_to(&total, &one);
                 });
                 total
             }
             "sum" => self.sum(list, element, lambda),
             "flat_map" => self.gather(list, element, |it, element, _, keep| {
-                let inner = it.through(lambda, &element, None);
+                let inner = it.apply_lambda(lambda, &element, None);
                 let element = it.element_type(&inner, lambda.map_or(name.span, |(_, body)| body.span));
                 it.each(&inner, element, |it, element, _, _| keep(it, element));
             }),
             "where" => self.gather(list, element, |it, element, next, keep| {
-                let passed = it.passing(lambda, element, next);
+                let passed = it.keep_if(lambda, element, next);
                 keep(it, passed);
             }),
             "map" => self.map(list, element, lambda, None),
@@ -216,7 +218,7 @@ impl Checker<'_> {
                 let found = self.constant(element.clone().optional(), NONE);
                 let mut ty = Type::Unknown;
                 self.each(list, element, |it, element, next, end| {
-                    let passed = it.passing(lambda, element, next);
+                    let passed = it.keep_if(lambda, element, next);
                     it.copy(&found, &passed);
                     ty = passed.ty;
                     it.jump(end);
@@ -234,8 +236,8 @@ impl Checker<'_> {
     }
 
     /// Skips an element that fails the test, and narrows one that passes.
-    fn passing(&mut self, lambda: Option<Lambda>, element: Value, next: Label) -> Value {
-        let holds = self.through(lambda, &element, Some(&Type::Bool));
+    fn keep_if(&mut self, lambda: Option<Lambda>, element: Value, next: Label) -> Value {
+        let holds = self.apply_lambda(lambda, &element, Some(&Type::Bool));
         self.branch(&holds, false, next);
         let Some((name, test)) = lambda else { return element };
         self.maybe(self.facts(test, true), |it| it.narrow(&name.text, element))
@@ -243,7 +245,7 @@ impl Checker<'_> {
 
     fn map(&mut self, list: &Value, element: Type, lambda: Option<Lambda>, wanted: Option<&Type>) -> Value {
         self.gather(list, element, |it, element, _, keep| {
-            let value = it.through(lambda, &element, wanted);
+            let value = it.apply_lambda(lambda, &element, wanted);
             keep(it, value);
         })
     }
@@ -257,7 +259,7 @@ impl Checker<'_> {
             Instruction::Intrinsic { to: total.register, site }
         };
         let mut ty = Type::Int;
-        self.each(list, element, |it, element, _, _| match it.through(lambda, &element, None) {
+        self.each(list, element, |it, element, _, _| match it.apply_lambda(lambda, &element, None) {
             Value { ty: Type::Dice, register } => {
                 ty = Type::Dice;
                 it.replace(position, site(Intrinsic::FlatDice, &[zero.register]));
@@ -276,7 +278,7 @@ impl Checker<'_> {
         let (best, holder) =
             (self.constant(Type::Int.optional(), NONE), self.constant(element.clone().optional(), NONE));
         self.each(list, element, |it, element, next, _| {
-            let (number, has_best) = (it.through(lambda, &element, Some(&Type::Int)), it.is_present(&best));
+            let (number, has_best) = (it.apply_lambda(lambda, &element, Some(&Type::Int)), it.is_present(&best));
             it.only_if(&has_best, true, |it| {
                 let (low, high) = if is_max { (&best, &number) } else { (&number, &best) };
                 let is_better = it.compare(low, Comparison::Less, high);

@@ -4,12 +4,12 @@
 //! Places count from the start of the declaration, and the functions and classes that it makes for
 //! its own use have ids that follow the shared ones. Linking moves both.
 
-mod acting;
+mod action_calls;
 mod actions;
 mod activations;
-mod agreement;
 mod apply;
 mod calls;
+mod class_scope;
 mod classes;
 mod code;
 mod control;
@@ -18,9 +18,9 @@ mod declarations;
 mod expressions;
 mod forbid;
 mod hints;
-mod homes;
 mod identity;
 mod lists;
+mod lvalues;
 mod modifiers;
 mod names;
 mod narrowing;
@@ -28,7 +28,6 @@ mod never_fires;
 pub mod notes;
 mod operators;
 mod overrides;
-mod places;
 mod scripts;
 mod secrets;
 mod space;
@@ -37,6 +36,7 @@ mod text;
 mod tokens;
 mod translations;
 mod triggers;
+mod unify;
 
 use turnwright_grammar::ast::{self, Span};
 use turnwright_runtime::Grid;
@@ -46,7 +46,7 @@ pub use calls::intrinsic_named;
 use code::Body;
 pub use identity::{Described, Description};
 pub use lists::METHODS;
-pub use overrides::{Original, Revised, Revision};
+pub use overrides::{Original, Patch, PatchTarget};
 pub use translations::Translation;
 
 use crate::diagnostic::{Code, nearest};
@@ -65,8 +65,8 @@ pub struct Unit {
     pub activations: Vec<Activation>,
     /// For those of its classes and activations that may have no name.
     pub descriptions: Vec<Description>,
-    pub parts: Vec<Part>,
-    pub revision: Option<Revision>,
+    pub items: Vec<PackItem>,
+    pub patch: Option<Patch>,
     /// The templates of the texts that players may be shown.
     pub phrases: Vec<(String, Span)>,
     pub translation: Option<Translation>,
@@ -74,7 +74,7 @@ pub struct Unit {
 
 /// Something for one of the pack's tables.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum PackItem {
     Grid(Grid),
     Side(u32, Side),
     Column(ColumnId, ColumnKind),
@@ -107,7 +107,7 @@ pub struct Finding {
     /// All that could have been written, when the word is the editor's cursor.
     pub choices: Vec<String>,
     /// Whether to pass over the search for what a misspelt word meant.
-    is_hasty: bool,
+    skips_suggestions: bool,
 }
 
 impl Finding {
@@ -122,7 +122,7 @@ impl Finding {
             help: None,
             fix: None,
             choices: Vec::new(),
-            is_hasty: false,
+            skips_suggestions: false,
         }
     }
 
@@ -139,7 +139,7 @@ impl Finding {
     pub fn suggest<'a>(&mut self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Finding {
         if let Some(start) = word.strip_suffix(notes::CURSOR) {
             self.choices.extend(candidates.into_iter().filter_map(|it| it.strip_prefix(start)).map(str::to_owned));
-        } else if !self.is_hasty
+        } else if !self.skips_suggestions
             && let Some(near) = nearest(word, candidates)
         {
             self.help(format!("did you mean `{near}`?")).fix = Some(near.into());
@@ -167,7 +167,7 @@ struct Checker<'a> {
     /// The function being built.
     body: Body,
     /// Whether the code being built will be dropped.
-    is_trial: bool,
+    is_dry_run: bool,
     /// How many of its first findings may search for what a misspelt word meant.
     searches: usize,
     /// Some while an editor is asking.
@@ -181,9 +181,9 @@ pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, 
     // A clause is checked once for each trigger of its activation.
     let mut seen = rustc_hash::FxHashSet::default();
     unit.findings.retain(|finding| seen.insert((finding.code, finding.span)));
-    let is_guesswork = |code| declaration.broken || code == Code::UnknownName && !symbols.lost_packs.is_empty();
+    let is_unreliable = |code| declaration.broken || code == Code::UnknownName && !symbols.unknown_packs.is_empty();
     let has_errors = unit.findings.iter().any(|finding| finding.code.is_error());
-    unit.findings.retain(|finding| !(is_guesswork(finding.code) || has_errors && finding.code == Code::Unused));
+    unit.findings.retain(|finding| !(is_unreliable(finding.code) || has_errors && finding.code == Code::Unused));
     unit
 }
 
@@ -197,15 +197,15 @@ impl<'a> Checker<'a> {
             own_classes: Vec::new(),
             instructions: 0,
             body: Body::default(),
-            is_trial: false,
+            is_dry_run: false,
             searches: 0,
             notes: None,
         }
     }
 
     fn report(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Finding {
-        let is_hasty = self.unit.findings.len() >= self.searches;
-        self.unit.findings.push(Finding { is_hasty, ..Finding::new(code, span, message) });
+        let skips_suggestions = self.unit.findings.len() >= self.searches;
+        self.unit.findings.push(Finding { skips_suggestions, ..Finding::new(code, span, message) });
         self.unit.findings.last_mut().expect("one was just added")
     }
 

@@ -3,12 +3,12 @@
 use turnwright_grammar::ast::{self, Expr, ExprKind, Name, OtherParty, Path, Span};
 use turnwright_runtime::pack::*;
 
-use super::homes::Home;
-use super::places::Place;
+use super::class_scope::ClassScope;
+use super::lvalues::Lvalue;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
-use crate::symbols::{ColumnSort, Space, Symbol};
+use crate::symbols::{ColumnSort, Namespace, Symbol};
 
 /// The number in `50%` or `-50%`, and whether it has a minus sign.
 fn percentage(expr: &Expr) -> Option<(&Expr, bool)> {
@@ -22,7 +22,7 @@ fn percentage(expr: &Expr) -> Option<(&Expr, bool)> {
 const MOST_TARGETS: usize = 1_000;
 
 impl Checker<'_> {
-    pub(super) fn modifier(&mut self, home: &Home, written: &ast::Modifier) -> Option<Modifier> {
+    pub(super) fn modifier(&mut self, scope: &ClassScope, written: &ast::Modifier) -> Option<Modifier> {
         let mut targets = self.targets(&written.target);
         if targets.len() > MOST_TARGETS {
             self.report(
@@ -39,10 +39,10 @@ impl Checker<'_> {
         };
         let third = other.map_or(Type::Unit, |_| Type::Token);
         let name_other = |it: &mut Self, value: &Value| {
-            other.iter().for_each(|name| it.provide_written(name, Place::Value(value.clone())))
+            other.iter().for_each(|name| it.provide_written(name, Lvalue::Value(value.clone())))
         };
         let mut operation = Operation::Set;
-        let value = self.member_function(home, third.clone(), written.value.span, |it, values| {
+        let value = self.member_function(scope, third.clone(), written.value.span, |it, values| {
             name_other(it, &values[2]);
             written.when.iter().for_each(|when| it.body.facts.extend(it.facts(when, true)));
             let amount;
@@ -50,7 +50,7 @@ impl Checker<'_> {
             amount
         });
         let when = written.when.as_ref().map(|when| {
-            let function = self.member_function(home, third, when.span, |it, values| {
+            let function = self.member_function(scope, third, when.span, |it, values| {
                 name_other(it, &values[2]);
                 it.condition(when)
             });
@@ -124,7 +124,7 @@ impl Checker<'_> {
             }
             return found;
         }
-        let symbol = symbols.find(&name, Space::Member, self.layer);
+        let symbol = symbols.find(&name, Namespace::Member, self.layer);
         symbol.into_iter().for_each(|symbol| self.refer(path.span, symbol));
         match (symbol, symbol.and_then(|symbol| symbols.columns_of(symbol))) {
             (_, Some((first, count))) => match symbols.columns[first].sort {
@@ -132,7 +132,7 @@ impl Checker<'_> {
                     return (first.0..first.0 + count).map(ColumnId).take(MOST_TARGETS + 1).collect();
                 }
                 ColumnSort::Pool { .. } => {
-                    let help = match symbols.find(&format!("{name}.max"), Space::Member, self.layer) {
+                    let help = match symbols.find(&format!("{name}.max"), Namespace::Member, self.layer) {
                         Some(_) => format!("modify `{name}.max`, or change the pool once, in `on start`"),
                         None => "change the pool once, in `on start`".into(),
                     };
@@ -164,7 +164,7 @@ impl Checker<'_> {
     /// A modifier that forces conditions on or off.
     fn force(
         &mut self,
-        home: &Home,
+        scope: &ClassScope,
         conditions: Vec<u32>,
         on: bool,
         when: Option<Guard>,
@@ -173,21 +173,35 @@ impl Checker<'_> {
         let targets: Vec<_> =
             conditions.into_iter().map(|index| ColumnId(builtin::FIRST_CONDITION.0 + index)).collect();
         (!targets.is_empty()).then(|| {
-            let value = self.member_function(home, Type::Unit, span, |it, _| it.bool(on));
+            let value = self.member_function(scope, Type::Unit, span, |it, _| it.bool(on));
             let operation = if on { Operation::Floor } else { Operation::Cap };
             Modifier { targets, operation, value, when, bonus: None, party: Party::Alone }
         })
     }
 
-    pub(super) fn grant(&mut self, home: &Home, names: &[Name], when: Option<&Expr>, span: Span, class: &mut Class) {
+    pub(super) fn grant(
+        &mut self,
+        scope: &ClassScope,
+        names: &[Name],
+        when: Option<&Expr>,
+        span: Span,
+        class: &mut Class,
+    ) {
         let conditions =
             names.iter().filter_map(|name| self.lookup_variant(name, "condition", builtin::CONDITIONS)).collect();
-        let when = when.map(|when| self.guard(home, when));
-        class.modifiers.extend(self.force(home, conditions, true, when, span));
+        let when = when.map(|when| self.guard(scope, when));
+        class.modifiers.extend(self.force(scope, conditions, true, when, span));
     }
 
-    pub(super) fn ward(&mut self, home: &Home, names: &[Name], when: Option<&Expr>, immunity: bool, class: &mut Class) {
-        let when = when.map(|when| self.guard(home, when));
+    pub(super) fn ward(
+        &mut self,
+        scope: &ClassScope,
+        names: &[Name],
+        when: Option<&Expr>,
+        immunity: bool,
+        class: &mut Class,
+    ) {
+        let when = when.map(|when| self.guard(scope, when));
         let pick = |it: &Self, symbol| match symbol {
             Symbol::Class(id) if matches!(it.class(id).sort, Sort::Item | Sort::Effect | Sort::Condition) => {
                 Some(Warded::Class(id))
@@ -198,7 +212,7 @@ impl Checker<'_> {
         for name in names {
             match self.lookup(name, "condition, category, buff or item", pick) {
                 Some(Warded::Class(id)) if let Some((builtin::CONDITIONS, index)) = self.class(id).variant => {
-                    class.modifiers.extend(self.force(home, vec![index], false, when.clone(), name.span));
+                    class.modifiers.extend(self.force(scope, vec![index], false, when.clone(), name.span));
                 }
                 against => class.wards.extend(against.map(|against| Ward { against, immunity, when: when.clone() })),
             }

@@ -3,15 +3,15 @@
 use turnwright_grammar::ast::{self, Name};
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::{Checker, Value, hints, intrinsic_named};
 use crate::diagnostic::Code;
 use crate::outline::TypeName;
-use crate::symbols::{ColumnSort, Declared, PRIMITIVES, Space, Symbol};
+use crate::symbols::{ColumnSort, Declared, Namespace, PRIMITIVES, Symbol};
 
 pub(super) struct Local {
     pub name: String,
-    pub place: Place,
+    pub lvalue: Lvalue,
     /// Where it was declared, until it is read.
     pub unread: Option<ast::Span>,
     /// Kept only for an editor.
@@ -20,19 +20,19 @@ pub(super) struct Local {
 
 impl Checker<'_> {
     /// Puts a name in scope that the author did not declare, and so need not use.
-    pub(super) fn provide(&mut self, name: &str, place: Place) {
-        self.body.scope.push(Local { name: name.into(), place, unread: None, declared: None });
+    pub(super) fn provide(&mut self, name: &str, lvalue: Lvalue) {
+        self.body.scope.push(Local { name: name.into(), lvalue, unread: None, declared: None });
     }
 
     /// Puts a name in scope that the author declared, but need not use.
-    pub(super) fn provide_written(&mut self, name: &Name, place: Place) {
-        self.provide(&name.text, place);
+    pub(super) fn provide_written(&mut self, name: &Name, lvalue: Lvalue) {
+        self.provide(&name.text, lvalue);
         self.note_binding(name);
     }
 
-    pub(super) fn bind(&mut self, name: &Name, place: Place) {
+    pub(super) fn bind(&mut self, name: &Name, lvalue: Lvalue) {
         let unread = (!name.text.starts_with('_')).then_some(name.span);
-        self.body.scope.push(Local { name: name.text.clone(), place, unread, declared: None });
+        self.body.scope.push(Local { name: name.text.clone(), lvalue, unread, declared: None });
         self.note_binding(name);
         self.shadow(&name.text);
     }
@@ -54,14 +54,14 @@ impl Checker<'_> {
         result
     }
 
-    pub(super) fn local(&mut self, name: &str) -> Option<Place> {
+    pub(super) fn local(&mut self, name: &str) -> Option<Lvalue> {
         let local = self.body.scope.iter_mut().rev().find(|local| local.name == name)?;
         local.unread = None;
-        Some(match local.place.clone() {
-            Place::Captured { class, owner, ty } => {
-                Place::Variable { variable: self.capture(class, name, ty), owner, mutable: false }
+        Some(match local.lvalue.clone() {
+            Lvalue::Captured { class, owner, ty } => {
+                Lvalue::Variable { variable: self.capture(class, name, ty), owner, mutable: false }
             }
-            place => place,
+            lvalue => lvalue,
         })
     }
 
@@ -69,13 +69,13 @@ impl Checker<'_> {
         self.body.scope.iter().any(|local| local.name == name)
     }
 
-    pub(super) fn name(&mut self, name: &Name, wanted: Option<&Type>) -> Place {
+    pub(super) fn name(&mut self, name: &Name, wanted: Option<&Type>) -> Lvalue {
         if name.text.is_empty() {
-            return Place::Value(self.unknown());
+            return Lvalue::Value(self.unknown());
         }
         self.note_local(name);
-        if let Some(place) = self.local(&name.text) {
-            return place;
+        if let Some(lvalue) = self.local(&name.text) {
+            return lvalue;
         }
         let wanted_variant = match wanted.map(Type::present) {
             Some(&Type::Enum(family)) => self.meanings(name).find(|it| self.family_of(it) == Some(family)),
@@ -84,19 +84,19 @@ impl Checker<'_> {
         // A bare condition is whether the subject has it only where nothing else would do.
         let is_condition = self.meanings(name).any(|it| self.family_of(it) == Some(builtin::CONDITIONS));
         let is_variant = wanted_variant.is_some() || is_condition && wanted != Some(&Type::Bool);
-        if let Some(register) = self.body.setting.subject.filter(|_| !is_variant)
-            && let Some(place) = self.stored_member(&Value { register, ty: Type::Token }, name)
+        if let Some(register) = self.body.context.subject.filter(|_| !is_variant)
+            && let Some(lvalue) = self.stored_member(&Value { register, ty: Type::Token }, name)
         {
-            return place;
+            return lvalue;
         }
         let is_value = |it: &&Declared| {
-            it.space == Some(Space::Value) || matches!(it.symbol, Symbol::Variant(..) | Symbol::Enum(_))
+            it.namespace == Some(Namespace::Value) || matches!(it.symbol, Symbol::Variant(..) | Symbol::Enum(_))
         };
         let candidates: Vec<_> = wanted_variant.into_iter().chain(self.meanings(name).filter(is_value)).collect();
-        let Some(&first) = candidates.first() else { return Place::Value(self.unknown_value(name, wanted)) };
+        let Some(&first) = candidates.first() else { return Lvalue::Value(self.unknown_value(name, wanted)) };
         // A declaration's own name comes before a variant that happens to share it.
         let peers: Vec<_> = candidates.iter().filter(|it| it.layer == first.layer).collect();
-        let chosen = wanted_variant.or(peers.iter().find(|it| it.space.is_some()).map(|it| **it));
+        let chosen = wanted_variant.or(peers.iter().find(|it| it.namespace.is_some()).map(|it| **it));
         if chosen.is_none() && peers.len() > 1 && wanted != Some(&Type::Unknown) {
             let family = |it: &&&Declared| {
                 format!("`{}.{}`", self.symbols.enums[self.family_of(it).unwrap_or(EnumId(0))].name, name.text)
@@ -104,7 +104,7 @@ impl Checker<'_> {
             let help = format!("write {}", peers.iter().rev().map(family).collect::<Vec<_>>().join(" or "));
             self.report(Code::Ambiguous, name.span, format!("`{}` is a variant of more than one enum", name.text))
                 .help(help);
-            return Place::Value(self.unknown());
+            return Lvalue::Value(self.unknown());
         }
         self.global(name, chosen.unwrap_or(first).symbol)
     }
@@ -113,12 +113,12 @@ impl Checker<'_> {
         self.symbols.as_variant(declared.symbol).map(|(family, _)| family)
     }
 
-    fn global(&mut self, name: &Name, symbol: Symbol) -> Place {
+    fn global(&mut self, name: &Name, symbol: Symbol) -> Lvalue {
         self.refer(name.span, symbol);
-        Place::Value(match (symbol, self.symbols.as_variant(symbol)) {
+        Lvalue::Value(match (symbol, self.symbols.as_variant(symbol)) {
             (_, Some((family, index))) => self.constant(Type::Enum(family), index as Word),
-            (Symbol::Enum(family), _) => return Place::Enum(family),
-            (Symbol::Variable(variable), _) => return Place::Variable { variable, owner: self.none(), mutable: true },
+            (Symbol::Enum(family), _) => return Lvalue::Enum(family),
+            (Symbol::Variable(variable), _) => return Lvalue::Variable { variable, owner: self.none(), mutable: true },
             (Symbol::Const(index), _) => match &self.symbols.consts[index] {
                 info if let (Some(literal), Type::Int) = (info.literal, &info.ty) => self.int(literal),
                 info => self.call(info.body, &[], info.ty.clone()),
@@ -135,7 +135,7 @@ impl Checker<'_> {
 
     fn unknown_value(&mut self, name: &Name, wanted: Option<&Type>) -> Value {
         // It may be a field that an action would have had from its group.
-        if self.body.setting.event.as_ref().is_some_and(|(event, _)| self.is_doubtful(&event.ty)) {
+        if self.body.context.event.as_ref().is_some_and(|(event, _)| self.may_lack_fields(&event.ty)) {
             return self.unknown();
         }
         let text = &name.text;
@@ -160,7 +160,7 @@ impl Checker<'_> {
                     .help(format!("to call it, write `{text}(...)`"));
                 return self.unknown();
             }
-            _ if matches!(self.local("this"), Some(Place::Value(this)) if self.is_doubtful(&this.ty)) => {
+            _ if matches!(self.local("this"), Some(Lvalue::Value(this)) if self.may_lack_fields(&this.ty)) => {
                 return self.unknown();
             }
             ("_" | "default", _) => Some("in a `match`, write `else`"),
@@ -169,21 +169,23 @@ impl Checker<'_> {
             ("self", _) => {
                 Some("`self` is the token that reacts, so only an item's, an effect's or a general activation has it")
             }
-            ("source" | "distance", _) if self.body.setting.event.is_some() => Some("this event has no `source`"),
+            ("source" | "distance", _) if self.body.context.event.is_some() => Some("this event has no `source`"),
             ("this", _) => Some("`this` is the item or the effect that the code is inside"),
             ("null" | "nil" | "undefined", _) => Some("write `none`"),
             _ => None,
         };
-        let has_subject = self.body.setting.subject.is_some();
+        let has_subject = self.body.context.subject.is_some();
         let is_candidate = |declared: &Declared| match wanted.map(Type::present) {
             Some(&Type::Enum(family)) if self.family_of(declared).is_some() => self.family_of(declared) == Some(family),
-            _ => declared.space.is_none_or(|space| space == Space::Value || has_subject && space == Space::Member),
+            _ => declared
+                .namespace
+                .is_none_or(|namespace| namespace == Namespace::Value || has_subject && namespace == Namespace::Member),
         };
         let mut candidates: Vec<_> = self.body.scope.iter().map(|local| local.name.clone()).collect();
         candidates.extend(self.names_where(is_candidate).map(str::to_owned));
         let field = self
             .body
-            .setting
+            .context
             .event
             .as_ref()
             .filter(|(event, _)| self.fields(&event.ty).iter().any(|it| it.name == *text));
@@ -286,8 +288,9 @@ impl Checker<'_> {
             match self.symbols.named_type(&name.text, self.layer) {
                 Some((_, symbol)) => symbol.into_iter().for_each(|symbol| self.refer(name.span, symbol)),
                 None => {
-                    let types =
-                        self.names_where(|it| it.space == Some(Space::Type)).chain(PRIMITIVES.map(|(name, _)| name));
+                    let types = self
+                        .names_where(|it| it.namespace == Some(Namespace::Type))
+                        .chain(PRIMITIVES.map(|(name, _)| name));
                     let types: Vec<_> = types.collect();
                     let finding =
                         self.report(Code::UnknownName, name.span, format!("there is no type called `{}`", name.text));

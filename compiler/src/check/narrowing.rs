@@ -12,11 +12,11 @@ use super::{Checker, Value};
 #[derive(Clone)]
 pub(super) struct Fact {
     path: String,
-    knowledge: Knowledge,
+    kind: FactKind,
 }
 
 #[derive(Clone, Copy)]
-enum Knowledge {
+enum FactKind {
     Present,
     Class(ClassId),
     /// A new name hides the one that earlier facts are about.
@@ -26,11 +26,11 @@ enum Knowledge {
 
 impl Fact {
     pub fn present(path: &str) -> Fact {
-        Fact { path: path.into(), knowledge: Knowledge::Present }
+        Fact { path: path.into(), kind: FactKind::Present }
     }
 
     pub fn class(path: &str, class: ClassId) -> Fact {
-        Fact { path: path.into(), knowledge: Knowledge::Class(class) }
+        Fact { path: path.into(), kind: FactKind::Class(class) }
     }
 
     /// Whether the path is this fact's, or goes through it.
@@ -92,32 +92,28 @@ impl Checker<'_> {
 
     pub(super) fn shadow(&mut self, name: &str) {
         if self.body.facts.iter().any(|fact| starts_with(&fact.path, name)) {
-            self.body.facts.push(Fact { path: name.into(), knowledge: Knowledge::Shadowed });
+            self.body.facts.push(Fact { path: name.into(), kind: FactKind::Shadowed });
         }
     }
 
     /// Forgets what was known of something that is assigned to.
     pub(super) fn forget(&mut self, path: &str) {
         for fact in self.body.facts.iter_mut().filter(|fact| starts_with(&fact.path, path)) {
-            if !matches!(fact.knowledge, Knowledge::Shadowed) {
-                fact.knowledge = Knowledge::Forgotten;
+            if !matches!(fact.kind, FactKind::Shadowed) {
+                fact.kind = FactKind::Forgotten;
             }
         }
     }
 
     /// The value at the narrowest type that it is known to have.
     pub(super) fn narrow(&mut self, path: &str, mut value: Value) -> Value {
-        let facts = self
-            .body
-            .facts
-            .iter()
-            .rev()
-            .take_while(|it| !(matches!(it.knowledge, Knowledge::Shadowed) && it.covers(path)));
-        for knowledge in facts.filter(|fact| fact.path == path).map(|fact| fact.knowledge).collect::<Vec<_>>() {
-            if matches!((knowledge, &value.ty), (Knowledge::Present | Knowledge::Class(_), Type::Optional(_))) {
+        let facts =
+            self.body.facts.iter().rev().take_while(|it| !(matches!(it.kind, FactKind::Shadowed) && it.covers(path)));
+        for kind in facts.filter(|fact| fact.path == path).map(|fact| fact.kind).collect::<Vec<_>>() {
+            if matches!((kind, &value.ty), (FactKind::Present | FactKind::Class(_), Type::Optional(_))) {
                 value = self.unwrap(&value);
             }
-            if let (Knowledge::Class(class), &Type::Instance(known)) = (knowledge, &value.ty)
+            if let (FactKind::Class(class), &Type::Instance(known)) = (kind, &value.ty)
                 && class != known
                 && self.descends(class, known)
             {

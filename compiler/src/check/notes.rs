@@ -8,7 +8,7 @@ use turnwright_grammar::ast::{self, Argument, Name, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::{Checker, Value};
 use crate::symbols::{Layer, Origin, Signature, Symbol, Symbols};
 
@@ -21,7 +21,7 @@ pub enum Target {
     /// Declared at this span of the same declaration.
     Local(Span),
     /// A parameter, a field or a stage of this symbol, or of one of its ancestors.
-    Part(Symbol),
+    Member(Symbol),
     Intrinsic(Intrinsic),
     /// An activation with an offer, or its item.
     Offer,
@@ -76,7 +76,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn note_type(&mut self, span: Span, value: &Value) {
-        if self.notes.is_some() && !self.is_trial && value.ty != Type::Unknown {
+        if self.notes.is_some() && !self.is_dry_run && value.ty != Type::Unknown {
             let ty = self.shared_type(&value.ty);
             self.notes.iter_mut().for_each(|notes| _ = notes.types.insert(span, ty.clone()));
         }
@@ -98,7 +98,7 @@ impl Checker<'_> {
     pub(super) fn note_binding(&mut self, name: &Name) {
         let Some(local) = self.body.scope.last_mut().filter(|_| self.notes.is_some()) else { return };
         local.declared = Some(name.span);
-        if let Place::Value(value) | Place::Mutable(value) = local.place.clone() {
+        if let Lvalue::Value(value) | Lvalue::Mutable(value) = local.lvalue.clone() {
             self.note_type(name.span, &value);
         }
         self.note(name, Target::Local(name.span));
@@ -109,7 +109,7 @@ impl Checker<'_> {
         if self.notes.is_some() && name.text == CURSOR {
             let names: Vec<_> = self.body.scope.iter().map(|local| local.name.clone()).collect();
             let typed = |text: String| {
-                let ty = self.trial(|it| it.read_name(&text, name.span).ty);
+                let ty = self.dry_run(|it| it.read_name(&text, name.span).ty);
                 (text, self.shared_type(&ty))
             };
             let scope = names.into_iter().map(typed).collect();
@@ -118,27 +118,27 @@ impl Checker<'_> {
         }
         let Some(notes) = &self.notes else { return };
         let Some(local) = self.body.scope.iter().rfind(|local| local.name == name.text) else { return };
-        let target = match (local.declared, &local.place) {
+        let target = match (local.declared, &local.lvalue) {
             (Some(span), _) => Target::Local(span),
-            (_, Place::Captured { .. }) => notes.captured.get(&name.text).cloned().unwrap_or(Target::Provided),
-            (_, place) => self.owner(place),
+            (_, Lvalue::Captured { .. }) => notes.captured.get(&name.text).cloned().unwrap_or(Target::Provided),
+            (_, lvalue) => self.owner(lvalue),
         };
         self.notes.get_or_insert_default().captured.insert(name.text.clone(), target.clone());
         self.note(name, target);
     }
 
-    pub(super) fn note_member(&mut self, name: &Name, place: &Place) {
-        if let Some(target @ Target::Part(_)) = self.notes.is_some().then(|| self.owner(place)) {
+    pub(super) fn note_member(&mut self, name: &Name, lvalue: &Lvalue) {
+        if let Some(target @ Target::Member(_)) = self.notes.is_some().then(|| self.owner(lvalue)) {
             self.note(name, target);
         }
     }
 
-    fn owner(&self, place: &Place) -> Target {
-        match *place {
-            Place::Field { record: Value { ty: Type::Record(id), .. }, .. } => Target::Part(Symbol::Record(id)),
-            Place::Field { record: Value { ty: Type::Event(id), .. }, .. } => Target::Part(Symbol::Event(id)),
-            Place::Variable { variable: Variable::Instance(id, _), .. } if self.symbols.classes.get(id).is_some() => {
-                Target::Part(Symbol::Class(id))
+    fn owner(&self, lvalue: &Lvalue) -> Target {
+        match *lvalue {
+            Lvalue::Field { record: Value { ty: Type::Record(id), .. }, .. } => Target::Member(Symbol::Record(id)),
+            Lvalue::Field { record: Value { ty: Type::Event(id), .. }, .. } => Target::Member(Symbol::Event(id)),
+            Lvalue::Variable { variable: Variable::Instance(id, _), .. } if self.symbols.classes.get(id).is_some() => {
+                Target::Member(Symbol::Class(id))
             }
             _ => Target::Provided,
         }
@@ -146,7 +146,7 @@ impl Checker<'_> {
 
     pub(super) fn note_call(&mut self, signature: &Signature, skipped: usize, arguments: &[Argument]) {
         let Some(notes) = &self.notes else { return };
-        let symbols = self.unit.references.iter().map(|&(span, symbol)| (span, Target::Part(symbol)));
+        let symbols = self.unit.references.iter().map(|&(span, symbol)| (span, Target::Member(symbol)));
         let intrinsics = notes.mentions.iter().filter(|(_, target)| matches!(target, Target::Intrinsic(_)));
         let mut callees = intrinsics.map(|&(span, _)| (span, Target::Provided)).chain(symbols);
         let Some((callee, target)) = callees.rfind(|(span, _)| self.source(*span) == signature.name) else { return };

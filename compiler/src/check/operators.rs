@@ -4,8 +4,8 @@ use turnwright_grammar::ast::{Expr, ExprKind, Name, Operator, Piece, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::code::Witness;
-use super::places::Place;
+use super::code::TracedRead;
+use super::lvalues::Lvalue;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 use crate::symbols::{ColumnSort, Symbol};
@@ -100,9 +100,9 @@ impl Checker<'_> {
             let (product, hundred) = (self.arithmetic(&whole, Arithmetic::Multiply, &percent), self.int(100));
             return self.arithmetic(&product, Arithmetic::Divide, &hundred);
         }
-        let left = self.needed(left, left_span);
+        let left = self.require_present(left, left_span);
         let second = self.expression(right, Some(&left.ty));
-        let second = self.needed(second, right.span);
+        let second = self.require_present(second, right.span);
         let operation = match (&left.ty, operator, &second.ty) {
             (Type::Unknown, ..) | (.., Type::Unknown) => return self.unknown(),
             (Type::List(_), Operator::Add, _) => {
@@ -147,20 +147,20 @@ impl Checker<'_> {
     }
 
     /// Notes a value for explaining a condition, unless the source already shows it.
-    fn witness(&mut self, expr: &Expr, value: &Value) {
+    fn trace_operand(&mut self, expr: &Expr, value: &Value) {
         let is_variant =
             matches!((&expr.kind, &value.ty), (ExprKind::Name(name), Type::Enum(_)) if !self.is_local(&name.text));
-        if self.body.witnesses.is_some() && !is_variant && !is_literal(expr) {
-            let witness = Witness::Operand(self.quote(expr.span), value.clone());
-            self.body.witnesses.get_or_insert_default().push(witness);
+        if self.body.traced_reads.is_some() && !is_variant && !is_literal(expr) {
+            let read = TracedRead::Operand(self.quote(expr.span), value.clone());
+            self.body.traced_reads.get_or_insert_default().push(read);
         }
     }
 
     fn comparison(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Value {
         let first = self.value(left, None);
         let second = self.value(right, Some(&first.ty));
-        self.witness(left, &first);
-        self.witness(right, &second);
+        self.trace_operand(left, &first);
+        self.trace_operand(right, &second);
         if matches!(operator, Operator::Equal | Operator::NotEqual) {
             return self.equality(first, operator == Operator::Equal, second, left.span.to(right.span));
         }
@@ -198,7 +198,7 @@ impl Checker<'_> {
     /// An absent value is nothing at all, so `is` is false of it.
     pub(super) fn is(&mut self, expr: &Expr, negated: bool, what: &Name) -> Value {
         let value = self.value(expr, None);
-        self.witness(expr, &value);
+        self.trace_operand(expr, &value);
         let holds = self.if_present(value, |it, value| it.is_present_value(value, what));
         if negated { self.not(&holds) } else { holds }
     }
@@ -225,15 +225,15 @@ impl Checker<'_> {
             Type::Token if self.is_local(&what.text) => {
                 let member = Some(self.typed(&name, &Type::Enum(builtin::CONDITIONS)));
                 let count = self.symbols.enums[builtin::CONDITIONS].variants.len() as u32;
-                let place = Place::Column { token: value, first: builtin::FIRST_CONDITION, count, member };
-                if count == 0 { self.bool(false) } else { self.load(place) }
+                let lvalue = Lvalue::Column { token: value, first: builtin::FIRST_CONDITION, count, member };
+                if count == 0 { self.bool(false) } else { self.load(lvalue) }
             }
             Type::Token if ["concealed", "present"].contains(&what.text.as_str()) => {
-                self.load(Place::Path { token: value, path: what.text.clone(), span: what.span })
+                self.load(Lvalue::Path { token: value, path: what.text.clone(), span: what.span })
             }
             Type::Token => match self.lookup_class(what, "condition or template", &[Sort::Condition, Sort::Template]) {
                 Some(class) if self.class(class).sort == Sort::Template => self.bears(&value, class),
-                Some(_) => self.load(Place::Path { token: value, path: what.text.clone(), span: what.span }),
+                Some(_) => self.load(Lvalue::Path { token: value, path: what.text.clone(), span: what.span }),
                 None => self.unknown(),
             },
             Type::Enum(builtin::ACTIONS) => self.action_is(&value, what),
@@ -275,8 +275,8 @@ impl Checker<'_> {
 
     fn has(&mut self, left: &Expr, right: &Expr) -> Value {
         let holder = self.value(left, None);
-        let holder = self.needed(holder, left.span);
-        self.witness(left, &holder);
+        let holder = self.require_present(holder, left.span);
+        self.trace_operand(left, &holder);
         match (&holder.ty, &right.kind) {
             (Type::Unknown, _) => holder,
             (Type::Token, ExprKind::Name(name)) if !self.is_local(&name.text) => {
@@ -298,7 +298,7 @@ impl Checker<'_> {
             _ => {
                 let element = self.element_type(&holder, left.span);
                 let wanted = self.value(right, Some(&element));
-                self.witness(right, &wanted);
+                self.trace_operand(right, &wanted);
                 self.any(&holder, element, true, |it, element| {
                     it.equality(element, true, wanted, left.span.to(right.span))
                 })
@@ -307,17 +307,17 @@ impl Checker<'_> {
     }
 
     /// The column that `STAT` or `STAT against OTHER` names, and the other party.
-    pub(super) fn stat_reading(&mut self, stat: &Expr, other: Option<&Expr>) -> Option<(Place, Option<Value>)> {
-        let place = self.place(stat, None);
-        let place = self.column(place);
+    pub(super) fn stat_reading(&mut self, stat: &Expr, other: Option<&Expr>) -> Option<(Lvalue, Option<Value>)> {
+        let lvalue = self.lvalue(stat, None);
+        let lvalue = self.column(lvalue);
         let other = other.map(|other| self.typed(other, &Type::Token.optional()));
-        match &place {
-            Place::Column { first, .. }
+        match &lvalue {
+            Lvalue::Column { first, .. }
                 if !matches!(self.symbols.columns[*first].sort, ColumnSort::Property | ColumnSort::Pool { .. }) =>
             {
-                return Some((place, other));
+                return Some((lvalue, other));
             }
-            Place::Value(Value { ty: Type::Unknown, .. }) => {}
+            Lvalue::Value(Value { ty: Type::Unknown, .. }) => {}
             _ => drop(self.fail(Code::Mismatch, stat.span, "a token's stat is needed here, such as `self.ac`")),
         }
         None
@@ -325,7 +325,7 @@ impl Checker<'_> {
 
     fn against(&mut self, stat: &Expr, other: &Expr) -> Value {
         match self.stat_reading(stat, Some(other)) {
-            Some((place, other)) => self.load_column(place, other),
+            Some((lvalue, other)) => self.load_column(lvalue, other),
             None => self.unknown(),
         }
     }

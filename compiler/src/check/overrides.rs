@@ -4,17 +4,17 @@ use turnwright_grammar::ast::{self, ClauseKind, MemberKind, Name, Override, Path
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::homes::Home;
-use super::triggers::{Reacting, Reactor};
-use super::{Checker, Part, Value};
+use super::class_scope::ClassScope;
+use super::triggers::{Reactor, TriggerBuilder};
+use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
 use crate::symbols::{Layer, Symbol};
 
 /// A change to something that is declared elsewhere, which linking makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Revision {
-    pub target: Revised,
+pub struct Patch {
+    pub target: PatchTarget,
     pub name: Name,
     pub layer: Layer,
     pub disables: bool,
@@ -25,7 +25,7 @@ pub struct Revision {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Revised {
+pub enum PatchTarget {
     Action(ActionId),
     /// By its name in the pack.
     Activation(String),
@@ -46,34 +46,27 @@ pub enum Original {
 
 impl Checker<'_> {
     /// `home` is the class that it is written in.
-    pub(super) fn overriding(&mut self, home: Option<&Home>, written: &Override, span: Span) {
-        match (written, home) {
+    pub(super) fn overriding(&mut self, scope: Option<&ClassScope>, written: &Override, span: Span) {
+        match (written, scope) {
             (Override::Missing, _) => {}
-            (Override::Action(action), _) => self.override_action(home, action),
+            (Override::Action(action), _) => self.override_action(scope, action),
             (Override::Activation(path, activation), None) => self.override_activation(path, activation),
             (Override::Class(class), None) => self.override_class(class),
             (_, Some(_)) => _ = self.report(Code::Misplaced, span, "only an action can be overridden here"),
         }
     }
 
-    fn revise(&mut self, target: Revised, name: &Name) -> &mut Revision {
+    fn add_patch(&mut self, target: PatchTarget, name: &Name) -> &mut Patch {
         let (name, layer) = (name.clone(), self.layer);
-        self.unit.revision.insert(Revision {
-            target,
-            name,
-            layer,
-            disables: false,
-            is_partial: false,
-            bases: Vec::new(),
-        })
+        self.unit.patch.insert(Patch { target, name, layer, disables: false, is_partial: false, bases: Vec::new() })
     }
 
     /// Whether this declaration is the override of a class.
     pub(super) fn is_overriding(&self, class: ClassId) -> bool {
-        self.unit.revision.as_ref().is_some_and(|revision| revision.target == Revised::Class(class))
+        self.unit.patch.as_ref().is_some_and(|patch| patch.target == PatchTarget::Class(class))
     }
 
-    fn override_action(&mut self, home: Option<&Home>, written: &ast::Action) {
+    fn override_action(&mut self, scope: Option<&ClassScope>, written: &ast::Action) {
         let Some(name) = &written.name else {
             self.report(Code::Incomplete, written.keyword, "say which action this overrides");
             return;
@@ -88,8 +81,8 @@ impl Checker<'_> {
                 .help(format!("write only `override action {} {{ ... }}`", name.text));
         }
         let (info, has) = (&self.symbols.actions[id], |kind| written.clauses.iter().any(|it| it.kind == kind));
-        let original = if let Holder::Class(class) = info.holder { Some(Home::of(class)) } else { None };
-        let reactor = match home.or(original.as_ref()) {
+        let original = if let Holder::Class(class) = info.holder { Some(ClassScope::of(class)) } else { None };
+        let reactor = match scope.or(original.as_ref()) {
             Some(_) if info.holder == Holder::Scene => {
                 self.report(
                     Code::Misplaced,
@@ -98,21 +91,21 @@ impl Checker<'_> {
                 );
                 return;
             }
-            Some(home) => Reactor::Class(home),
+            Some(scope) => Reactor::Class(scope),
             None if info.holder == Holder::Scene => Reactor::Scene,
             None => Reactor::General,
         };
-        if home.is_none() {
-            self.revise(Revised::Action(id), name).is_partial =
+        if scope.is_none() {
+            self.add_patch(PatchTarget::Action(id), name).is_partial =
                 written.clauses.iter().any(|it| matches!(it.kind, ClauseKind::When(_)));
         }
-        let mut site = Reacting::new(reactor, info.event, Phase::Act, Roles::ALL);
-        self.action_clauses(&mut site, &written.clauses, true);
+        let mut builder = TriggerBuilder::new(reactor, info.event, Phase::Act, Roles::ALL);
+        self.action_clauses(&mut builder, &written.clauses, true);
         let purpose = Purpose::Override {
             keeps_gates: !has(ClauseKind::IgnoresGates),
             keeps_usage: !has(ClauseKind::IgnoresUsage),
         };
-        self.add_action_rule(site, purpose, name.span);
+        self.add_action_rule(builder, purpose, name.span);
         self.describe_override(name, &written.clauses);
     }
 
@@ -145,11 +138,11 @@ impl Checker<'_> {
 
     fn override_activation(&mut self, path: &Path, written: &ast::Activation) {
         let Some(holder) = self.named_activation(path) else { return };
-        self.revise(Revised::Activation(dotted(path)), &Name { text: dotted(path), span: path.span });
+        self.add_patch(PatchTarget::Activation(dotted(path)), &Name { text: dotted(path), span: path.span });
         match holder {
             Holder::Scene => self.activation(Reactor::Scene, written, true),
             Holder::General => self.activation(Reactor::General, written, true),
-            Holder::Class(class) => self.activation(Reactor::Class(&Home::of(class)), written, true),
+            Holder::Class(class) => self.activation(Reactor::Class(&ClassScope::of(class)), written, true),
         }
     }
 
@@ -173,12 +166,12 @@ impl Checker<'_> {
             self.report(Code::Misplaced, written.name.span, "the engine's own kinds cannot be overridden");
             return;
         }
-        self.revise(Revised::Class(id), &written.name);
+        self.add_patch(PatchTarget::Class(id), &written.name);
         let mut class = Class { description: self.declaration.docs.as_str().into(), ..Class::default() };
-        self.members(&Home::of(id), &written.members, &mut class);
+        self.members(&ClassScope::of(id), &written.members, &mut class);
         self.finish_class(id, &mut class);
         written.label.iter().for_each(|label| class.label = label.as_str().into());
-        self.unit.parts.push(Part::Class(id, Box::new(class)));
+        self.unit.items.push(PackItem::Class(id, Box::new(class)));
     }
 
     pub(super) fn disable(&mut self, path: &Path) {
@@ -191,17 +184,17 @@ impl Checker<'_> {
                     _ => it.symbols.as_action(symbol).map(Some),
                 })
                 .flatten()
-                .map(Revised::Action),
-            _ => self.named_activation(path).map(|_| Revised::Activation(name.text.clone())),
+                .map(PatchTarget::Action),
+            _ => self.named_activation(path).map(|_| PatchTarget::Activation(name.text.clone())),
         };
-        target.into_iter().for_each(|target| self.revise(target, &name).disables = true);
+        target.into_iter().for_each(|target| self.add_patch(target, &name).disables = true);
     }
 
     pub(super) fn base(&mut self, name: &Name, arguments: &[ast::Argument]) -> Value {
         if let Some(first) = arguments.first() {
             self.report(Code::Arguments, first.value.span, "`base()` takes nothing: the original sees the same event");
         }
-        match self.body.setting.original.clone() {
+        match self.body.context.original.clone() {
             None => self.fail(Code::Misplaced, name.span, "`base()` belongs in the body of an `override`"),
             Some(Original::Action { result }) => {
                 let (nothing, event) = (self.plain(Intrinsic::Base, &[]), self.read_name("event", name.span));
@@ -211,7 +204,7 @@ impl Checker<'_> {
                 let values = self.first_registers(3);
                 let types: Vec<_> = values.iter().map(|value| value.ty.clone()).collect();
                 let stub = self.own_function(&types, name.span, |it, _| it.nothing());
-                self.unit.revision.iter_mut().for_each(|it| it.bases.push((stub, original.clone(), name.span)));
+                self.unit.patch.iter_mut().for_each(|it| it.bases.push((stub, original.clone(), name.span)));
                 self.call(stub, &values, Type::Unit)
             }
         }

@@ -4,25 +4,25 @@ use turnwright_grammar::ast::{Block, Expr, ExprKind, Name, Span, Statement, Stat
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::code::Witness;
+use super::code::TracedRead;
 use super::operators::conjuncts;
 use super::text::{Fragment, operands};
-use super::{Checker, Part, Value, place};
+use super::{Checker, PackItem, Value, place};
 use crate::diagnostic::Code;
 
 impl Checker<'_> {
     pub(super) fn script(&mut self, name: &Name, label: &str, is_test: bool, body: &Block) {
         let body = self.own_function(&[], name.span, |it, _| {
-            it.body.setting.is_script = true;
+            it.body.context.is_script = true;
             it.function_body(body, &Type::Unit)
         });
         let script =
             Script { name: name.text.as_str().into(), label: label.into(), is_test, place: place(name.span), body };
-        self.unit.parts.push(Part::Script(script));
+        self.unit.items.push(PackItem::Script(script));
     }
 
     pub(super) fn only_in_scripts(&mut self, span: Span, what: &str) {
-        if self.body.setting.is_rule {
+        if self.body.context.is_rule {
             self.report(Code::Misplaced, span, format!("`{what}` belongs in a test or a scene"));
         }
     }
@@ -36,7 +36,7 @@ impl Checker<'_> {
             _ => words.take(2).collect::<Vec<_>>().join(" "),
         };
         self.only_in_scripts(statement.span, &what);
-        if !self.body.setting.is_script {
+        if !self.body.context.is_script {
             self.plain(Intrinsic::Settle, &[]);
         }
         match &statement.kind {
@@ -80,15 +80,15 @@ impl Checker<'_> {
 
     /// A failure shows the values that the condition read, and the breakdown of each stat.
     fn expect(&mut self, condition: &Expr) {
-        let (holds, witnesses) = self.witnessed(|it| it.condition(condition));
+        let (holds, traced_reads) = self.traced(|it| it.condition(condition));
         self.at(condition.span, |it| {
             it.only_if(&holds, false, |it| {
-                for witness in &witnesses {
-                    if let Witness::Stat(subject, values) = witness {
+                for read in &traced_reads {
+                    if let TracedRead::Stat(subject, values) = read {
                         it.intrinsic(Intrinsic::Show, subject.clone(), &values.each_ref(), Type::Unit);
                     }
                 }
-                let mut fragments = operands(&witnesses);
+                let mut fragments = operands(&traced_reads);
                 let link = if fragments.is_empty() { "" } else { ", but " };
                 fragments.insert(0, Fragment::Words(format!("expected `{}`{link}", it.quote(condition.span))));
                 let message = it.template(fragments);

@@ -4,14 +4,14 @@ use turnwright_grammar::ast::{self, Argument, Block, DeclarationKind, Expr, Mark
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
-use super::{Checker, Part, Value};
+use super::lvalues::Lvalue;
+use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
-use crate::symbols::{Space, Symbol};
+use crate::symbols::{Namespace, Symbol};
 
 /// The instructions by which a loop over tokens tells the engine which one it has come to. What the loop does for
 /// a concealed token is then kept from players.
-pub(super) struct Regard {
+pub(super) struct LoopSecrecy {
     outer_scope: Value,
     positions: Vec<usize>,
 }
@@ -23,7 +23,7 @@ impl Checker<'_> {
         let marked = match (&self.declaration.kind, symbol) {
             (DeclarationKind::Stat(_), Some(symbol)) => self.marked_columns(symbol),
             (DeclarationKind::Pool(pool), Some(symbol)) => {
-                let maximum = self.symbols.find(&format!("{}.max", pool.name.text), Space::Member, self.layer);
+                let maximum = self.symbols.find(&format!("{}.max", pool.name.text), Namespace::Member, self.layer);
                 maximum.into_iter().chain([symbol]).flat_map(|symbol| self.marked_columns(symbol)).collect()
             }
             (DeclarationKind::Event(_), Some(Symbol::Event(event))) => vec![Marked::Event(event)],
@@ -45,7 +45,7 @@ impl Checker<'_> {
             ast::Visibility::Private => Visibility::Private,
             ast::Visibility::Public => Visibility::Public,
         });
-        self.unit.parts.extend(visibility.map(|visibility| Part::Mark(marked, visibility)));
+        self.unit.items.extend(visibility.map(|visibility| PackItem::Mark(marked, visibility)));
     }
 
     pub(super) fn refuse_mark(&mut self, mark: Option<Mark>) {
@@ -56,17 +56,17 @@ impl Checker<'_> {
         );
     }
 
-    pub(super) fn begin_regard(&mut self) -> Regard {
-        Regard { positions: vec![self.position()], outer_scope: self.plain(Intrinsic::CurrentScope, &[]) }
+    pub(super) fn begin_loop_secrecy(&mut self) -> LoopSecrecy {
+        LoopSecrecy { positions: vec![self.position()], outer_scope: self.plain(Intrinsic::CurrentScope, &[]) }
     }
 
-    pub(super) fn regard(&mut self, regard: &mut Regard, token: &Value) {
-        regard.positions.push(self.position());
-        self.plain(Intrinsic::Regard, &[&regard.outer_scope, token]);
+    pub(super) fn enter_iteration(&mut self, secrecy: &mut LoopSecrecy, token: &Value) {
+        secrecy.positions.push(self.position());
+        self.plain(Intrinsic::Regard, &[&secrecy.outer_scope, token]);
     }
 
     /// A loop that only works out a value has nothing to keep from anyone, and is spared the calls.
-    pub(super) fn end_regard(&mut self, Regard { outer_scope, positions }: Regard) {
+    pub(super) fn end_loop_secrecy(&mut self, LoopSecrecy { outer_scope, positions }: LoopSecrecy) {
         if self.may_act_since(positions[0]) {
             self.plain(Intrinsic::RestoreScope, &[&outer_scope]);
             return;
@@ -77,13 +77,13 @@ impl Checker<'_> {
     }
 
     /// `return` ends the block's secrecy with its function's. `break` and `continue` cannot leave it.
-    pub(super) fn secretly(&mut self, witness: Option<&Expr>, block: &Block, wanted: Option<&Type>) -> Value {
-        let witness = match witness {
-            Some(witness) => self.typed(witness, &Type::Token.optional()),
+    pub(super) fn secretly(&mut self, viewer: Option<&Expr>, block: &Block, wanted: Option<&Type>) -> Value {
+        let viewer = match viewer {
+            Some(viewer) => self.typed(viewer, &Type::Token.optional()),
             None => self.none(),
         };
         let outer_scope = self.plain(Intrinsic::CurrentScope, &[]);
-        self.plain(Intrinsic::BeginSecret, &[&witness]);
+        self.plain(Intrinsic::BeginSecret, &[&viewer]);
         let loops = std::mem::take(&mut self.body.loops);
         let value = self.block(block, wanted);
         self.body.loops = loops;
@@ -101,19 +101,19 @@ impl Checker<'_> {
         if let Some(wrong) = to.name.as_ref().filter(|name| self.source(name.span) != "to") {
             return self.fail(Code::Arguments, wrong.span, USAGE);
         }
-        let place = self.place(what, None);
+        let lvalue = self.lvalue(what, None);
         let to = self.typed(&to.value, &Type::Token);
-        match self.column(place) {
-            place @ Place::Column { .. } => {
-                if let Some((subject, values)) = self.column_site(place, Some(to)) {
+        match self.column(lvalue) {
+            lvalue @ Lvalue::Column { .. } => {
+                if let Some((subject, values)) = self.column_site(lvalue, Some(to)) {
                     self.intrinsic(Intrinsic::RevealColumn, subject, &values.each_ref(), Type::Unit);
                 }
             }
-            Place::Variable { variable: variable @ Variable::Token(_), owner, .. } => {
+            Lvalue::Variable { variable: variable @ Variable::Token(_), owner, .. } => {
                 self.intrinsic(Intrinsic::RevealVariable, Subject::Variable(variable), &[&owner, &to], Type::Unit);
             }
-            place => {
-                let token = self.read(place, what);
+            lvalue => {
+                let token = self.read(lvalue, what);
                 let token = self.fit(token, &Type::Token, what.span);
                 self.plain(Intrinsic::RevealSheet, &[&token, &to]);
             }

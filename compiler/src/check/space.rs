@@ -5,10 +5,10 @@ use std::rc::Rc;
 use turnwright_grammar::ast::{self, Expr, Member, MemberKind, Name, Span};
 use turnwright_runtime::pack::*;
 
-use super::homes::{Home, Outside};
-use super::places::Place;
+use super::class_scope::{ClassScope, Enclosing};
+use super::lvalues::Lvalue;
 use super::triggers::RELATIONS;
-use super::{Checker, Part};
+use super::{Checker, PackItem};
 use crate::diagnostic::Code;
 
 impl Checker<'_> {
@@ -21,7 +21,7 @@ impl Checker<'_> {
         });
         self.distinct(&Vec::from_iter(keys));
         written.lines.iter().for_each(|line| self.movement_line(line, &mut movement));
-        self.unit.parts.push(Part::Movement { index, parent, movement });
+        self.unit.items.push(PackItem::Movement { index, parent, movement });
     }
 
     fn movement_line(&mut self, line: &ast::MovementLine, movement: &mut Movement) {
@@ -71,17 +71,17 @@ impl Checker<'_> {
     fn movement_function(&mut self, about: About, expr: &Expr, gives: &Type) -> FunctionId {
         self.own_function(&about.types(), expr.span, |it, values| {
             for ((name, _), value) in about.parameters().into_iter().zip(values) {
-                it.provide(name, Place::Value(value.clone()));
+                it.provide(name, Lvalue::Value(value.clone()));
             }
-            it.body.setting.subject = Some(values[0].register);
+            it.body.context.subject = Some(values[0].register);
             it.typed(expr, gives)
         })
     }
 
-    pub(super) fn terrain(&mut self, home: &Home, value: &Expr, when: Option<&Expr>) -> TerrainRule {
+    pub(super) fn terrain(&mut self, scope: &ClassScope, value: &Expr, when: Option<&Expr>) -> TerrainRule {
         let mut function = |expr: &Expr, gives: Type| {
-            self.member_function(home, Type::Token, expr.span, |it, values| {
-                it.provide("mover", Place::Value(values[2].clone()));
+            self.member_function(scope, Type::Token, expr.span, |it, values| {
+                it.provide("mover", Lvalue::Value(values[2].clone()));
                 it.typed(expr, &gives)
             })
         };
@@ -92,12 +92,12 @@ impl Checker<'_> {
     }
 
     /// The block is a class of its own, whose code names the area's fields and calls it `this`.
-    pub(super) fn inside(&mut self, owner: &Home, who: &[Name], members: &[Member], span: Span) -> Inside {
+    pub(super) fn inside(&mut self, owner: &ClassScope, who: &[Name], members: &[Member], span: Span) -> Inside {
         let relations = who.iter().filter_map(|word| self.one_of(word, "inside", &RELATIONS)).flatten();
         let roles = relations.fold(Roles::default(), |roles, &relation| roles.with(relation, false));
         let label = self.class(owner.class).label.clone();
         let class = self.own_class(Sort::Effect, builtin::EFFECT, label);
-        let home = Home { class, outside: Outside::Owner(Rc::new(owner.clone())) };
+        let scope = ClassScope { class, enclosing: Enclosing::Owner(Rc::new(owner.clone())) };
         self.capture(class, "this", Type::Instance(owner.class));
         let heading = format!("inside {}", Vec::from_iter(who.iter().map(|word| word.text.as_str())).join(" or "));
         self.describe_class(class, Form::Inside, span, &heading, self.plain_members(members));
@@ -121,9 +121,9 @@ impl Checker<'_> {
                 _ => kept.push(member.clone()),
             }
         }
-        self.define(&home, |it, class| {
+        self.define(&scope, |it, class| {
             class.stacking = Some(Stacking { policy: Policy::Strongest(None), per_source: false });
-            it.members(&home, &kept, class);
+            it.members(&scope, &kept, class);
         });
         Inside { class, roles }
     }

@@ -5,8 +5,8 @@ use turnwright_runtime::EndReason;
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
+use super::lvalues::Lvalue;
 use super::narrowing::{self, Fact};
-use super::places::Place;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -63,7 +63,7 @@ impl Checker<'_> {
             StatementKind::Expr(expr) => self.discard(expr),
             _ => self.script_statement(statement),
         }
-        if self.body.setting.is_script {
+        if self.body.context.is_script {
             self.plain(Intrinsic::Settle, &[]);
         }
     }
@@ -92,16 +92,16 @@ impl Checker<'_> {
             None if mutable => self.variable(value.ty.clone(), &value),
             None => value,
         };
-        self.bind(name, if mutable { Place::Mutable(value) } else { Place::Value(value) });
+        self.bind(name, if mutable { Lvalue::Mutable(value) } else { Lvalue::Value(value) });
     }
 
     fn assign(&mut self, target: &Expr, operator: Option<Operator>, expr: &Expr) {
-        let place = self.place(target, None);
-        let place = self.column(place);
-        let ty = self.writable(&place, target.span).unwrap_or(Type::Unknown);
+        let lvalue = self.lvalue(target, None);
+        let lvalue = self.column(lvalue);
+        let ty = self.writable(&lvalue, target.span).unwrap_or(Type::Unknown);
         let value = match operator {
             Some(operator) => {
-                let old = self.read(place.clone(), target);
+                let old = self.read(lvalue.clone(), target);
                 self.calculate(old, target.span, operator, expr)
             }
             None => self.expression(expr, Some(&ty)),
@@ -113,21 +113,21 @@ impl Checker<'_> {
                 self.body.facts.push(Fact::present(&path));
             }
         }
-        self.store(place, value);
+        self.store(lvalue, value);
     }
 
     fn for_each(&mut self, name: &Name, list: &Expr, body: &Block) {
         let elements = self.expression(list, None);
         let element = self.element_type(&elements, list.span);
-        let mut regard = (element == Type::Token).then(|| self.begin_regard());
+        let mut secrecy = (element == Type::Token).then(|| self.begin_loop_secrecy());
         self.each(&elements, element, |it, element, next, end| {
-            regard.iter_mut().for_each(|regard| it.regard(regard, &element));
-            it.bind(name, Place::Value(element));
+            secrecy.iter_mut().for_each(|secrecy| it.enter_iteration(secrecy, &element));
+            it.bind(name, Lvalue::Value(element));
             it.body.loops.push((next, end));
             it.run(body);
             it.body.loops.pop();
         });
-        regard.into_iter().for_each(|regard| self.end_regard(regard));
+        secrecy.into_iter().for_each(|secrecy| self.end_loop_secrecy(secrecy));
     }
 
     fn cancel(&mut self, reason: Option<&Expr>, span: Span) {
@@ -135,7 +135,7 @@ impl Checker<'_> {
             Some(reason) => self.typed(reason, &Type::Text),
             None => self.none(),
         };
-        match self.body.setting.event.clone() {
+        match self.body.context.event.clone() {
             Some((Value { ty: Type::Event(id), .. }, Some(Phase::Before))) if !builtin::is_cancellable(id) => {
                 let name = &self.symbols.events[id].signature.name;
                 self.report(Code::Misplaced, span, format!("`{name}` cannot be cancelled"));
@@ -187,7 +187,7 @@ impl Checker<'_> {
         let (position, value) = (self.position(), self.expression(expr, is_branching.then_some(&Type::Unit)));
         let may_act = matches!(expr.kind, ExprKind::Call(..) | ExprKind::Apply(_) | ExprKind::Offer { .. })
             && self.may_act_since(position);
-        if !may_act && !self.has_lost_a_name() && !matches!(value.ty, Type::Unit | Type::Never | Type::Unknown) {
+        if !may_act && !self.has_unknown_name() && !matches!(value.ty, Type::Unit | Type::Never | Type::Unknown) {
             let finding = self.report(Code::NoEffect, expr.span, "this value is not used");
             match expr.kind {
                 ExprKind::Binary(_, Operator::Equal, _) => finding.help("to set it, write `=`; to test it, `expect`"),

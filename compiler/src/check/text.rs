@@ -7,7 +7,7 @@ use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::{Subject, Template, Type};
 
-use super::code::Witness;
+use super::code::TracedRead;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -70,10 +70,10 @@ pub(super) fn template_of(fragments: &[Fragment]) -> (String, Vec<String>) {
 }
 
 /// Such as "`distance` is 7, `self.sensors` is 5".
-pub(super) fn operands(witnesses: &[Witness]) -> Vec<Fragment> {
+pub(super) fn operands(traced_reads: &[TracedRead]) -> Vec<Fragment> {
     let mut fragments = Vec::new();
-    for witness in witnesses {
-        if let Witness::Operand(source, value) = witness {
+    for read in traced_reads {
+        if let TracedRead::Operand(source, value) = read {
             let comma = if fragments.is_empty() { "" } else { ", " };
             fragments.extend([
                 Fragment::Words(format!("{comma}`{source}` is ")),

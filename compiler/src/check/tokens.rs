@@ -4,11 +4,11 @@ use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Operator};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
-use crate::symbols::{Space, Symbol};
+use crate::symbols::{Namespace, Symbol};
 
 impl Checker<'_> {
     /// `token(side: heroes, items: [sword], hp: 3)`, or the same with a template's name.
@@ -29,7 +29,7 @@ impl Checker<'_> {
         }
         self.distinct(named.iter().map(|(name, _)| name));
         let given = |word: &str| named.iter().find(|(name, _)| name.text == word).map(|(_, value)| *value);
-        let name = match (given("name"), binding.filter(|_| self.body.setting.is_script), template) {
+        let name = match (given("name"), binding.filter(|_| self.body.context.is_script), template) {
             (Some(name), ..) => self.typed(name, &Type::Text),
             (None, Some(binding), _) => self.literal_text(&binding.text),
             (None, None, Some(template)) => self.literal_text(&self.class(template).label.clone()),
@@ -51,7 +51,7 @@ impl Checker<'_> {
             &[&token, &items],
             Type::Unit,
         );
-        if let Some((owner, _)) = self.body.setting.owner.clone() {
+        if let Some((owner, _)) = self.body.context.owner.clone() {
             self.plain(Intrinsic::Summon, &[&owner, &token]);
         }
         token
@@ -60,21 +60,21 @@ impl Checker<'_> {
     /// A new token's stats and conditions can be given too, as their bases.
     fn set_up(&mut self, token: &Value, name: &Name, value: &Expr) {
         self.propose_argument(name, &["name", "items"]);
-        let Some(place) = self.stored_member(token, name) else {
-            let names = self.names_where(|it| it.space == Some(Space::Member)).chain(["name", "items"]);
+        let Some(lvalue) = self.stored_member(token, name) else {
+            let names = self.names_where(|it| it.namespace == Some(Namespace::Member)).chain(["name", "items"]);
             self.report(Code::UnknownName, name.span, format!("a token has nothing called `{}`", name.text))
                 .suggest(&name.text, names);
             return;
         };
-        let place = self.column(place);
-        let ty = match &place {
-            Place::Column { first, .. } if *first >= builtin::FIRST_CONDITION => {
+        let lvalue = self.column(lvalue);
+        let ty = match &lvalue {
+            Lvalue::Column { first, .. } if *first >= builtin::FIRST_CONDITION => {
                 Some(self.symbols.columns[*first].ty.clone())
             }
-            _ => self.writable(&place, name.span),
+            _ => self.writable(&lvalue, name.span),
         };
         let value = self.typed(value, &ty.unwrap_or(Type::Unknown));
-        self.store(place, value);
+        self.store(lvalue, value);
     }
 
     /// What `give` gives is of the item's own type, when the item is named outright.
@@ -92,7 +92,7 @@ impl Checker<'_> {
     }
 
     /// `token.items`, `token.effects`, `token.all(Kind)`, and `token.name` for an item or a buff.
-    pub(super) fn borne(&mut self, token: &Value, name: &Name, arguments: Option<&[Argument]>) -> Option<Value> {
+    pub(super) fn attached(&mut self, token: &Value, name: &Name, arguments: Option<&[Argument]>) -> Option<Value> {
         let all = |it: &mut Self, class| {
             it.intrinsic(Intrinsic::AllBorne, Subject::Class(class), &[token], Type::Instance(class).list())
         };
@@ -125,7 +125,7 @@ impl Checker<'_> {
             ExprKind::Binary(stat, Operator::Against, other) => self.stat_reading(stat, Some(other)),
             _ => self.stat_reading(value, None),
         };
-        if let Some((subject, values)) = reading.and_then(|(place, other)| self.column_site(place, other)) {
+        if let Some((subject, values)) = reading.and_then(|(lvalue, other)| self.column_site(lvalue, other)) {
             self.intrinsic(Intrinsic::Show, subject, &values.each_ref(), Type::Unit);
         }
         self.nothing()

@@ -4,14 +4,14 @@ use turnwright_grammar::ast::{self, Name, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::homes::Home;
+use super::class_scope::ClassScope;
+use super::lvalues::Lvalue;
 use super::narrowing::Fact;
 use super::notes::Target;
-use super::places::Place;
 use super::{Checker, Value, place};
 use crate::diagnostic::Code;
-use crate::outline::{Role, dotted};
-use crate::symbols::{ActionInfo, ColumnSort, Space, Symbol};
+use crate::outline::{FunctionRole, dotted};
+use crate::symbols::{ActionInfo, ColumnSort, Namespace, Symbol};
 
 /// The order of the checks, by the names that `filter ... after` knows them by.
 pub(super) const FILTER_ORDER: [(&str, Filter); 10] = [
@@ -47,11 +47,11 @@ pub(super) const RELATIONS: [(&str, &[Relation]); 6] = {
 pub(super) enum Reactor<'h> {
     Scene,
     General,
-    Class(&'h Home),
+    Class(&'h ClassScope),
 }
 
 /// A trigger in the making.
-pub(super) struct Reacting<'h> {
+pub(super) struct TriggerBuilder<'h> {
     pub reactor: Reactor<'h>,
     pub trigger: Trigger,
     /// What the checks so far let later code assume.
@@ -64,8 +64,8 @@ fn rank(filter: &Filter) -> usize {
     FILTER_ORDER.iter().position(|(_, it)| it == filter).unwrap_or_default() * 2
 }
 
-impl<'h> Reacting<'h> {
-    pub fn new(reactor: Reactor<'h>, event: EventId, phase: Phase, roles: Roles) -> Reacting<'h> {
+impl<'h> TriggerBuilder<'h> {
+    pub fn new(reactor: Reactor<'h>, event: EventId, phase: Phase, roles: Roles) -> TriggerBuilder<'h> {
         let (checks, limits) = (Vec::new(), Vec::new());
         let trigger = Trigger {
             event,
@@ -80,7 +80,7 @@ impl<'h> Reacting<'h> {
             pay: None,
             body: None,
         };
-        Reacting { reactor, trigger, facts: Vec::new(), checks: Vec::new() }
+        TriggerBuilder { reactor, trigger, facts: Vec::new(), checks: Vec::new() }
     }
 
     pub fn add(&mut self, filter: Filter, test: Test, text: &str, span: Span, values: Option<FunctionId>) {
@@ -107,34 +107,34 @@ impl Checker<'_> {
     }
 
     /// Builds one of a trigger's functions.
-    pub(super) fn reaction(
+    pub(super) fn trigger_function(
         &mut self,
-        site: &Reacting,
+        builder: &TriggerBuilder,
         span: Span,
         build: impl FnOnce(&mut Self) -> Value,
     ) -> FunctionId {
-        let (reactor, instance) = match site.reactor {
+        let (reactor, instance) = match builder.reactor {
             Reactor::Scene => (Type::Unit, Type::Unit),
             Reactor::General => (Type::Token, Type::Unit),
-            Reactor::Class(home) => (Type::Token, self.instance_type(home)),
+            Reactor::Class(scope) => (Type::Token, self.instance_type(scope)),
         };
-        self.own_function(&[reactor, instance, Type::Event(site.trigger.event)], span, |it, values| {
-            if let Reactor::Class(home) = site.reactor {
-                it.enter(home, &values[0], &values[1]);
+        self.own_function(&[reactor, instance, Type::Event(builder.trigger.event)], span, |it, values| {
+            if let Reactor::Class(scope) = builder.reactor {
+                it.enter(scope, &values[0], &values[1]);
             }
-            (it.body.setting.is_rule, it.body.facts) = (true, site.facts.clone());
-            if site.trigger.phase == Phase::Act {
-                it.enter_action(site.reactor, &values[0], &values[2]);
+            (it.body.context.is_rule, it.body.facts) = (true, builder.facts.clone());
+            if builder.trigger.phase == Phase::Act {
+                it.enter_action(builder.reactor, &values[0], &values[2]);
                 return build(it);
             }
             if values[0].ty == Type::Token {
-                it.provide("self", Place::Value(values[0].clone()));
-                (it.body.setting.subject, it.body.setting.actor) = (Some(values[0].register), Some(values[0].register));
-                if it.has_field(site.trigger.event, "source") {
-                    it.provide("distance", Place::Distance);
+                it.provide("self", Lvalue::Value(values[0].clone()));
+                (it.body.context.subject, it.body.context.actor) = (Some(values[0].register), Some(values[0].register));
+                if it.has_field(builder.trigger.event, "source") {
+                    it.provide("distance", Lvalue::Distance);
                 }
             }
-            it.enter_event(&values[2], Some(site.trigger.phase), |name| {
+            it.enter_event(&values[2], Some(builder.trigger.phase), |name| {
                 ["source", "target", "targets"].contains(&name)
             });
             build(it)
@@ -143,14 +143,14 @@ impl Checker<'_> {
 
     pub(super) fn add_code(
         &mut self,
-        site: &mut Reacting,
+        builder: &mut TriggerBuilder,
         filter: Filter,
         text: &str,
         span: Span,
         test: impl FnOnce(&mut Self) -> Value,
     ) {
-        let function = self.reaction(site, span, test);
-        site.add(filter, Test::Code(function), text, span, None);
+        let function = self.trigger_function(builder, span, test);
+        builder.add(filter, Test::Code(function), text, span, None);
     }
 
     pub(super) fn trigger<'h>(
@@ -158,14 +158,14 @@ impl Checker<'_> {
         reactor: Reactor<'h>,
         phase: Phase,
         written: &ast::Trigger,
-    ) -> Option<Reacting<'h>> {
+    ) -> Option<TriggerBuilder<'h>> {
         let name = Name { text: dotted(&written.event), span: written.event.span };
         let watched = if written.changes { Some(self.watched(&name)?) } else { None };
         let event = if written.changes { builtin::STAT_CHANGE } else { self.lookup_event(&name)? };
-        let mut site = Reacting::new(reactor, event, phase, Roles::ALL);
+        let mut builder = TriggerBuilder::new(reactor, event, phase, Roles::ALL);
         if let Some(column) = watched {
-            site.trigger.watches = Some(column);
-            self.add_code(&mut site, Filter::Scope, &name.text, name.span, |it| {
+            builder.trigger.watches = Some(column);
+            self.add_code(&mut builder, Filter::Scope, &name.text, name.span, |it| {
                 let event = it.read_name("event", name.span);
                 let (stat, wanted) = (
                     it.field(&event, 2, Type::Enum(builtin::STATS)),
@@ -177,10 +177,10 @@ impl Checker<'_> {
             self.report(Code::Incomplete, name.span, "say which stat").help("write its name, as in `on NAME changes`");
         }
         if let Some(stage) = &written.stage {
-            self.note(stage, Target::Part(Symbol::Event(event)));
+            self.note(stage, Target::Member(Symbol::Event(event)));
             let stages = &self.symbols.events[event].stages;
             match stages.iter().position(|it| *it == stage.text) {
-                Some(index) => site.trigger.stage = index as u32 + 1,
+                Some(index) => builder.trigger.stage = index as u32 + 1,
                 None => {
                     self.report(
                         Code::UnknownName,
@@ -191,17 +191,17 @@ impl Checker<'_> {
                 }
             }
         }
-        self.roles(&mut site, written);
-        written.using.iter().for_each(|item| self.using(&mut site, item));
+        self.roles(&mut builder, written);
+        written.using.iter().for_each(|item| self.using(&mut builder, item));
         if let Some(span) = written.in_combat {
-            self.add_code(&mut site, Filter::Combat, "in combat", span, |it| it.plain(Intrinsic::InCombat, &[]));
+            self.add_code(&mut builder, Filter::Combat, "in combat", span, |it| it.plain(Intrinsic::InCombat, &[]));
         }
-        written.filters.iter().for_each(|filter| _ = self.named_filter(&mut site, filter));
-        Some(site)
+        written.filters.iter().for_each(|filter| _ = self.named_filter(&mut builder, filter));
+        Some(builder)
     }
 
     fn watched(&mut self, name: &Name) -> Option<ColumnId> {
-        match self.symbols.find(&name.text, Space::Member, self.layer) {
+        match self.symbols.find(&name.text, Namespace::Member, self.layer) {
             Some(symbol @ Symbol::Column(id)) => {
                 self.refer(name.span, symbol);
                 let column = &self.symbols.columns[id];
@@ -221,9 +221,9 @@ impl Checker<'_> {
         None
     }
 
-    fn roles(&mut self, site: &mut Reacting, written: &ast::Trigger) {
+    fn roles(&mut self, builder: &mut TriggerBuilder, written: &ast::Trigger) {
         use Relation::*;
-        let (event, is_scene) = (site.trigger.event, matches!(site.reactor, Reactor::Scene));
+        let (event, is_scene) = (builder.trigger.event, matches!(builder.reactor, Reactor::Scene));
         let (has_source, has_targets) =
             (self.has_field(event, "source"), self.has_field(event, "target") || self.has_field(event, "targets"));
         let words = written.roles.iter().flat_map(|role| role.by.iter().chain(&role.against));
@@ -268,33 +268,33 @@ impl Checker<'_> {
                 .help("test `source` or `target` in `when`");
         }
         let keyword = if written.roles[0].by.is_some() { "by" } else { "against" };
-        self.cast(site, roles, &format!("{keyword} {}", self.quote(span)), span);
+        self.set_roles(builder, roles, &format!("{keyword} {}", self.quote(span)), span);
     }
 
     pub(super) fn relations(&mut self, role: &ast::Role) -> &'static [Relation] {
         role.by.as_ref().and_then(|it| self.one_of(it, "by", &RELATIONS)).unwrap_or(EVERYONE)
     }
 
-    pub(super) fn cast(&mut self, site: &mut Reacting, roles: Roles, text: &str, span: Span) {
+    pub(super) fn set_roles(&mut self, builder: &mut TriggerBuilder, roles: Roles, text: &str, span: Span) {
         use Relation::*;
-        site.trigger.roles = roles;
+        builder.trigger.roles = roles;
         let standings =
             || [Itself, Ally, Hostile, Neutral].into_iter().flat_map(|relation| [(relation, false), (relation, true)]);
         if standings().any(|(relation, targeted)| !roles.admits_any_side(relation, targeted)) {
-            site.add(Filter::Role, Test::Role, text, span, None);
+            builder.add(Filter::Role, Test::Role, text, span, None);
         }
         if standings()
             .any(|(relation, targeted)| roles.admits_any_side(relation, targeted) != roles.admits(relation, targeted))
         {
-            site.add(Filter::Side, Test::Side, text, span, None);
+            builder.add(Filter::Side, Test::Side, text, span, None);
         }
         if !roles.admits(Neutral, false) && !roles.admits(Neutral, true) {
-            site.facts.push(Fact::present("source"));
+            builder.facts.push(Fact::present("source"));
         }
         if standings().all(|(relation, targeted)| targeted || !roles.admits(relation, targeted))
-            && !self.has_field(site.trigger.event, "targets")
+            && !self.has_field(builder.trigger.event, "targets")
         {
-            site.facts.push(Fact::present("target"));
+            builder.facts.push(Fact::present("target"));
         }
     }
 
@@ -311,13 +311,13 @@ impl Checker<'_> {
 
     /// Tests the event's first field that is an item. For an action that no item holds, that is a parameter.
     /// An event that names no item may name an effect.
-    fn using(&mut self, site: &mut Reacting, item: &Name) {
-        let event = &self.symbols.events[site.trigger.event].signature;
+    fn using(&mut self, builder: &mut TriggerBuilder, item: &Name) {
+        let event = &self.symbols.events[builder.trigger.event].signature;
         let is_item = |ty: &Type| {
             matches!(*ty.present(), Type::Instance(class) if self.class(class).sort == Sort::Item)
                 || *ty == Type::Unknown
         };
-        let action = self.symbols.events[site.trigger.event].action.map(|action| &self.symbols.actions[action]);
+        let action = self.symbols.events[builder.trigger.event].action.map(|action| &self.symbols.actions[action]);
         let mut items = (0..event.parameters.len()).filter(|&index| is_item(&event.parameters[index].ty));
         let is_held =
             |it: &ActionInfo| matches!(it.holder, Holder::Class(class) if self.class(class).sort == Sort::Item);
@@ -332,7 +332,7 @@ impl Checker<'_> {
             return;
         };
         let field = &event.parameters[index];
-        self.add_code(site, Filter::Using, &format!("using {}", item.text), item.span, |it| {
+        self.add_code(builder, Filter::Using, &format!("using {}", item.text), item.span, |it| {
             let event = it.read_name("event", item.span);
             let used = it.field(&event, index, field.ty.clone());
             if !it.is_local(&item.text) && item.text != "this" {
@@ -341,7 +341,7 @@ impl Checker<'_> {
             let wanted = it.read_name(&item.text, item.span);
             it.equality(used, true, wanted, item.span)
         });
-        site.facts.push(
+        builder.facts.push(
             self.symbols
                 .class(&item.text, self.layer)
                 .map_or(Fact::present(&field.name), |class| Fact::class(&field.name, class)),
@@ -349,15 +349,15 @@ impl Checker<'_> {
     }
 
     /// Each parameter takes what has its name: `self`, `this`, `event`, or a field of the event.
-    fn named_filter(&mut self, site: &mut Reacting, name: &Name) -> Option<()> {
+    fn named_filter(&mut self, builder: &mut TriggerBuilder, name: &Name) -> Option<()> {
         let symbols = self.symbols;
         let (filter, after) = self.lookup(name, "filter", |_, symbol| match symbol {
-            Symbol::Function(index) if let Role::Filter { after } = &symbols.functions[index].role => {
+            Symbol::Function(index) if let FunctionRole::Filter { after } = &symbols.functions[index].role => {
                 Some((&symbols.functions[index], after))
             }
             _ => None,
         })?;
-        let function = self.reaction(site, name.span, |it| {
+        let function = self.trigger_function(builder, name.span, |it| {
             let event = it.read_name("event", name.span);
             it.enter_event(&event, None, |_| true);
             let mut arguments = Vec::new();
@@ -387,7 +387,7 @@ impl Checker<'_> {
             place: place(name.span),
             values: None,
         };
-        site.checks.push((rank(before) + 1, check));
+        builder.checks.push((rank(before) + 1, check));
         Some(())
     }
 }

@@ -12,7 +12,7 @@ use turnwright_runtime::pack::{Lineage, Type};
 use super::{Document, Kind, Site, documents, is_word_character};
 use crate::check::intrinsic_named;
 use crate::check::notes::{CURSOR, Notes, Target};
-use crate::symbols::{Declared, Space, Symbol};
+use crate::symbols::{Declared, Namespace, Symbol};
 
 const MOST: usize = 200;
 
@@ -67,7 +67,7 @@ impl Document<'_> {
             let nearness = match candidate {
                 Candidate::Typed(..) | Candidate::Plain(Kind::Parameter) => 0,
                 Candidate::Plain(Kind::Keyword) => 1,
-                Candidate::Declared(Declared { space: Some(Space::Member), .. }) => 2,
+                Candidate::Declared(Declared { namespace: Some(Namespace::Member), .. }) => 2,
                 _ => 3,
             };
             Some(((label.to_lowercase().find(&typed)? > 0, nearness, label), candidate))
@@ -112,12 +112,12 @@ impl Document<'_> {
         let classify = |name: &String| Some((name.clone(), self.candidate(name, receiver, is_member, &notes)?));
         found.extend(choices.filter_map(classify));
         if receiver == Some(&Type::Token) {
-            let groups = symbols.prefixes.keys().filter(|it| symbols.find(it, Space::Member, self.layer).is_none());
+            let groups = symbols.prefixes.keys().filter(|it| symbols.find(it, Namespace::Member, self.layer).is_none());
             found.extend(groups.cloned().map(plain(Kind::Stat)));
         }
         // A function is called bare as well, which the checker cannot tell until it sees brackets.
         if notes.wants_value {
-            let calls = symbols.visible(self.layer).filter(|(_, it)| it.space == Some(Space::Call));
+            let calls = symbols.visible(self.layer).filter(|(_, it)| it.namespace == Some(Namespace::Call));
             found.extend(calls.map(|(name, declared)| (name.to_owned(), Candidate::Declared(*declared))));
             let intrinsics = turnwright_runtime::intrinsics::Intrinsic::ALL.iter().map(|it| it.entry().name);
             let bare = intrinsics.chain(["token", "show", "reveal"]).filter(|name| name.starts_with(is_word_character));
@@ -156,7 +156,7 @@ impl Document<'_> {
             }
             symbol => {
                 *receiver == Type::Token
-                    && (declared.space == Some(Space::Member) || matches!(symbol, Symbol::Class(_)))
+                    && (declared.namespace == Some(Namespace::Member) || matches!(symbol, Symbol::Class(_)))
             }
         };
         if let Some(declared) = meanings.find(applies) {
@@ -168,7 +168,7 @@ impl Document<'_> {
             let first = shape.with(receiver.element().unwrap_or(&Type::Never));
             first.map_or(matches!(receiver, Type::Instance(_)), |first| symbols.fits(receiver, &first))
         });
-        let is_built_in = intrinsics.is_empty() && symbols.find(name, Space::Call, self.layer).is_none();
+        let is_built_in = intrinsics.is_empty() && symbols.find(name, Namespace::Call, self.layer).is_none();
         let is_list_method = receiver.element().is_some() && crate::check::METHODS.contains(&name);
         (takes_it || is_built_in || is_list_method).then_some(Candidate::Plain(Kind::Function))
     }

@@ -8,7 +8,7 @@ use super::{Hover, Site, touches};
 use crate::check::notes::Notes;
 
 #[derive(Clone, Copy, Default)]
-struct Spread {
+struct DiceStats {
     lowest: f64,
     highest: f64,
     mean: f64,
@@ -19,18 +19,18 @@ impl Site<'_> {
     pub(super) fn dice_at(self, offset: u32, notes: &Notes) -> Option<Hover> {
         let around = notes.types.iter().filter(|(span, ty)| touches(**span, offset) && **ty == Type::Dice);
         let sums = around.filter_map(|(&span, _)| Some((span, self.sum(span)?)));
-        let (span, Spread { lowest, highest, mean }) = sums.max_by_key(|(span, _)| (span.range().len(), *span))?;
+        let (span, DiceStats { lowest, highest, mean }) = sums.max_by_key(|(span, _)| (span.range().len(), *span))?;
         let prose = format!("From {lowest} to {highest}, and {} on average.", (mean * 100.0).round() / 100.0);
         Some(Hover { bytes: self.in_file(span), code: format!("{}: Dice", self.quote(span)), prose: vec![prose] })
     }
 
-    fn sum(self, span: Span) -> Option<Spread> {
-        let (mut sum, mut is_subtracted) = (Spread::default(), false);
+    fn sum(self, span: Span) -> Option<DiceStats> {
+        let (mut sum, mut is_subtracted) = (DiceStats::default(), false);
         for token in self.tokens().into_iter().filter(|it| it.span.start >= span.start && it.span.end <= span.end) {
             let term = match (token.kind, self.source(token.span)) {
                 (TokenKind::Dice, text) => dice(text)?,
                 (TokenKind::Number, text) => {
-                    text.parse().map(|it| Spread { lowest: it, highest: it, mean: it }).ok()?
+                    text.parse().map(|it| DiceStats { lowest: it, highest: it, mean: it }).ok()?
                 }
                 (TokenKind::Symbol, sign @ ("+" | "-")) => {
                     is_subtracted ^= sign == "-";
@@ -38,18 +38,18 @@ impl Site<'_> {
                 }
                 _ => return None,
             };
-            let Spread { lowest, highest, mean } = match std::mem::take(&mut is_subtracted) {
-                true => Spread { lowest: -term.highest, highest: -term.lowest, mean: -term.mean },
+            let DiceStats { lowest, highest, mean } = match std::mem::take(&mut is_subtracted) {
+                true => DiceStats { lowest: -term.highest, highest: -term.lowest, mean: -term.mean },
                 false => term,
             };
-            sum = Spread { lowest: sum.lowest + lowest, highest: sum.highest + highest, mean: sum.mean + mean };
+            sum = DiceStats { lowest: sum.lowest + lowest, highest: sum.highest + highest, mean: sum.mean + mean };
         }
         Some(sum)
     }
 }
 
 /// None if working it out would keep the editor waiting.
-fn dice(text: &str) -> Option<Spread> {
+fn dice(text: &str) -> Option<DiceStats> {
     let (count, rest) = text.split_once('d')?;
     let (sides, keep) = rest.split_once('k').unwrap_or((rest, ""));
     let (count, sides): (u32, u32) = (if count.is_empty() { 1 } else { count.parse().ok()? }, sides.parse().ok()?);
@@ -61,7 +61,7 @@ fn dice(text: &str) -> Option<Spread> {
         Some('h') => mean_of_highest(count, sides, kept),
         Some(_) => both_ends - mean_of_highest(count, sides, kept),
     };
-    Some(Spread { lowest: kept.into(), highest: f64::from(kept) * f64::from(sides), mean })
+    Some(DiceStats { lowest: kept.into(), highest: f64::from(kept) * f64::from(sides), mean })
 }
 
 /// A kept die adds one for each face that it reaches, so this sums how many reach each face.

@@ -113,7 +113,7 @@ impl<'db> Site<'db> {
             let name = self.source(span);
             let found = match target {
                 Target::Local(declared) => mention(span, Some(local(declared)), Kind::Local),
-                Target::Part(owner) => mention(span, document.part_of(owner, name), Kind::Field),
+                Target::Member(owner) => mention(span, document.part_of(owner, name), Kind::Field),
                 Target::Intrinsic(it) => Mention { intrinsic: Some(it), ..mention(span, None, Kind::Function) },
                 Target::Offer => mention(span, document.offer(name), Kind::Rule),
                 Target::Provided => mention(span, None, Kind::Local),

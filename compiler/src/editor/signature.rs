@@ -18,7 +18,7 @@ pub struct SignatureHelp {
 }
 
 /// A bracket that is still open.
-struct Opening {
+struct OpenBracket {
     callee: Span,
     commas: usize,
     /// The name of the argument in hand.
@@ -29,11 +29,11 @@ impl Document<'_> {
     pub fn signature_help(self, offset: usize) -> Option<SignatureHelp> {
         let site = self.sites().rfind(|site| site.offset as usize <= offset)?;
         let (text, notes) = (self.text().get(site.offset as usize..offset)?, site.notes());
-        let (mut open, mut previous) = (Vec::<Opening>::new(), Span::default());
+        let (mut open, mut previous) = (Vec::<OpenBracket>::new(), Span::default());
         for token in tokens(text) {
             match (token.kind, &text[token.span.range()], open.last_mut()) {
                 (TokenKind::Symbol, "(" | "[" | "{", _) => {
-                    open.push(Opening { callee: previous, commas: 0, label: None })
+                    open.push(OpenBracket { callee: previous, commas: 0, label: None })
                 }
                 (TokenKind::Symbol, ")" | "]" | "}", _) => _ = open.pop(),
                 (TokenKind::Symbol, ",", Some(it)) => (it.commas, it.label) = (it.commas + 1, None),
@@ -42,7 +42,7 @@ impl Document<'_> {
             }
             previous = token.span;
         }
-        let call = |opening: &Opening| notes.calls.iter().find(|call| call.callee == opening.callee);
+        let call = |opening: &OpenBracket| notes.calls.iter().find(|call| call.callee == opening.callee);
         let (opening, Call { callee, signature, skipped, .. }) =
             open.iter().rev().find_map(|it| Some((it, call(it)?)))?;
         let parameters = signature.parameters.get(*skipped..)?;

@@ -16,7 +16,7 @@ impl Linker<'_> {
     pub(super) fn analyse(&mut self) {
         let Analysis { footprints, graph } = match self.pack.analyse() {
             Ok(analysis) => analysis,
-            Err(tangle) => return self.tangle(tangle),
+            Err(tangle) => return self.report_too_complex(tangle),
         };
         let constants = self.symbols.consts.iter().map(|constant| (constant.body, Demand::Pure));
         for (function, demand) in self.pack.slots().iter().map(|slot| (slot.function, slot.demand)).chain(constants) {
@@ -26,19 +26,19 @@ impl Linker<'_> {
         let recursive = self.pack.recursive_functions();
         for declaration in self.declarations {
             let (name, place) = (declaration.name().text, declaration.place(declaration.name().span));
-            let is_flawed = declaration.unit.findings.iter().any(|finding| finding.code.is_error());
-            self.unless(declaration.syntax.broken, |it| match it.symbols.declared.get(&declaration.origin) {
+            let has_errors = declaration.unit.findings.iter().any(|finding| finding.code.is_error());
+            self.suppress_if(declaration.syntax.broken, |it| match it.symbols.declared.get(&declaration.origin) {
                 Some(&Symbol::Const(index)) if recursive.contains(&it.symbols.consts[index].body) => {
                     it.report(Code::Cycle, place, format!("`{name}` depends on itself"));
                 }
-                Some(&Symbol::Class(class)) => it.unless(is_flawed, |it| it.check_fields(class, place)),
+                Some(&Symbol::Class(class)) => it.suppress_if(has_errors, |it| it.check_fields(class, place)),
                 _ => {}
             });
         }
-        self.unless(self.has_errors(), Self::check_offers);
+        self.suppress_if(self.has_errors(), Self::check_offers);
     }
 
-    fn tangle(&mut self, tangle: Tangle) {
+    fn report_too_complex(&mut self, tangle: Tangle) {
         let name = |declaration: &Linked| declaration.place(declaration.name().span);
         let declares = |it: &&Linked, class| self.symbols.declared.get(&it.origin) == Some(&Symbol::Class(class));
         let place = match tangle {
@@ -61,7 +61,7 @@ impl Linker<'_> {
             let calls = std::iter::successors(Some((id, index)), step).take(limits::CALL_DEPTH as usize);
             let (culprit, at) = calls.last().unwrap_or((id, index));
             let what = match &self.pack.functions[culprit].code[at] {
-                Instruction::Intrinsic { site, .. } => deed(site.intrinsic),
+                Instruction::Intrinsic { site, .. } => side_effect(site.intrinsic),
                 _ => "changes the game",
             };
             let cause =
@@ -139,7 +139,7 @@ impl Linker<'_> {
     }
 }
 
-fn deed(intrinsic: Intrinsic) -> &'static str {
+fn side_effect(intrinsic: Intrinsic) -> &'static str {
     use Intrinsic::*;
     match intrinsic {
         Roll | RollEach => "rolls dice",

@@ -10,12 +10,12 @@ use turnwright_runtime::intrinsics::Access;
 use turnwright_runtime::pack::*;
 
 use super::relocate::Relocation;
-use crate::check::{Part, Revision, Unit};
+use crate::check::{PackItem, Patch, Unit};
 use crate::symbols::Symbols;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct LinkSummary {
-    parts: Vec<Part>,
+    items: Vec<PackItem>,
     own_classes: Vec<Class>,
     functions: Vec<(FunctionId, FunctionSummary)>,
     /// One summary for all the activations' conditions, as the only demand on them is that they are pure.
@@ -24,7 +24,7 @@ pub struct LinkSummary {
     offers_named: BTreeSet<String>,
     /// The triggers of its named activations, which an override's `base()` may look for.
     triggers: Vec<(Arc<str>, EventId, Phase)>,
-    revision: Option<Revision>,
+    patch: Option<Patch>,
 }
 
 /// What a function does and reads, and which others it calls.
@@ -72,18 +72,18 @@ impl FunctionSummary {
 
 impl LinkSummary {
     pub fn of(symbols: &Symbols, unit: &Unit) -> LinkSummary {
-        let (nowhere, mut parts, mut free) = (Relocation::nowhere(), Vec::new(), BTreeSet::new());
+        let (without_places, mut items, mut free) = (Relocation::without_places(), Vec::new(), BTreeSet::new());
         let mut class = |class: &Class| {
             free.extend([class.on_start, class.on_end, class.on_use].into_iter().flatten());
-            Class { description: Arc::default(), ..nowhere.class(class) }
+            Class { description: Arc::default(), ..without_places.class(class) }
         };
         let own_classes = unit.own_classes.iter().map(&mut class).collect();
         let mut bodies = Vec::new();
-        for part in &unit.parts {
-            match part {
-                Part::Class(id, it) => parts.push(Part::Class(*id, class(it).into())),
-                Part::Script(Script { body, .. }) | Part::EventBody(_, body) => bodies.push(*body),
-                other => parts.push(other.clone()),
+        for item in &unit.items {
+            match item {
+                PackItem::Class(id, it) => items.push(PackItem::Class(*id, class(it).into())),
+                PackItem::Script(Script { body, .. }) | PackItem::EventBody(_, body) => bodies.push(*body),
+                other => items.push(other.clone()),
             }
         }
         let mut pure = BTreeSet::new();
@@ -113,7 +113,7 @@ impl LinkSummary {
         let named = unit.activations.iter().filter(|activation| !activation.name.is_empty());
         let triggers =
             named.flat_map(|it| it.triggers.iter().map(|on| (it.name.clone(), on.event, on.phase))).collect();
-        let revision = unit.revision.clone();
-        LinkSummary { parts, own_classes, functions, conditions, offers_made, offers_named, triggers, revision }
+        let patch = unit.patch.clone();
+        LinkSummary { items, own_classes, functions, conditions, offers_made, offers_named, triggers, patch }
     }
 }

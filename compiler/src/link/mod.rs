@@ -2,10 +2,10 @@
 
 mod analysis;
 mod link_summary;
+mod overrides;
 mod queries;
 mod relocate;
 mod report;
-mod revisions;
 mod space;
 mod tables;
 mod unnamed;
@@ -19,7 +19,7 @@ use salsa::Database as Db;
 use turnwright_grammar::ast::{self, Span};
 use turnwright_runtime::pack::*;
 
-use crate::check::{Finding, Part, Translation, Unit};
+use crate::check::{Finding, PackItem, Translation, Unit};
 use crate::database::{self, File, Project};
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::outline::name_of;
@@ -86,11 +86,11 @@ impl<'db> Linker<'db> {
         let pack = tables::empty_pack(symbols, layers.each_file().map(|(file, _)| file.path(db).clone()).collect());
         let taken = FxHashMap::default();
         let mut linker = Linker { db, symbols, declarations, pack, taken, diagnostics, has_suppressed: false };
-        for declaration in declarations.iter().filter(|it| it.unit.revision.is_none()) {
+        for declaration in declarations.iter().filter(|it| it.unit.patch.is_none()) {
             linker.add(declaration, &line_starts[declaration.file as usize]);
         }
-        for (declaration, revision) in declarations.iter().filter_map(|it| Some((it, it.unit.revision.as_ref()?))) {
-            linker.revise(declaration, revision, &line_starts[declaration.file as usize]);
+        for (declaration, patch) in declarations.iter().filter_map(|it| Some((it, it.unit.patch.as_ref()?))) {
+            linker.apply_patch(declaration, patch, &line_starts[declaration.file as usize]);
         }
         linker.title_unnamed();
         linker.check_clashes(layers);
@@ -106,10 +106,10 @@ impl<'db> Linker<'db> {
     }
 
     /// Runs a check whose findings would only echo another mistake if `is_unsure`.
-    fn unless(&mut self, is_unsure: bool, check: impl FnOnce(&mut Self)) {
+    fn suppress_if(&mut self, is_unreliable: bool, check: impl FnOnce(&mut Self)) {
         let known = self.diagnostics.len();
         check(self);
-        if is_unsure {
+        if is_unreliable {
             self.has_suppressed |= self.diagnostics.drain(known..).len() > 0;
         }
     }
@@ -147,32 +147,32 @@ impl<'db> Linker<'db> {
 
     fn add(&mut self, declaration: &Linked, line_starts: &[u32]) {
         let unit = &declaration.unit;
-        let moved = Relocation::new(self.symbols, &self.pack, declaration.file, declaration.offset, line_starts);
+        let relocation = Relocation::new(self.symbols, &self.pack, declaration.file, declaration.offset, line_starts);
         for (id, function) in &unit.shared_functions {
-            self.pack.functions[*id] = moved.function(function);
+            self.pack.functions[*id] = relocation.function(function);
         }
         for function in &unit.own_functions {
-            self.pack.functions.push(moved.function(function));
+            self.pack.functions.push(relocation.function(function));
         }
         for class in &unit.own_classes {
             let name = self.unique(format!("{}#effect", declaration.name().text), true);
-            self.pack.classes.push(Class { name, ..moved.class(class) });
+            self.pack.classes.push(Class { name, ..relocation.class(class) });
         }
-        for part in &unit.parts {
-            match part {
-                Part::Grid(grid) => self.pack.grid = *grid,
-                Part::Rename(rename) => self.pack.renames.push(rename.clone()),
-                Part::Mark(marked, visibility) => self.pack.marks.push((moved.marked(*marked), *visibility)),
-                Part::Side(index, side) => self.pack.sides[*index as usize] = side.clone(),
-                Part::Column(id, kind) => self.pack.columns[*id].kind = moved.column(kind),
-                Part::EventBody(id, body) => self.pack.events[*id].body = Some(moved.function_id(*body)),
-                Part::HostFallback(id, body) => self.pack.host_functions[*id].fallback = Some(*body),
-                Part::Class(id, class) => self.pack.classes[*id] = moved.class(class),
-                Part::Action(id, action) => self.pack.actions[*id] = moved.action(action),
-                Part::Movement { index, movement, .. } => {
-                    self.pack.movements[*index as usize] = moved.movement(movement)
+        for item in &unit.items {
+            match item {
+                PackItem::Grid(grid) => self.pack.grid = *grid,
+                PackItem::Rename(rename) => self.pack.renames.push(rename.clone()),
+                PackItem::Mark(marked, visibility) => self.pack.marks.push((relocation.marked(*marked), *visibility)),
+                PackItem::Side(index, side) => self.pack.sides[*index as usize] = side.clone(),
+                PackItem::Column(id, kind) => self.pack.columns[*id].kind = relocation.column(kind),
+                PackItem::EventBody(id, body) => self.pack.events[*id].body = Some(relocation.function_id(*body)),
+                PackItem::HostFallback(id, body) => self.pack.host_functions[*id].fallback = Some(*body),
+                PackItem::Class(id, class) => self.pack.classes[*id] = relocation.class(class),
+                PackItem::Action(id, action) => self.pack.actions[*id] = relocation.action(action),
+                PackItem::Movement { index, movement, .. } => {
+                    self.pack.movements[*index as usize] = relocation.movement(movement)
                 }
-                Part::Script(script) => _ = self.pack.scripts.push(moved.script(script)),
+                PackItem::Script(script) => _ = self.pack.scripts.push(relocation.script(script)),
             }
         }
         if let Some(Translation { language, phrases }) = &unit.translation {
@@ -180,7 +180,7 @@ impl<'db> Linker<'db> {
             self.pack.translations.entry(language.as_str().into()).or_default().extend(phrases);
         }
         for activation in &unit.activations {
-            let mut activation = moved.activation(activation);
+            let mut activation = relocation.activation(activation);
             let name = match activation.holder {
                 Holder::Class(class) => format!("{}.{}", self.pack.classes[class].name, activation.name),
                 _ => activation.name.to_string(),
@@ -191,6 +191,6 @@ impl<'db> Linker<'db> {
             }
             self.pack.activations.push(activation);
         }
-        self.list_unnamed(declaration, &moved);
+        self.list_unnamed(declaration, &relocation);
     }
 }

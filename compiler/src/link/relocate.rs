@@ -41,7 +41,7 @@ impl<'a> Relocation<'a> {
     }
 
     /// Keeps ids and forgets places.
-    pub fn nowhere() -> Relocation<'a> {
+    pub fn without_places() -> Relocation<'a> {
         let stay = Shift { from: 0, to: 0 };
         Relocation { functions: stay, classes: stay, file: 0, offset: 0, line_starts: &[], keeps_places: false }
     }

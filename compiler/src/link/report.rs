@@ -40,7 +40,7 @@ pub fn report(db: &dyn Db, project: Project, file: File, layer: Layer) -> Report
 fn check_use(db: &dyn Db, project: Project, declaration: Declaration) -> Option<Finding> {
     let DeclarationKind::Use(name) = &declaration.syntax(db).kind else { return None };
     let layers = database::layers(db, project);
-    if let Some(near) = layers.lost.get(&name.text) {
+    if let Some(near) = layers.unknown_packs.get(&name.text) {
         let mut finding =
             Finding::new(Code::UnknownPack, name.span, format!("there is no pack called `{}`", name.text));
         finding
@@ -61,9 +61,9 @@ pub fn local_diagnostics(db: &dyn Db, project: Project) -> Vec<Diagnostic> {
         for (origin, finding) in findings.iter().chain(&crate::lints::levels(db, file).mistakes) {
             let is_error = finding.code.is_error();
             errors += usize::from(is_error);
-            let advice = (is_error && errors <= SEARCHES)
-                .then(|| database::advice(db, project, Declaration::of(*origin), layer));
-            let advised = advice.into_iter().flatten().find(|it| (it.code, it.span) == (finding.code, finding.span));
+            let suggested = (is_error && errors <= SEARCHES)
+                .then(|| database::findings_with_suggestions(db, project, Declaration::of(*origin), layer));
+            let advised = suggested.into_iter().flatten().find(|it| (it.code, it.span) == (finding.code, finding.span));
             diagnostics.push(locate(db, *origin, advised.unwrap_or(finding)));
         }
     }

@@ -4,7 +4,7 @@ use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
 use super::Linker;
-use crate::check::Part;
+use crate::check::PackItem;
 use crate::diagnostic::Code;
 
 /// Puts each of `own` in the place of the row with its key, or else last.
@@ -23,8 +23,8 @@ impl Linker<'_> {
         let mut parents = vec![None; self.pack.movements.len()];
         let mut places = Vec::new();
         for declaration in self.declarations {
-            for part in &declaration.unit.parts {
-                if let &Part::Movement { index, parent, .. } = part {
+            for item in &declaration.unit.items {
+                if let &PackItem::Movement { index, parent, .. } = item {
                     parents[index as usize] = parent.map(|parent| parent as usize);
                     places.push((index as usize, declaration.place(declaration.name().span)));
                 }
@@ -55,8 +55,9 @@ impl Linker<'_> {
     /// `inside` and `terrain` mean nothing without an `area`.
     pub(super) fn check_areas(&mut self) {
         let lacks_area = |declaration: &&super::Linked| {
-            let parts = declaration.unit.parts.iter();
-            let named = parts.filter_map(|part| if let Part::Class(_, class) = part { Some(&**class) } else { None });
+            let items = declaration.unit.items.iter();
+            let named =
+                items.filter_map(|item| if let PackItem::Class(_, class) = item { Some(&**class) } else { None });
             named.chain(&declaration.unit.own_classes).any(|class| {
                 let mut above = class.parent.into_iter().flat_map(|parent| self.pack.lineage(parent));
                 !(class.is_kind || class.insides.is_empty() && class.terrain.is_empty())
@@ -65,7 +66,7 @@ impl Linker<'_> {
             })
         };
         for declaration in Vec::from_iter(self.declarations.iter().filter(lacks_area)) {
-            self.unless(declaration.syntax.broken, |it| {
+            self.suppress_if(declaration.syntax.broken, |it| {
                 let message = "this has `inside` or `terrain`, but does not say where";
                 it.report(Code::Incomplete, declaration.place(declaration.name().span), message).help =
                     Some("add a line such as `area burst(bearer, 2)`".into());

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use turnwright_runtime::pack::*;
 
 use crate::symbols::{
-    ActionInfo, ColumnInfo, ColumnSort, EventInfo, Fallback, FunctionInfo, Layer, Parameter, Signature, Space, Symbol,
-    Symbols,
+    ActionInfo, ColumnInfo, ColumnSort, EventInfo, FunctionInfo, Layer, Namespace, Parameter, ParameterDefault,
+    Signature, Symbol, Symbols,
 };
 
 fn fields(parameters: &[Parameter]) -> Vec<Field> {
     let field = |parameter: &Parameter| Field {
         name: parameter.name.as_str().into(),
         ty: parameter.ty.clone(),
-        default: if let Fallback::Call(function) = parameter.default { Some(function) } else { None },
+        default: if let ParameterDefault::Call(function) = parameter.default { Some(function) } else { None },
     };
     parameters.iter().map(field).collect()
 }
@@ -81,7 +81,7 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
 pub fn name_functions(symbols: &Symbols, pack: &mut Pack) {
     for (index, function) in symbols.functions.iter().enumerate().filter(|(_, function)| function.host.is_none()) {
         let name = function.signature.name.as_str();
-        if symbols.find(name, Space::Call, Layer::MAX) == Some(Symbol::Function(index)) {
+        if symbols.find(name, Namespace::Call, Layer::MAX) == Some(Symbol::Function(index)) {
             pack.functions[function.body].name = Some(name.into());
         }
     }

@@ -15,7 +15,7 @@ const LONGEST_QUOTE: usize = 60;
 
 impl Linker<'_> {
     /// For a declaration whose own classes and activations are the last in the pack.
-    pub(super) fn list_unnamed(&mut self, declaration: &Linked, moved: &Relocation) {
+    pub(super) fn list_unnamed(&mut self, declaration: &Linked, relocation: &Relocation) {
         let unit = &declaration.unit;
         let first_class = self.pack.classes.len() - unit.own_classes.len();
         let first_activation = self.pack.activations.len() - unit.activations.len();
@@ -39,7 +39,7 @@ impl Linker<'_> {
                 context: context.as_str().into(),
                 body: body.as_str().into(),
             };
-            self.pack.unnamed.push(Unnamed { id, place: moved.place(crate::check::place(*span)), identity });
+            self.pack.unnamed.push(Unnamed { id, place: relocation.place(crate::check::place(*span)), identity });
         }
     }
 

@@ -4,7 +4,7 @@ use turnwright_grammar::ast::{self, ActionSort};
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::builtin::{ACTIONS, ANY_ACTION, EFFECT, ITEM};
 
-use super::collect::Entry;
+use super::collect::Collected;
 use super::*;
 use crate::outline;
 
@@ -58,20 +58,21 @@ pub struct ActionInfo {
 }
 
 fn field(name: &str, ty: Type) -> Parameter {
-    Parameter { name: name.into(), ty, mutable: false, default: Fallback::Later }
+    Parameter { name: name.into(), ty, mutable: false, default: ParameterDefault::Later }
 }
 
 impl Symbols {
-    pub(super) fn declare_action(&mut self, entry: Entry, outline: &ActionOutline, holder: Holder) {
-        if outline.name.is_empty() || !self.claim(&outline.name, &[Space::Call], entry) {
+    pub(super) fn declare_action(&mut self, declaration: Collected, outline: &ActionOutline, holder: Holder) {
+        if outline.name.is_empty() || !self.claim(&outline.name, &[Namespace::Call], declaration) {
             return;
         }
-        let signature = Signature { name: outline.name.clone(), parameters: Vec::new(), broken: entry.outline.broken };
+        let signature =
+            Signature { name: outline.name.clone(), parameters: Vec::new(), broken: declaration.outline.broken };
         let event = self.events.push(EventInfo { signature, stages: Vec::new(), action: Some(self.actions.next_id()) });
         let holder = if outline.sort == ActionSort::Macro { Holder::Scene } else { holder };
-        let (outline, sort, layer) = (outline.clone(), outline.sort, entry.layer);
+        let (outline, sort, layer) = (outline.clone(), outline.sort, declaration.layer);
         self.push_variant(ACTIONS, &outline.name, outline.label.as_deref());
-        self.insert(&outline.name, Symbol::Event(event), Some(Space::Call), Some(entry));
+        self.insert(&outline.name, Symbol::Event(event), Some(Namespace::Call), Some(declaration));
         self.actions.push(ActionInfo {
             event,
             group: None,
@@ -90,7 +91,7 @@ impl Symbols {
     }
 
     pub fn action(&self, name: &str, layer: Layer) -> Option<ActionId> {
-        self.as_action(self.find(name, Space::Call, layer)?)
+        self.as_action(self.find(name, Namespace::Call, layer)?)
     }
 
     pub fn as_action(&self, symbol: Symbol) -> Option<ActionId> {
@@ -102,7 +103,7 @@ impl Symbols {
     }
 
     /// Links each action to its group, leaving out any link that would be wrong, and lays out its fields.
-    pub(super) fn settle_actions(&mut self) {
+    pub(super) fn resolve_action_groups(&mut self) {
         let written = |it: &ActionInfo| {
             let group = self.action(&it.outline.group.as_ref()?.0, it.layer)?;
             (self.actions[group].sort == ActionSort::Group && it.sort != ActionSort::Macro).then_some(group)
@@ -115,9 +116,9 @@ impl Symbols {
             let has_group = id != ANY_ACTION && self.actions[id].sort != ActionSort::Macro;
             let is_sound = |group: &ActionId| depth(id) < limits::LINEAGE && self.can_join(id, *group);
             let group = groups[id].filter(is_sound);
-            let is_lost = group.is_none() && self.actions[id].outline.group.is_some();
+            let is_unresolved = group.is_none() && self.actions[id].outline.group.is_some();
             self.actions[id].group = group.or(has_group.then_some(ANY_ACTION));
-            self.lay_out(id, is_lost);
+            self.lay_out(id, is_unresolved);
         }
     }
 
@@ -129,14 +130,14 @@ impl Symbols {
         }
     }
 
-    fn lay_out(&mut self, id: ActionId, is_lost: bool) {
+    fn lay_out(&mut self, id: ActionId, is_unresolved: bool) {
         let ActionInfo { event, group, holder, outline, layer, .. } = self.actions[id].clone();
         let (mut fields, mut inherited, mut result) = match group.map(|group| (group, &self.actions[group])) {
             Some((group, info)) => (self.action_fields(group).to_vec(), info.parameters.clone(), info.result),
             None => (opening_fields(holder), Vec::new(), None),
         };
         let position = |fields: &[Parameter], name: &str| fields.iter().position(|field| field.name == name);
-        let given = outline.group.iter().filter(|_| !is_lost).flat_map(|(_, arguments)| arguments).enumerate();
+        let given = outline.group.iter().filter(|_| !is_unresolved).flat_map(|(_, arguments)| arguments).enumerate();
         let fixed = |(index, name): (usize, &Option<String>)| match name {
             Some(name) => position(&fields, name),
             None => inherited.get(index).copied(),
@@ -161,7 +162,7 @@ impl Symbols {
         }
         inherited.retain(|index| !fixed.contains(index) && !parameters.contains(index));
         parameters.extend(inherited);
-        let is_broken = is_lost || group.is_some_and(|it| self.events[self.actions[it].event].signature.broken);
+        let is_broken = is_unresolved || group.is_some_and(|it| self.events[self.actions[it].event].signature.broken);
         (self.actions[id].parameters, self.actions[id].result) = (parameters, result);
         self.events[event].signature.parameters = fields;
         self.events[event].signature.broken |= is_broken;

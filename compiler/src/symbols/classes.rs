@@ -4,30 +4,30 @@ use turnwright_grammar::ast;
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::builtin::{CONDITIONS, EFFECT, ITEM, ITEM_KINDS};
 
-use super::collect::Entry;
+use super::collect::Collected;
 use super::*;
-use crate::outline::Form;
+use crate::outline::OutlineKind;
 
 impl Symbols {
     pub(super) fn declare_class(
         &mut self,
-        entry: Entry,
+        declaration: Collected,
         signature: Signature,
         keyword: ast::Sort,
         stacks: bool,
         activations: Vec<String>,
     ) {
-        let (sort, spaces, family): (_, &[_], _) = match keyword {
-            ast::Sort::Kind => (Sort::Item, &[Space::Type], None),
-            ast::Sort::Item => (Sort::Item, &[Space::Value], Some(ITEM_KINDS)),
-            ast::Sort::Buff => (Sort::Effect, &[Space::Value], None),
-            ast::Sort::Duration => (Sort::Duration, &[Space::Value], None),
-            ast::Sort::Condition => (Sort::Condition, &[Space::Value, Space::Member], Some(CONDITIONS)),
-            ast::Sort::Template => (Sort::Template, &[Space::Value, Space::Call], None),
+        let (sort, namespaces, family): (_, &[_], _) = match keyword {
+            ast::Sort::Kind => (Sort::Item, &[Namespace::Type], None),
+            ast::Sort::Item => (Sort::Item, &[Namespace::Value], Some(ITEM_KINDS)),
+            ast::Sort::Buff => (Sort::Effect, &[Namespace::Value], None),
+            ast::Sort::Duration => (Sort::Duration, &[Namespace::Value], None),
+            ast::Sort::Condition => (Sort::Condition, &[Namespace::Value, Namespace::Member], Some(CONDITIONS)),
+            ast::Sort::Template => (Sort::Template, &[Namespace::Value, Namespace::Call], None),
         };
-        let name = &entry.outline.name;
-        let label = entry.outline.label.clone().unwrap_or_else(|| name.clone());
-        self.declare(entry, spaces, |symbols| {
+        let name = &declaration.outline.name;
+        let label = declaration.outline.label.clone().unwrap_or_else(|| name.clone());
+        self.declare(declaration, namespaces, |symbols| {
             let variant = family.map(|family| (family, symbols.push_variant(family, name, Some(&label))));
             let is_kind = keyword == ast::Sort::Kind;
             let class = ClassInfo {
@@ -48,29 +48,28 @@ impl Symbols {
     /// Links each class to its parent, leaving out any link that would be wrong.
     ///
     /// A kind is of whichever sort its ancestors or its first descendant are.
-    pub(super) fn settle_classes(&mut self, entries: &[Entry]) {
+    pub(super) fn resolve_class_parents(&mut self, declarations: &[Collected]) {
         self.classes[EFFECT].sort = Sort::Effect;
         let mut parents: Table<ClassId, Option<ClassId>> = self.classes.iter().map(|_| None).collect();
-        for entry in entries {
-            if let (Form::Class { parent: Some(parent), .. }, Some(&Symbol::Class(id))) =
-                (&entry.outline.form, self.declared.get(&entry.origin))
+        for declaration in declarations {
+            if let (OutlineKind::Class { parent: Some(parent), .. }, Some(&Symbol::Class(id))) =
+                (&declaration.outline.form, self.declared.get(&declaration.origin))
             {
-                parents[id] = self.class(parent, entry.layer);
+                parents[id] = self.class(parent, declaration.layer);
                 self.classes[id].signature.broken |= parents[id].is_none();
             }
         }
         let line = |id| std::iter::successors(Some(id), |&id| parents[id]).take(limits::LINEAGE);
-        let mut is_settled: Table<ClassId, bool> =
+        let mut has_sort: Table<ClassId, bool> =
             self.classes.entries().map(|(id, it)| !it.is_kind || id <= EFFECT).collect();
         let kinds_last =
-            self.classes.ids().filter(|&id| !is_settled[id]).chain(self.classes.ids().filter(|&id| is_settled[id]));
+            self.classes.ids().filter(|&id| !has_sort[id]).chain(self.classes.ids().filter(|&id| has_sort[id]));
         for id in kinds_last.collect::<Vec<_>>() {
-            let Some(sort) = line(id).filter(|&it| is_settled[it]).last().map(|it| self.classes[it].sort) else {
+            let Some(sort) = line(id).filter(|&it| has_sort[it]).last().map(|it| self.classes[it].sort) else {
                 continue;
             };
             for kind in line(id) {
-                if !std::mem::replace(&mut is_settled[kind], true) && !matches!(sort, Sort::Condition | Sort::Duration)
-                {
+                if !std::mem::replace(&mut has_sort[kind], true) && !matches!(sort, Sort::Condition | Sort::Duration) {
                     self.classes[kind].sort = sort;
                 }
             }

@@ -3,11 +3,11 @@
 use turnwright_runtime::pack::builtin::{BONUSES, CATEGORIES, MOVEMENTS, SIDES};
 
 use super::*;
-use crate::outline::{self, Form, Outline};
+use crate::outline::{self, Outline, OutlineKind};
 
 /// One declaration, in the order of the program.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct Collected<'a> {
     pub origin: Origin,
     pub layer: Layer,
     pub outline: &'a Outline,
@@ -18,51 +18,67 @@ const GATHERED: [&str; 8] = ["Side", "Category", "Bonus", "Condition", "ItemKind
 
 impl Symbols {
     pub fn collect<'a>(outlines: impl Iterator<Item = (Origin, Layer, &'a Outline)>) -> Symbols {
-        let entries: Vec<_> = outlines.map(|(origin, layer, outline)| Entry { origin, layer, outline }).collect();
+        let declarations: Vec<_> =
+            outlines.map(|(origin, layer, outline)| Collected { origin, layer, outline }).collect();
         let mut symbols = Symbols::default();
         for name in GATHERED {
             let id = symbols.enums.push(Enum { name: name.into(), variants: Vec::new() });
-            symbols.insert(name, Symbol::Enum(id), Some(Space::Type), None);
+            symbols.insert(name, Symbol::Enum(id), Some(Namespace::Type), None);
         }
-        symbols.add_variant(SIDES, "unaligned", None, Some(Space::Value), None);
+        symbols.add_variant(SIDES, "unaligned", None, Some(Namespace::Value), None);
 
-        entries.iter().for_each(|&entry| symbols.declare_name(entry));
-        symbols.settle_classes(&entries);
-        entries.iter().for_each(|&entry| symbols.declare_signature(entry));
-        symbols.settle_actions();
-        symbols.declare_columns(&entries);
-        entries.iter().for_each(|&entry| symbols.declare_state(entry));
+        declarations.iter().for_each(|&declaration| symbols.declare_name(declaration));
+        symbols.resolve_class_parents(&declarations);
+        declarations.iter().for_each(|&declaration| symbols.declare_signature(declaration));
+        symbols.resolve_action_groups();
+        symbols.declare_columns(&declarations);
+        declarations.iter().for_each(|&declaration| symbols.declare_state(declaration));
         symbols
     }
 
     /// Whether a declaration may have the name. A pack may take that of a function in the prelude.
-    pub(super) fn claim(&mut self, name: &str, spaces: &[Space], entry: Entry) -> bool {
-        let is_rival = |other: &&Declared| {
-            other.space.is_some_and(|space| spaces.contains(&space))
+    pub(super) fn claim(&mut self, name: &str, namespaces: &[Namespace], declaration: Collected) -> bool {
+        let conflicts = |other: &&Declared| {
+            other.namespace.is_some_and(|namespace| namespaces.contains(&namespace))
                 && !(other.layer == 0 && matches!(other.symbol, Symbol::Function(_)))
         };
-        let is_primitive = spaces.contains(&Space::Type) && PRIMITIVES.iter().any(|(primitive, _)| *primitive == name);
-        let rival =
-            self.meanings(name, Layer::MAX).find(is_rival).map(|other| other.origin).or(is_primitive.then_some(None));
-        if let Some(rival) = rival {
-            self.clashes.entry(entry.origin).or_default().push((name.into(), rival));
+        let is_primitive =
+            namespaces.contains(&Namespace::Type) && PRIMITIVES.iter().any(|(primitive, _)| *primitive == name);
+        let earlier =
+            self.meanings(name, Layer::MAX).find(conflicts).map(|other| other.origin).or(is_primitive.then_some(None));
+        if let Some(earlier) = earlier {
+            self.clashes.entry(declaration.origin).or_default().push((name.into(), earlier));
         }
-        rival.is_none()
+        earlier.is_none()
     }
 
-    pub(super) fn insert(&mut self, name: &str, symbol: Symbol, space: Option<Space>, entry: Option<Entry>) {
-        let (layer, origin) = (entry.map_or(0, |entry| entry.layer), entry.map(|entry| entry.origin));
-        self.names.entry(name.into()).or_default().push(Declared { symbol, space, layer, origin });
+    pub(super) fn insert(
+        &mut self,
+        name: &str,
+        symbol: Symbol,
+        namespace: Option<Namespace>,
+        declaration: Option<Collected>,
+    ) {
+        let (layer, origin) =
+            (declaration.map_or(0, |declaration| declaration.layer), declaration.map(|declaration| declaration.origin));
+        self.names.entry(name.into()).or_default().push(Declared { symbol, namespace, layer, origin });
         if let Some(origin) = origin {
             self.declared.entry(origin).or_insert(symbol);
         }
     }
 
     /// Declares the entry's own name, unless it is taken.
-    pub(super) fn declare(&mut self, entry: Entry, spaces: &[Space], make: impl FnOnce(&mut Self) -> Symbol) {
-        if self.claim(&entry.outline.name, spaces, entry) {
+    pub(super) fn declare(
+        &mut self,
+        declaration: Collected,
+        namespaces: &[Namespace],
+        make: impl FnOnce(&mut Self) -> Symbol,
+    ) {
+        if self.claim(&declaration.outline.name, namespaces, declaration) {
             let symbol = make(self);
-            spaces.iter().for_each(|&space| self.insert(&entry.outline.name, symbol, Some(space), Some(entry)));
+            namespaces.iter().for_each(|&namespace| {
+                self.insert(&declaration.outline.name, symbol, Some(namespace), Some(declaration))
+            });
         }
     }
 
@@ -77,21 +93,21 @@ impl Symbols {
         family: EnumId,
         name: &str,
         label: Option<&str>,
-        space: Option<Space>,
-        entry: Option<Entry>,
+        namespace: Option<Namespace>,
+        declaration: Option<Collected>,
     ) {
-        if let Some(entry) = entry.filter(|_| self.variant(family, name).is_some()) {
+        if let Some(declaration) = declaration.filter(|_| self.variant(family, name).is_some()) {
             let is_it = |it: &&Declared| matches!(it.symbol, Symbol::Variant(id, _) if id == family);
-            let rival = self.meanings(name, Layer::MAX).find(is_it).and_then(|other| other.origin);
-            return self.clashes.entry(entry.origin).or_default().push((name.into(), rival));
+            let earlier = self.meanings(name, Layer::MAX).find(is_it).and_then(|other| other.origin);
+            return self.clashes.entry(declaration.origin).or_default().push((name.into(), earlier));
         }
         let index = self.push_variant(family, name, label);
-        self.insert(name, Symbol::Variant(family, index), space, entry);
+        self.insert(name, Symbol::Variant(family, index), namespace, declaration);
     }
 
-    fn add_variants(&mut self, family: EnumId, names: &[String], entry: Entry) {
+    fn add_variants(&mut self, family: EnumId, names: &[String], declaration: Collected) {
         for name in names.iter().filter(|name| !name.is_empty()) {
-            self.add_variant(family, name, entry.outline.label.as_deref(), None, Some(entry));
+            self.add_variant(family, name, declaration.outline.label.as_deref(), None, Some(declaration));
         }
     }
 
@@ -100,59 +116,59 @@ impl Symbols {
         FunctionId(self.function_count - 1)
     }
 
-    fn declare_name(&mut self, entry: Entry) {
-        let name = &entry.outline.name;
-        let signature = Signature { name: name.clone(), parameters: Vec::new(), broken: entry.outline.broken };
-        match &entry.outline.form {
-            Form::Grid => _ = self.grids.entry(entry.layer).or_insert(entry.origin),
-            Form::Side => self.add_variants(SIDES, std::slice::from_ref(name), entry),
-            Form::Movement => self.add_variants(MOVEMENTS, std::slice::from_ref(name), entry),
-            Form::Categories(names) => self.add_variants(CATEGORIES, names, entry),
-            Form::Bonuses(names) => self.add_variants(BONUSES, names, entry),
-            Form::Enum(variants) => {
+    fn declare_name(&mut self, declaration: Collected) {
+        let name = &declaration.outline.name;
+        let signature = Signature { name: name.clone(), parameters: Vec::new(), broken: declaration.outline.broken };
+        match &declaration.outline.form {
+            OutlineKind::Grid => _ = self.grids.entry(declaration.layer).or_insert(declaration.origin),
+            OutlineKind::Side => self.add_variants(SIDES, std::slice::from_ref(name), declaration),
+            OutlineKind::Movement => self.add_variants(MOVEMENTS, std::slice::from_ref(name), declaration),
+            OutlineKind::Categories(names) => self.add_variants(CATEGORIES, names, declaration),
+            OutlineKind::Bonuses(names) => self.add_variants(BONUSES, names, declaration),
+            OutlineKind::Enum(variants) => {
                 let enumeration = Enum { name: name.as_str().into(), variants: Vec::new() };
-                self.declare(entry, &[Space::Type], |symbols| Symbol::Enum(symbols.enums.push(enumeration)));
-                if let Some(&Symbol::Enum(id)) = self.declared.get(&entry.origin) {
-                    self.add_variants(id, variants, entry);
+                self.declare(declaration, &[Namespace::Type], |symbols| Symbol::Enum(symbols.enums.push(enumeration)));
+                if let Some(&Symbol::Enum(id)) = self.declared.get(&declaration.origin) {
+                    self.add_variants(id, variants, declaration);
                 }
             }
-            Form::Record(_) => {
-                self.declare(entry, &[Space::Type, Space::Call], |it| Symbol::Record(it.records.push(signature)))
-            }
-            Form::Event { stages, .. } => self.declare(entry, &[Space::Call], |symbols| {
+            OutlineKind::Record(_) => self.declare(declaration, &[Namespace::Type, Namespace::Call], |it| {
+                Symbol::Record(it.records.push(signature))
+            }),
+            OutlineKind::Event { stages, .. } => self.declare(declaration, &[Namespace::Call], |symbols| {
                 Symbol::Event(symbols.events.push(EventInfo { signature, stages: stages.clone(), action: None }))
             }),
-            Form::Function { role, .. } => self.declare(entry, &[Space::Call], |symbols| {
-                let host = (*role == Role::Host).then_some(HostFunctionId(symbols.host_function_count));
+            OutlineKind::Function { role, .. } => self.declare(declaration, &[Namespace::Call], |symbols| {
+                let host = (*role == FunctionRole::Host).then_some(HostFunctionId(symbols.host_function_count));
                 symbols.host_function_count += u32::from(host.is_some());
                 let body = symbols.next_function();
                 symbols.functions.push(FunctionInfo { signature, returns: Type::Unit, role: role.clone(), body, host });
                 Symbol::Function(symbols.functions.len() - 1)
             }),
-            Form::Const { literal, .. } => self.declare(entry, &[Space::Value], |symbols| {
+            OutlineKind::Const { literal, .. } => self.declare(declaration, &[Namespace::Value], |symbols| {
                 let (ty, body) = (literal.map_or(Type::Unknown, |_| Type::Int), symbols.next_function());
                 symbols.consts.push(ConstInfo { ty, literal: *literal, body });
                 Symbol::Const(symbols.consts.len() - 1)
             }),
-            Form::Class { sort, stacks, actions, activations, .. } => {
-                self.declare_class(entry, signature, *sort, *stacks, activations.clone());
-                if let Some(&Symbol::Class(class)) = self.declared.get(&entry.origin) {
-                    actions.iter().for_each(|action| self.declare_action(entry, action, Holder::Class(class)));
+            OutlineKind::Class { sort, stacks, actions, activations, .. } => {
+                self.declare_class(declaration, signature, *sort, *stacks, activations.clone());
+                if let Some(&Symbol::Class(class)) = self.declared.get(&declaration.origin) {
+                    actions.iter().for_each(|action| self.declare_action(declaration, action, Holder::Class(class)));
                 }
             }
-            Form::Action(action) => self.declare_action(entry, action, Holder::General),
-            Form::Translation => self.has_translations = true,
-            &Form::Activation { is_scene } => {
-                self.declare(entry, &[Space::Activation], |_| Symbol::Activation { is_scene })
+            OutlineKind::Action(action) => self.declare_action(declaration, action, Holder::General),
+            OutlineKind::Translation => self.has_translations = true,
+            &OutlineKind::Activation { is_scene } => {
+                self.declare(declaration, &[Namespace::Activation], |_| Symbol::Activation { is_scene })
             }
-            Form::Scene => self.declare(entry, &[Space::Scene], |_| Symbol::Scene),
+            OutlineKind::Scene => self.declare(declaration, &[Namespace::Scene], |_| Symbol::Scene),
             _ => {}
         }
     }
 
     /// A class's defaults are worked out by the engine; any other's by whoever calls it.
     pub fn parameter(&self, parameter: &outline::Parameter, layer: Layer) -> Parameter {
-        let default = if parameter.has_default { Fallback::Later } else { Fallback::Required };
+        let default = if parameter.has_default { ParameterDefault::Later } else { ParameterDefault::Required };
         Parameter {
             name: parameter.name.clone(),
             ty: self.resolve(&parameter.ty, layer),
@@ -163,59 +179,68 @@ impl Symbols {
 
     fn called_parameters(&mut self, parameters: &[outline::Parameter], layer: Layer) -> Vec<Parameter> {
         let with_default = |parameter: &outline::Parameter| {
-            let default = if parameter.has_default { Fallback::Call(self.next_function()) } else { Fallback::Required };
+            let default = if parameter.has_default {
+                ParameterDefault::Call(self.next_function())
+            } else {
+                ParameterDefault::Required
+            };
             Parameter { default, ..self.parameter(parameter, layer) }
         };
         parameters.iter().map(with_default).collect()
     }
 
-    fn declare_signature(&mut self, entry: Entry) {
-        match (&entry.outline.form, self.declared.get(&entry.origin).copied()) {
-            (Form::Record(fields), Some(Symbol::Record(id))) => {
-                self.records[id].parameters = self.called_parameters(fields, entry.layer);
+    fn declare_signature(&mut self, declaration: Collected) {
+        match (&declaration.outline.form, self.declared.get(&declaration.origin).copied()) {
+            (OutlineKind::Record(fields), Some(Symbol::Record(id))) => {
+                self.records[id].parameters = self.called_parameters(fields, declaration.layer);
             }
-            (Form::Event { fields, .. }, Some(Symbol::Event(id))) => {
-                let cancelled =
-                    Parameter { name: "cancelled".into(), ty: Type::Bool, mutable: false, default: Fallback::Later };
+            (OutlineKind::Event { fields, .. }, Some(Symbol::Event(id))) => {
+                let cancelled = Parameter {
+                    name: "cancelled".into(),
+                    ty: Type::Bool,
+                    mutable: false,
+                    default: ParameterDefault::Later,
+                };
                 self.events[id].signature.parameters =
-                    [vec![cancelled], self.called_parameters(fields, entry.layer)].concat();
+                    [vec![cancelled], self.called_parameters(fields, declaration.layer)].concat();
             }
-            (Form::Function { parameters, returns, role }, Some(Symbol::Function(index))) => {
+            (OutlineKind::Function { parameters, returns, role }, Some(Symbol::Function(index))) => {
                 let unwritten = match role {
-                    Role::Filter { .. } => Type::Bool,
-                    _ if entry.outline.broken => Type::Unknown,
+                    FunctionRole::Filter { .. } => Type::Bool,
+                    _ if declaration.outline.broken => Type::Unknown,
                     _ => Type::Unit,
                 };
-                self.functions[index].returns = returns.as_ref().map_or(unwritten, |ty| self.resolve(ty, entry.layer));
-                self.functions[index].signature.parameters = self.called_parameters(parameters, entry.layer);
+                self.functions[index].returns =
+                    returns.as_ref().map_or(unwritten, |ty| self.resolve(ty, declaration.layer));
+                self.functions[index].signature.parameters = self.called_parameters(parameters, declaration.layer);
             }
             _ => {}
         }
     }
 
     /// These may take their types from the functions and constants before them.
-    fn declare_state(&mut self, entry: Entry) {
+    fn declare_state(&mut self, declaration: Collected) {
         let variable = |symbols: &mut Self, ty| {
-            let (name, default) = (entry.outline.name.clone(), Fallback::Call(symbols.next_function()));
-            Parameter { name, ty: symbols.resolve(ty, entry.layer), mutable: true, default }
+            let (name, default) = (declaration.outline.name.clone(), ParameterDefault::Call(symbols.next_function()));
+            Parameter { name, ty: symbols.resolve(ty, declaration.layer), mutable: true, default }
         };
-        match (&entry.outline.form, self.declared.get(&entry.origin).copied()) {
-            (Form::Const { ty, .. }, Some(Symbol::Const(index))) => {
-                self.consts[index].ty = self.resolve(ty, entry.layer)
+        match (&declaration.outline.form, self.declared.get(&declaration.origin).copied()) {
+            (OutlineKind::Const { ty, .. }, Some(Symbol::Const(index))) => {
+                self.consts[index].ty = self.resolve(ty, declaration.layer)
             }
-            (Form::TokenVar(ty), _) => self.declare(entry, &[Space::Member], |symbols| {
+            (OutlineKind::TokenVar(ty), _) => self.declare(declaration, &[Namespace::Member], |symbols| {
                 let variable = variable(symbols, ty);
                 symbols.token_variables.push(variable);
                 Symbol::Variable(Variable::Token(symbols.token_variables.len() as u32 - 1))
             }),
-            (Form::SceneVar(ty), _) => self.declare(entry, &[Space::Value], |symbols| {
+            (OutlineKind::SceneVar(ty), _) => self.declare(declaration, &[Namespace::Value], |symbols| {
                 let variable = variable(symbols, ty);
                 symbols.scene_variables.push(variable);
                 Symbol::Variable(Variable::Scene(symbols.scene_variables.len() as u32 - 1))
             }),
-            (Form::Class { parameters, variables, .. }, Some(Symbol::Class(id))) => {
+            (OutlineKind::Class { parameters, variables, .. }, Some(Symbol::Class(id))) => {
                 let resolved =
-                    |list: &[outline::Parameter]| list.iter().map(|it| self.parameter(it, entry.layer)).collect();
+                    |list: &[outline::Parameter]| list.iter().map(|it| self.parameter(it, declaration.layer)).collect();
                 (self.classes[id].signature.parameters, self.classes[id].variables) =
                     (resolved(parameters), resolved(variables));
             }

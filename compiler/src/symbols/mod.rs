@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use turnwright_runtime::pack::*;
 
-use crate::outline::{Role, TypeName};
+use crate::outline::{FunctionRole, TypeName};
 pub use actions::{ActionInfo, ActionOutline};
 
 /// A declaration, by its identity in the database.
@@ -45,7 +45,7 @@ pub enum Symbol {
 
 /// Two names clash only if they share one of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
+pub enum Namespace {
     Type,
     Call,
     Value,
@@ -59,7 +59,7 @@ pub enum Space {
 pub struct Declared {
     pub symbol: Symbol,
     /// None for a variant of an `enum`, whose name any number of enums may share.
-    pub space: Option<Space>,
+    pub namespace: Option<Namespace>,
     pub layer: Layer,
     /// None for what the engine provides.
     pub origin: Option<Origin>,
@@ -94,7 +94,7 @@ pub struct Symbols {
     /// Each pack's first `grid`.
     pub grids: FxHashMap<Layer, Origin>,
     /// The `use`s that name no pack. While there are any, unknown names go unreported.
-    pub lost_packs: BTreeMap<String, Option<String>>,
+    pub unknown_packs: BTreeMap<String, Option<String>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -110,12 +110,12 @@ pub struct Parameter {
     pub name: String,
     pub ty: Type,
     pub mutable: bool,
-    pub default: Fallback,
+    pub default: ParameterDefault,
 }
 
 /// What a parameter takes when no argument is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fallback {
+pub enum ParameterDefault {
     Required,
     Call(FunctionId),
     /// The engine fills it in when the item or effect starts.
@@ -171,7 +171,7 @@ pub struct Family {
 pub struct FunctionInfo {
     pub signature: Signature,
     pub returns: Type,
-    pub role: Role,
+    pub role: FunctionRole,
     /// For a `host fn`, its fallback.
     pub body: FunctionId,
     pub host: Option<HostFunctionId>,
@@ -206,8 +206,10 @@ impl Symbols {
         self.names.get(name).into_iter().flatten().rev().filter(move |declared| declared.layer <= layer)
     }
 
-    pub fn find(&self, name: &str, space: Space, layer: Layer) -> Option<Symbol> {
-        self.meanings(name, layer).find(|declared| declared.space == Some(space)).map(|declared| declared.symbol)
+    pub fn find(&self, name: &str, namespace: Namespace, layer: Layer) -> Option<Symbol> {
+        self.meanings(name, layer)
+            .find(|declared| declared.namespace == Some(namespace))
+            .map(|declared| declared.symbol)
     }
 
     /// Every name that a layer can see, in no order.
@@ -264,7 +266,7 @@ impl Symbols {
                 .named_type(family, layer)
                 .map(|(ty, _)| ty)
                 .filter(|ty| matches!(*ty, Type::Enum(family) if self.variant(family, name).is_some())),
-            TypeName::OfCall(name) => match self.find(name, Space::Call, layer) {
+            TypeName::OfCall(name) => match self.find(name, Namespace::Call, layer) {
                 Some(Symbol::Function(index)) => Some(self.functions[index].returns.clone()),
                 Some(Symbol::Record(id)) => Some(Type::Record(id)),
                 _ => crate::check::intrinsic_named(name).and_then(|it| it.entry().returns.with(&Type::Unknown)),

@@ -21,39 +21,39 @@ use crate::positions::Lines;
 use crate::server::Server;
 use crate::workspace::Pack;
 
-pub struct Refusal(pub ErrorCode, pub String);
+pub struct RequestError(pub ErrorCode, pub String);
 
-impl From<serde_json::Error> for Refusal {
-    fn from(error: serde_json::Error) -> Refusal {
-        Refusal(ErrorCode::InvalidParams, error.to_string())
+impl From<serde_json::Error> for RequestError {
+    fn from(error: serde_json::Error) -> RequestError {
+        RequestError(ErrorCode::InvalidParams, error.to_string())
     }
 }
 
-impl From<std::io::Error> for Refusal {
-    fn from(error: std::io::Error) -> Refusal {
-        Refusal(ErrorCode::RequestFailed, error.to_string())
+impl From<std::io::Error> for RequestError {
+    fn from(error: std::io::Error) -> RequestError {
+        RequestError(ErrorCode::RequestFailed, error.to_string())
     }
 }
 
-impl From<String> for Refusal {
-    fn from(message: String) -> Refusal {
-        Refusal(ErrorCode::RequestFailed, message)
+impl From<String> for RequestError {
+    fn from(message: String) -> RequestError {
+        RequestError(ErrorCode::RequestFailed, message)
     }
 }
 
-type Answer<R> = Result<<R as Request>::Result, Refusal>;
+type Answer<R> = Result<<R as Request>::Result, RequestError>;
 
 macro_rules! route {
     ($server:ident, $request:ident: $($kind:ty => $handler:ident,)*) => {
         match $request.method.as_str() {
             $(<$kind>::METHOD => Ok(serde_json::to_value($server.$handler(serde_json::from_value($request.params)?)?)?),)*
-            other => Err(Refusal(ErrorCode::MethodNotFound, format!("there is no request called `{other}`"))),
+            other => Err(RequestError(ErrorCode::MethodNotFound, format!("there is no request called `{other}`"))),
         }
     };
 }
 
 impl Server {
-    pub fn answer(&mut self, request: lsp_server::Request) -> Result<Value, Refusal> {
+    pub fn handle_request(&mut self, request: lsp_server::Request) -> Result<Value, RequestError> {
         // A request may be about a file that is not open.
         if let Ok(uri) = serde_json::from_value(request.params["textDocument"]["uri"].clone()) {
             self.workspace.include(&files::name_of(&uri));
@@ -80,40 +80,40 @@ impl Server {
         }
     }
 
-    fn view(&self, uri: &Uri) -> Result<View<'_>, Refusal> {
+    fn request_file(&self, uri: &Uri) -> Result<RequestFile<'_>, RequestError> {
         let name = files::name_of(uri);
         let found = self.workspace.pack_of(&name).and_then(|pack| Some((pack, pack.compiler.document(&name)?)));
         let (pack, document) = found.ok_or_else(|| format!("`{name}` is not open, and cannot be read"))?;
-        Ok(View { pack, document, lines: Lines::new(document.text().clone(), self.client.encoding) })
+        Ok(RequestFile { pack, document, lines: Lines::new(document.text().clone(), self.client.encoding) })
     }
 
-    fn view_at(&self, at: &TextDocumentPositionParams) -> Result<(View<'_>, usize), Refusal> {
-        let view = self.view(&at.text_document.uri)?;
-        let offset = view.lines.offset(at.position);
-        Ok((view, offset))
+    fn request_file_at(&self, at: &TextDocumentPositionParams) -> Result<(RequestFile<'_>, usize), RequestError> {
+        let file = self.request_file(&at.text_document.uri)?;
+        let offset = file.lines.offset(at.position);
+        Ok((file, offset))
     }
 
-    pub fn places<'s>(&'s self, pack: &'s Pack) -> Places<'s> {
-        Places { server: self, pack, known: HashMap::new() }
+    pub fn locator<'s>(&'s self, pack: &'s Pack) -> Locator<'s> {
+        Locator { server: self, pack, known: HashMap::new() }
     }
 }
 
 /// The file that a request is about.
-struct View<'s> {
+struct RequestFile<'s> {
     pack: &'s Pack,
     document: Document<'s>,
     lines: Lines,
 }
 
 /// Converts places in any of a pack's files.
-pub struct Places<'s> {
+pub struct Locator<'s> {
     server: &'s Server,
     pack: &'s Pack,
     known: HashMap<Name, (Uri, Lines)>,
 }
 
-impl Places<'_> {
-    pub fn locate(&mut self, editor::Location { file, bytes }: &editor::Location) -> Result<Location, Refusal> {
+impl Locator<'_> {
+    pub fn locate(&mut self, editor::Location { file, bytes }: &editor::Location) -> Result<Location, RequestError> {
         if !self.known.contains_key(file) {
             let text = self.pack.compiler.document(file).map(|document| document.text().clone()).unwrap_or_default();
             let open = self.server.workspace.buffers.get(file).map(|buffer| buffer.uri.clone());

@@ -6,22 +6,22 @@ use lsp_types::request::{DocumentHighlightRequest, GotoDefinition, PrepareRename
 use lsp_types::*;
 use turnwright_compiler::editor::{self, Document, Reference};
 
-use super::{Answer, Refusal};
+use super::{Answer, RequestError};
 use crate::server::Server;
 
 impl Server {
     pub(super) fn definition(&mut self, params: GotoDefinitionParams) -> Answer<GotoDefinition> {
-        let (view, offset) = self.view_at(&params.text_document_position_params)?;
-        view.document.definition(offset).map(|it| Ok(self.places(view.pack).locate(&it)?.into())).transpose()
+        let (file, offset) = self.request_file_at(&params.text_document_position_params)?;
+        file.document.definition(offset).map(|it| Ok(self.locator(file.pack).locate(&it)?.into())).transpose()
     }
 
     pub(super) fn highlights(&mut self, params: DocumentHighlightParams) -> Answer<DocumentHighlightRequest> {
-        let (view, offset) = self.view_at(&params.text_document_position_params)?;
+        let (file, offset) = self.request_file_at(&params.text_document_position_params)?;
         let highlight = |Reference { location, is_declaration }| DocumentHighlight {
-            range: view.lines.range(&location.bytes),
+            range: file.lines.range(&location.bytes),
             kind: Some(if is_declaration { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ }),
         };
-        Ok(Some(view.document.highlights(offset).into_iter().map(highlight).collect()))
+        Ok(Some(file.document.highlights(offset).into_iter().map(highlight).collect()))
     }
 
     pub(super) fn references(&mut self, params: ReferenceParams) -> Answer<References> {
@@ -33,8 +33,8 @@ impl Server {
     }
 
     pub(super) fn prepare_rename(&mut self, params: TextDocumentPositionParams) -> Answer<PrepareRenameRequest> {
-        let (view, offset) = self.view_at(&params)?;
-        Ok(Some(PrepareRenameResponse::Range(view.lines.range(&view.document.prepare_rename(offset)?))))
+        let (file, offset) = self.request_file_at(&params)?;
+        Ok(Some(PrepareRenameResponse::Range(file.lines.range(&file.document.prepare_rename(offset)?))))
     }
 
     #[expect(clippy::mutable_key_type, reason = "the protocol keys edits by URI, whose hash never changes")]
@@ -53,16 +53,16 @@ impl Server {
         &mut self,
         at: &TextDocumentPositionParams,
         ask: impl Fn(Document, usize) -> Result<Vec<editor::Location>, String>,
-    ) -> Result<Vec<Location>, Refusal> {
+    ) -> Result<Vec<Location>, RequestError> {
         self.workspace.discover();
-        let (view, offset) = self.view_at(at)?;
-        let Some(definition) = view.document.definition(offset) else { return Ok(Vec::new()) };
+        let (file, offset) = self.request_file_at(at)?;
+        let Some(definition) = file.document.definition(offset) else { return Ok(Vec::new()) };
         let (mut seen, mut found) = (HashSet::new(), Vec::new());
         for pack in self.workspace.packs() {
             let Some(document) = pack.compiler.document(&definition.file) else { continue };
-            let mut places = self.places(pack);
+            let mut locator = self.locator(pack);
             for location in ask(document, definition.bytes.start)?.into_iter().filter(|it| seen.insert(it.clone())) {
-                found.push(places.locate(&location)?);
+                found.push(locator.locate(&location)?);
             }
         }
         Ok(found)

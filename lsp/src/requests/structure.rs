@@ -9,7 +9,7 @@ use lsp_types::request::{
 use lsp_types::*;
 use turnwright_compiler::editor::{self, Entry, Kind};
 
-use super::{Answer, View};
+use super::{Answer, RequestFile};
 use crate::positions::Lines;
 use crate::server::Server;
 
@@ -81,7 +81,7 @@ fn flatten(outline: Vec<Entry>) -> impl Iterator<Item = Entry> {
     })
 }
 
-impl View<'_> {
+impl RequestFile<'_> {
     fn tokens(&self, bytes: std::ops::Range<usize>) -> SemanticTokens {
         let mut last = Position::default();
         let token = |style: editor::Styled| {
@@ -101,14 +101,14 @@ impl View<'_> {
 
 impl Server {
     pub(super) fn document_symbols(&mut self, params: DocumentSymbolParams) -> Answer<DocumentSymbolRequest> {
-        let view = self.view(&params.text_document.uri)?;
-        let (outline, has_all_kinds) = (view.document.outline(), self.client.has_all_symbol_kinds);
+        let file = self.request_file(&params.text_document.uri)?;
+        let (outline, has_all_kinds) = (file.document.outline(), self.client.has_all_symbol_kinds);
         let flat = |entry: Entry| {
-            let location = Location::new(params.text_document.uri.clone(), view.lines.range(&entry.bytes));
+            let location = Location::new(params.text_document.uri.clone(), file.lines.range(&entry.bytes));
             flat_symbol(entry, location, has_all_kinds)
         };
         Ok(Some(match self.client.nests_symbols {
-            true => Vec::from_iter(outline.into_iter().map(|it| nested_symbol(it, &view.lines, has_all_kinds))).into(),
+            true => Vec::from_iter(outline.into_iter().map(|it| nested_symbol(it, &file.lines, has_all_kinds))).into(),
             false => Vec::from_iter(flatten(outline).map(flat)).into(),
         }))
     }
@@ -132,7 +132,7 @@ impl Server {
             let name = editor::Location { file: file.clone(), bytes: entry.name_bytes.clone() };
             symbols.push(flat_symbol(
                 entry,
-                self.places(pack).locate(&name)?,
+                self.locator(pack).locate(&name)?,
                 self.client.has_all_workspace_symbol_kinds,
             ));
         }
@@ -140,19 +140,19 @@ impl Server {
     }
 
     pub(super) fn all_tokens(&mut self, params: SemanticTokensParams) -> Answer<SemanticTokensFullRequest> {
-        Ok(Some(self.view(&params.text_document.uri)?.tokens(0..usize::MAX).into()))
+        Ok(Some(self.request_file(&params.text_document.uri)?.tokens(0..usize::MAX).into()))
     }
 
     pub(super) fn some_tokens(&mut self, params: SemanticTokensRangeParams) -> Answer<SemanticTokensRangeRequest> {
-        let view = self.view(&params.text_document.uri)?;
-        Ok(Some(view.tokens(view.lines.bytes(params.range)).into()))
+        let file = self.request_file(&params.text_document.uri)?;
+        Ok(Some(file.tokens(file.lines.bytes(params.range)).into()))
     }
 
     /// A closing bracket's line stays in view.
     pub(super) fn folds(&mut self, params: FoldingRangeParams) -> Answer<FoldingRangeRequest> {
-        let view = self.view(&params.text_document.uri)?;
+        let file = self.request_file(&params.text_document.uri)?;
         let fold = |editor::Fold { bytes, is_comment }| {
-            let Range { start, end } = view.lines.range(&bytes);
+            let Range { start, end } = file.lines.range(&bytes);
             let (end_line, kind) = (end.line - u32::from(!is_comment), is_comment.then_some(FoldingRangeKind::Comment));
             (end_line > start.line).then(|| FoldingRange {
                 start_line: start.line,
@@ -161,6 +161,6 @@ impl Server {
                 ..Default::default()
             })
         };
-        Ok(Some(view.document.folds().into_iter().filter_map(fold).collect()))
+        Ok(Some(file.document.folds().into_iter().filter_map(fold).collect()))
     }
 }

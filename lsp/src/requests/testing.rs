@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use turnwright_compiler::editor::{self, TestRun};
 
-use super::{Answer, Refusal};
+use super::{Answer, RequestError};
 use crate::files;
 use crate::server::Server;
 
@@ -27,13 +27,13 @@ struct Run {
 
 impl Server {
     pub(super) fn lenses(&mut self, params: CodeLensParams) -> Answer<CodeLensRequest> {
-        let (uri, view) = (&params.text_document.uri, self.view(&params.text_document.uri)?);
+        let (uri, file) = (&params.text_document.uri, self.request_file(&params.text_document.uri)?);
         let lens = |editor::Test { label, bytes }| {
             let arguments = vec![json!({ "uri": uri, "label": label, "announce": true })];
             let command = Some(Command::new("Run test".into(), RUN_TESTS.into(), Some(arguments)));
-            CodeLens { range: view.lines.range(&(bytes.start..bytes.start)), command, data: None }
+            CodeLens { range: file.lines.range(&(bytes.start..bytes.start)), command, data: None }
         };
-        Ok(Some(view.document.tests().into_iter().filter(|_| !view.document.is_embedded()).map(lens).collect()))
+        Ok(Some(file.document.tests().into_iter().filter(|_| !file.document.is_embedded()).map(lens).collect()))
     }
 
     pub(super) fn command(&mut self, params: ExecuteCommandParams) -> Answer<ExecuteCommand> {
@@ -42,20 +42,20 @@ impl Server {
             RUN_TESTS => {
                 self.run_tests(serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default())?)
             }
-            other => Err(Refusal(ErrorCode::InvalidParams, format!("there is no command called `{other}`"))),
+            other => Err(RequestError(ErrorCode::InvalidParams, format!("there is no command called `{other}`"))),
         }
         .map(|results| Some(results.into()))
     }
 
-    fn list_tests(&mut self) -> Result<Vec<Value>, Refusal> {
+    fn list_tests(&mut self) -> Result<Vec<Value>, RequestError> {
         self.workspace.discover();
         let mut found = Vec::new();
         for pack in self.workspace.packs() {
-            let mut places = self.places(pack);
+            let mut locator = self.locator(pack);
             for document in pack.documents() {
                 for editor::Test { label, bytes } in document.tests() {
                     let Location { uri, range } =
-                        places.locate(&editor::Location { file: document.path().clone(), bytes })?;
+                        locator.locate(&editor::Location { file: document.path().clone(), bytes })?;
                     found.push(json!({ "uri": uri, "label": label, "range": range }));
                 }
             }
@@ -63,22 +63,22 @@ impl Server {
         Ok(found)
     }
 
-    fn run_tests(&mut self, Run { uri, label, announce }: Run) -> Result<Vec<Value>, Refusal> {
+    fn run_tests(&mut self, Run { uri, label, announce }: Run) -> Result<Vec<Value>, RequestError> {
         let name = files::name_of(&uri);
         self.workspace.include(&name);
-        let view = self.view(&uri)?;
-        let (runs, mut places, mut results) =
-            (view.document.run_tests(label.as_deref())?, self.places(view.pack), Vec::new());
+        let file = self.request_file(&uri)?;
+        let (runs, mut locator, mut results) =
+            (file.document.run_tests(label.as_deref())?, self.locator(file.pack), Vec::new());
         for TestRun { test, failure, log } in &runs {
             let location =
-                failure.as_ref().and_then(|it| it.location.as_ref()).map(|it| places.locate(it)).transpose()?;
+                failure.as_ref().and_then(|it| it.location.as_ref()).map(|it| locator.locate(it)).transpose()?;
             let failure = failure.as_ref().map(|failure| json!({ "message": failure.message, "location": location }));
             if announce {
                 let (typ, outcome) =
                     if failure.is_some() { (MessageType::WARNING, "failed") } else { (MessageType::INFO, "passed") };
                 self.show(typ, format!("The test {outcome}."));
             }
-            let range = view.lines.range(&test.bytes);
+            let range = file.lines.range(&test.bytes);
             results.push(json!({ "uri": uri, "label": test.label, "range": range, "failure": failure, "log": log }));
         }
         if let Some(pack) = self.workspace.pack_of_mut(&name) {

@@ -33,9 +33,9 @@ fn icon(kind: Kind, has_all_kinds: bool) -> CompletionItemKind {
 
 impl Server {
     pub(super) fn completion(&mut self, params: CompletionParams) -> Answer<Completion> {
-        let (view, offset) = self.view_at(&params.text_document_position)?;
-        let editor::Completions { bytes, items, is_cut } = view.document.completions(offset);
-        let range = view.lines.range(&bytes);
+        let (file, offset) = self.request_file_at(&params.text_document_position)?;
+        let editor::Completions { bytes, items, is_cut } = file.document.completions(offset);
+        let range = file.lines.range(&bytes);
         let item = |(index, item): (usize, editor::Completion)| CompletionItem {
             kind: Some(icon(item.kind, self.client.has_all_completion_kinds)),
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
@@ -51,21 +51,21 @@ impl Server {
     }
 
     pub(super) fn hover(&mut self, params: HoverParams) -> Answer<HoverRequest> {
-        let (view, offset) = self.view_at(&params.text_document_position_params)?;
-        Ok(view.document.hover(offset).map(|editor::Hover { bytes, code, prose }| {
+        let (file, offset) = self.request_file_at(&params.text_document_position_params)?;
+        Ok(file.document.hover(offset).map(|editor::Hover { bytes, code, prose }| {
             let kind = self.client.hover_markup.clone();
             let code = if kind == MarkupKind::Markdown { format!("```rules\n{code}\n```") } else { code };
             let value = [code].into_iter().chain(prose).collect::<Vec<_>>().join("\n\n");
             Hover {
                 contents: HoverContents::Markup(MarkupContent { kind, value }),
-                range: Some(view.lines.range(&bytes)),
+                range: Some(file.lines.range(&bytes)),
             }
         }))
     }
 
     pub(super) fn signature_help(&mut self, params: SignatureHelpParams) -> Answer<SignatureHelpRequest> {
-        let (view, offset) = self.view_at(&params.text_document_position_params)?;
-        Ok(view.document.signature_help(offset).map(|editor::SignatureHelp { name, parameters, active, docs }| {
+        let (file, offset) = self.request_file_at(&params.text_document_position_params)?;
+        Ok(file.document.signature_help(offset).map(|editor::SignatureHelp { name, parameters, active, docs }| {
             let active_parameter = active.map(|active| active as u32);
             let label = format!("{name}({})", parameters.join(", "));
             let parameter = |label| ParameterInformation { label: ParameterLabel::Simple(label), documentation: None };
@@ -78,9 +78,9 @@ impl Server {
     }
 
     pub(super) fn inlay_hints(&mut self, params: InlayHintParams) -> Answer<InlayHintRequest> {
-        let view = self.view(&params.text_document.uri)?;
+        let file = self.request_file(&params.text_document.uri)?;
         let hint = |editor::Hint { offset, label, is_type }| InlayHint {
-            position: view.lines.position(offset),
+            position: file.lines.position(offset),
             label: label.into(),
             kind: Some(if is_type { InlayHintKind::TYPE } else { InlayHintKind::PARAMETER }),
             padding_left: None,
@@ -89,13 +89,13 @@ impl Server {
             tooltip: None,
             data: None,
         };
-        Ok(Some(view.document.hints(view.lines.bytes(params.range)).into_iter().map(hint).collect()))
+        Ok(Some(file.document.hints(file.lines.bytes(params.range)).into_iter().map(hint).collect()))
     }
 
     pub(super) fn format(&mut self, params: DocumentFormattingParams) -> Answer<Formatting> {
-        let view = self.view(&params.text_document.uri)?;
-        let (text, formatted) = (view.document.text(), view.document.formatted());
-        let edit = |new| vec![TextEdit::new(view.lines.range(&(0..text.len())), new)];
+        let file = self.request_file(&params.text_document.uri)?;
+        let (text, formatted) = (file.document.text(), file.document.formatted());
+        let edit = |new| vec![TextEdit::new(file.lines.range(&(0..text.len())), new)];
         Ok(formatted.filter(|new| *new != **text).map(edit))
     }
 
@@ -108,19 +108,19 @@ impl Server {
             return Ok(None);
         }
         self.workspace.check();
-        let view = self.view(&params.text_document.uri)?;
-        let (asked, mut places, mut actions) = (view.lines.bytes(params.range), self.places(view.pack), Vec::new());
-        for diagnostic in view.pack.diagnostics() {
-            let (file, bytes) = (&diagnostic.labels[0].file, &diagnostic.labels[0].bytes);
-            let is_near = file == view.document.path() && bytes.start <= asked.end && asked.start <= bytes.end;
+        let file = self.request_file(&params.text_document.uri)?;
+        let (asked, mut locator, mut actions) = (file.lines.bytes(params.range), self.locator(file.pack), Vec::new());
+        for diagnostic in file.pack.diagnostics() {
+            let (path, bytes) = (&diagnostic.labels[0].file, &diagnostic.labels[0].bytes);
+            let is_near = path == file.document.path() && bytes.start <= asked.end && asked.start <= bytes.end;
             let Some(fix) = diagnostic.fix.as_ref().filter(|_| is_near) else { continue };
-            let title = match (&view.document.text()[bytes.clone()], fix.trim()) {
+            let title = match (&file.document.text()[bytes.clone()], fix.trim()) {
                 (written, "") if fix.is_empty() => format!("Remove `{written}`"),
                 (_, "") => "Use an ordinary space".into(),
                 ("", fix) => format!("Add `{fix}`"),
                 (_, fix) => format!("Change to `{fix}`"),
             };
-            let (uri, diagnostic) = convert(diagnostic, &mut places)?;
+            let (uri, diagnostic) = convert(diagnostic, &mut locator)?;
             actions.push(CodeActionOrCommand::CodeAction(CodeAction {
                 title,
                 kind: Some(CodeActionKind::QUICKFIX),

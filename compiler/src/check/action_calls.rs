@@ -5,7 +5,7 @@ use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::action_field::*;
 use turnwright_runtime::pack::*;
 
-use super::calls::Given;
+use super::calls::CallArguments;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -17,7 +17,7 @@ struct Request {
 
 impl Checker<'_> {
     /// Gives the action's event, or `none` if it was refused or cancelled.
-    pub(super) fn take_action(&mut self, action: ActionId, given: Given) -> Value {
+    pub(super) fn take_action(&mut self, action: ActionId, given: CallArguments) -> Value {
         let Some(Request { event, fields }) = self.request(action, given) else { return self.unknown() };
         self.intrinsic(Intrinsic::TakeAction, Subject::Type(event.clone()), &Vec::from_iter(&fields), event.optional())
     }
@@ -66,11 +66,15 @@ impl Checker<'_> {
             }
         };
         let action = self.lookup(name, "action", |it, symbol| it.symbols.as_action(symbol))?;
-        self.request(action, Given { name, receiver, arguments })
+        self.request(action, CallArguments { name, receiver, arguments })
     }
 
     /// The first argument is the actor, or an item or an effect that stands for its bearer.
-    fn request(&mut self, action: ActionId, Given { name, mut receiver, mut arguments }: Given) -> Option<Request> {
+    fn request(
+        &mut self,
+        action: ActionId,
+        CallArguments { name, mut receiver, mut arguments }: CallArguments,
+    ) -> Option<Request> {
         let info = &self.symbols.actions[action];
         if info.sort == turnwright_grammar::ast::ActionSort::Group {
             self.report(Code::WrongSort, name.span, format!("`{}` is a group, so take one of its actions", name.text));
@@ -88,7 +92,7 @@ impl Checker<'_> {
                     .help(format!("name the token first, as in `{}(self)`", name.text));
                 return None;
             };
-            let first = self.needed(first, span);
+            let first = self.require_present(first, span);
             fields[SOURCE as usize] = match (&first.ty, info.holder) {
                 (&Type::Instance(class), Holder::Class(holder))
                     if self.descends(class, holder) || self.descends(holder, class) =>
@@ -104,7 +108,7 @@ impl Checker<'_> {
             signature.parameters.push(self.symbols.action_fields(action)[self.holder_field(holder)].clone());
         }
         for (value, field) in
-            self.arguments(&signature, own, Given { name, receiver, arguments }).into_iter().zip(targets)
+            self.arguments(&signature, own, CallArguments { name, receiver, arguments }).into_iter().zip(targets)
         {
             value.into_iter().for_each(|value| fields[field] = value);
         }

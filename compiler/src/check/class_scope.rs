@@ -7,29 +7,29 @@ use rustc_hash::FxHashSet;
 use turnwright_grammar::ast::{Expr, Span};
 use turnwright_runtime::pack::*;
 
-use super::places::Place;
+use super::lvalues::Lvalue;
 use super::{Checker, Value, place};
-use crate::symbols::{ClassInfo, Fallback, Parameter};
+use crate::symbols::{ClassInfo, Parameter, ParameterDefault};
 
 /// The class that code is written in.
 #[derive(Clone)]
-pub(super) struct Home {
+pub(super) struct ClassScope {
     pub class: ClassId,
-    pub outside: Outside,
+    pub enclosing: Enclosing,
 }
 
 /// How a class that is written inside other code reaches that code's names.
 #[derive(Clone)]
-pub(super) enum Outside {
+pub(super) enum Enclosing {
     /// Each that it uses becomes a field, and is copied when the effect is applied.
     Captured(Rc<[(String, Type)]>),
     /// Its first field is the effect whose `lasts` it is written in.
-    Owner(Rc<Home>),
+    Owner(Rc<ClassScope>),
 }
 
-impl Home {
-    pub fn of(class: ClassId) -> Home {
-        Home { class, outside: Outside::Captured(Rc::new([])) }
+impl ClassScope {
+    pub fn of(class: ClassId) -> ClassScope {
+        ClassScope { class, enclosing: Enclosing::Captured(Rc::new([])) }
     }
 }
 
@@ -49,7 +49,7 @@ impl Checker<'_> {
     }
 
     /// The names in scope that a part of an `apply` mentions, with their types.
-    pub(super) fn mentioned(&mut self, span: Span) -> Outside {
+    pub(super) fn capturable(&mut self, span: Span) -> Enclosing {
         let all = &self.declaration.names_in_applies;
         let from_start = &all[all.partition_point(|name| name.span.start < span.start)..];
         let written = from_start.iter().take_while(|name| name.span.end <= span.end);
@@ -57,10 +57,10 @@ impl Checker<'_> {
         let in_scope = self.body.scope.iter().map(|local| &local.name);
         let names: BTreeSet<_> = in_scope.filter(|name| written.contains(name)).cloned().collect();
         let typed = |name: String| {
-            let ty = self.trial(|it| it.read_name(&name, span).ty);
+            let ty = self.dry_run(|it| it.read_name(&name, span).ty);
             (name, ty)
         };
-        Outside::Captured(names.into_iter().map(typed).collect())
+        Enclosing::Captured(names.into_iter().map(typed).collect())
     }
 
     /// The field that holds a captured name, which is added on its first use.
@@ -68,7 +68,7 @@ impl Checker<'_> {
         let (own, name) = (self.own_index(class), format!("{HIDDEN}{name}"));
         let fields = &mut self.own_classes[own].variables;
         let index = fields.iter().position(|field| field.name == name).unwrap_or_else(|| {
-            fields.push(Parameter { name, ty, mutable: false, default: Fallback::Later });
+            fields.push(Parameter { name, ty, mutable: false, default: ParameterDefault::Later });
             fields.len() - 1
         });
         Variable::Instance(class, index as u32)
@@ -80,66 +80,70 @@ impl Checker<'_> {
             if let Some(name) = field.name.strip_prefix(HIDDEN) {
                 let value = self.read_name(name, self.body.span);
                 self.store(
-                    Place::Variable { variable: Variable::Instance(class, index), owner: draft.clone(), mutable: true },
+                    Lvalue::Variable {
+                        variable: Variable::Instance(class, index),
+                        owner: draft.clone(),
+                        mutable: true,
+                    },
                     value,
                 );
             }
         }
     }
 
-    pub(super) fn instance_type(&self, home: &Home) -> Type {
-        if self.class(home.class).sort == Sort::Condition { Type::Unit } else { Type::Instance(home.class) }
+    pub(super) fn instance_type(&self, scope: &ClassScope) -> Type {
+        if self.class(scope.class).sort == Sort::Condition { Type::Unit } else { Type::Instance(scope.class) }
     }
 
-    pub(super) fn enter(&mut self, home: &Home, bearer: &Value, this: &Value) {
-        let sort = self.class(home.class).sort;
+    pub(super) fn enter(&mut self, scope: &ClassScope, bearer: &Value, this: &Value) {
+        let sort = self.class(scope.class).sort;
         if matches!(sort, Sort::Effect | Sort::Duration) {
-            self.provide("source", Place::SourceOf(this.clone()));
+            self.provide("source", Lvalue::SourceOf(this.clone()));
         }
-        match &home.outside {
-            Outside::Owner(owner) => {
-                let variable = self.capture(home.class, "this", Type::Instance(owner.class));
-                let instance = self.load(Place::Variable { variable, owner: this.clone(), mutable: false });
+        match &scope.enclosing {
+            Enclosing::Owner(owner) => {
+                let variable = self.capture(scope.class, "this", Type::Instance(owner.class));
+                let instance = self.load(Lvalue::Variable { variable, owner: this.clone(), mutable: false });
                 return self.enter(owner, bearer, &instance);
             }
-            Outside::Captured(names) => {
+            Enclosing::Captured(names) => {
                 for (name, ty) in names.iter() {
-                    self.provide(name, Place::Captured { class: home.class, owner: this.clone(), ty: ty.clone() });
+                    self.provide(name, Lvalue::Captured { class: scope.class, owner: this.clone(), ty: ty.clone() });
                 }
             }
         }
-        self.provide("bearer", Place::Value(bearer.clone()));
+        self.provide("bearer", Lvalue::Value(bearer.clone()));
         if sort != Sort::Condition {
-            self.provide("this", Place::Value(this.clone()));
+            self.provide("this", Lvalue::Value(this.clone()));
         }
-        for (variable, field) in self.class_fields(home.class) {
-            self.provide(&field.name, Place::Variable { variable, owner: this.clone(), mutable: field.mutable });
+        for (variable, field) in self.class_fields(scope.class) {
+            self.provide(&field.name, Lvalue::Variable { variable, owner: this.clone(), mutable: field.mutable });
         }
-        let setting = &mut self.body.setting;
-        (setting.subject, setting.actor, setting.is_rule) = (Some(bearer.register), Some(bearer.register), true);
-        setting.owner = (sort == Sort::Effect).then(|| (this.clone(), false));
+        let context = &mut self.body.context;
+        (context.subject, context.actor, context.is_rule) = (Some(bearer.register), Some(bearer.register), true);
+        context.owner = (sort == Sort::Effect).then(|| (this.clone(), false));
     }
 
     /// Builds one of a class's functions. `build` has the bearer, the instance and the third argument.
     pub(super) fn member_function(
         &mut self,
-        home: &Home,
+        scope: &ClassScope,
         third: Type,
         span: Span,
         build: impl FnOnce(&mut Self, &[Value]) -> Value,
     ) -> FunctionId {
-        self.own_function(&[Type::Token, self.instance_type(home), third], span, |it, values| {
-            it.enter(home, &values[0], &values[1]);
+        self.own_function(&[Type::Token, self.instance_type(scope), third], span, |it, values| {
+            it.enter(scope, &values[0], &values[1]);
             build(it, values)
         })
     }
 
-    pub(super) fn member_value(&mut self, home: &Home, expr: &Expr, ty: &Type) -> FunctionId {
-        self.member_function(home, Type::Unit, expr.span, |it, _| it.typed(expr, ty))
+    pub(super) fn member_value(&mut self, scope: &ClassScope, expr: &Expr, ty: &Type) -> FunctionId {
+        self.member_function(scope, Type::Unit, expr.span, |it, _| it.typed(expr, ty))
     }
 
-    pub(super) fn guard(&mut self, home: &Home, condition: &Expr) -> Guard {
-        let function = self.member_value(home, condition, &Type::Bool);
+    pub(super) fn guard(&mut self, scope: &ClassScope, condition: &Expr) -> Guard {
+        let function = self.member_value(scope, condition, &Type::Bool);
         self.as_guard(function, condition)
     }
 

@@ -4,14 +4,14 @@ use turnwright_grammar::ast::{Expr, ExprKind, Name, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
-use super::code::Witness;
+use super::code::TracedRead;
 use super::lists::METHODS;
 use super::{Checker, Value, hints, narrowing};
 use crate::diagnostic::Code;
-use crate::symbols::{ColumnSort, Parameter, Space, Symbol};
+use crate::symbols::{ColumnSort, Namespace, Parameter, Symbol};
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Lvalue {
     Value(Value),
     /// A local `var`.
     Mutable(Value),
@@ -59,18 +59,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn place(&mut self, expr: &Expr, wanted: Option<&Type>) -> Place {
+    pub(super) fn lvalue(&mut self, expr: &Expr, wanted: Option<&Type>) -> Lvalue {
         match &expr.kind {
             ExprKind::Name(name) => self.name(name, wanted),
             ExprKind::Member(base, name) => self.member(base, name),
             ExprKind::Index(base, index) => self.index(base, index),
-            _ => Place::Value(self.expression(expr, wanted)),
+            _ => Lvalue::Value(self.expression(expr, wanted)),
         }
     }
 
     /// Loads the place that an expression names, at the narrowest type that it is known to have.
-    pub(super) fn read(&mut self, place: Place, expr: &Expr) -> Value {
-        let value = self.at(expr.span, |it| it.load(place));
+    pub(super) fn read(&mut self, lvalue: Lvalue, expr: &Expr) -> Value {
+        let value = self.at(expr.span, |it| it.load(lvalue));
         let value = match narrowing::path(expr).filter(|_| matches!(value.ty, Type::Optional(_) | Type::Instance(_))) {
             Some(path) => self.at(expr.span, |it| it.narrow(&path, value)),
             None => value,
@@ -87,15 +87,15 @@ impl<'a> Checker<'a> {
         value
     }
 
-    fn member(&mut self, base: &Expr, name: &Name) -> Place {
-        let place = self.place(base, None);
-        match &place {
-            _ if name.text.is_empty() => return Place::Value(self.unknown()),
-            &Place::Enum(family) if let Some(index) = self.symbols.variant(family, &name.text) => {
+    fn member(&mut self, base: &Expr, name: &Name) -> Lvalue {
+        let lvalue = self.lvalue(base, None);
+        match &lvalue {
+            _ if name.text.is_empty() => return Lvalue::Value(self.unknown()),
+            &Lvalue::Enum(family) if let Some(index) = self.symbols.variant(family, &name.text) => {
                 self.refer(name.span, Symbol::Variant(family, index));
-                return Place::Value(self.constant(Type::Enum(family), index as Word));
+                return Lvalue::Value(self.constant(Type::Enum(family), index as Word));
             }
-            &Place::Enum(family)
+            &Lvalue::Enum(family)
                 if !self.is_callable(&name.text)
                     && !METHODS.contains(&&*name.text)
                     && hints::for_member(&Type::Never.list(), &name.text).is_none() =>
@@ -103,25 +103,25 @@ impl<'a> Checker<'a> {
                 let Enum { name: owner, variants } = &self.symbols.enums[family];
                 self.report(Code::UnknownName, name.span, format!("`{owner}` has no variant called `{}`", name.text))
                     .suggest(&name.text, variants.iter().map(|variant| &*variant.name).chain(METHODS));
-                return Place::Value(self.unknown());
+                return Lvalue::Value(self.unknown());
             }
-            Place::Path { token, path, span } => {
+            Lvalue::Path { token, path, span } => {
                 let (longer, span) = (format!("{path}.{}", name.text), span.to(name.span));
                 let is_value = matches!(self.member_symbol(path), Some(Symbol::Column(_)));
                 if self.is_path(&longer) || !is_value {
-                    return Place::Path { token: token.clone(), path: longer, span };
+                    return Lvalue::Path { token: token.clone(), path: longer, span };
                 }
             }
             _ => {}
         }
-        let value = self.read(place, base);
-        let value = self.needed(value, base.span);
-        let stored = self.stored_member(&value, name).inspect(|place| self.note_member(name, place));
-        stored.unwrap_or_else(|| Place::Value(self.method(value, base.span, name, None)))
+        let value = self.read(lvalue, base);
+        let value = self.require_present(value, base.span);
+        let stored = self.stored_member(&value, name).inspect(|lvalue| self.note_member(name, lvalue));
+        stored.unwrap_or_else(|| Lvalue::Value(self.method(value, base.span, name, None)))
     }
 
     fn member_symbol(&self, path: &str) -> Option<Symbol> {
-        self.symbols.find(path, Space::Member, self.layer)
+        self.symbols.find(path, Namespace::Member, self.layer)
     }
 
     fn is_path(&self, path: &str) -> bool {
@@ -129,28 +129,27 @@ impl<'a> Checker<'a> {
     }
 
     /// A member that is a place, rather than something to call.
-    pub(super) fn stored_member(&mut self, value: &Value, name: &Name) -> Option<Place> {
+    pub(super) fn stored_member(&mut self, value: &Value, name: &Name) -> Option<Lvalue> {
         match value.ty {
             Type::Token => match self.member_symbol(&name.text) {
                 Some(symbol @ Symbol::Variable(variable)) => {
                     self.refer(name.span, symbol);
-                    Some(Place::Variable { variable, owner: value.clone(), mutable: true })
+                    Some(Lvalue::Variable { variable, owner: value.clone(), mutable: true })
                 }
-                _ => self.is_path(&name.text).then(|| Place::Path {
+                _ => self.is_path(&name.text).then(|| Lvalue::Path {
                     token: value.clone(),
                     path: name.text.clone(),
                     span: name.span,
                 }),
             },
-            Type::Instance(class) => self
-                .class_fields(class)
-                .into_iter()
-                .rev()
-                .find(|(_, field)| field.name == name.text)
-                .map(|(variable, field)| Place::Variable { variable, owner: value.clone(), mutable: field.mutable }),
+            Type::Instance(class) => {
+                self.class_fields(class).into_iter().rev().find(|(_, field)| field.name == name.text).map(
+                    |(variable, field)| Lvalue::Variable { variable, owner: value.clone(), mutable: field.mutable },
+                )
+            }
             _ => {
                 let index = self.fields(&value.ty).iter().position(|field| field.name == name.text)?;
-                Some(Place::Field { record: value.clone(), index })
+                Some(Lvalue::Field { record: value.clone(), index })
             }
         }
     }
@@ -163,25 +162,25 @@ impl<'a> Checker<'a> {
         self.lineage(class).collect::<Vec<_>>().into_iter().rev().flat_map(own).collect()
     }
 
-    fn index(&mut self, base: &Expr, index: &Expr) -> Place {
-        let place = self.place(base, None);
-        if let Place::Path { token, path, span } = &place
+    fn index(&mut self, base: &Expr, index: &Expr) -> Lvalue {
+        let lvalue = self.lvalue(base, None);
+        if let Lvalue::Path { token, path, span } = &lvalue
             && let Some(symbol @ Symbol::Family(family)) = self.member_symbol(path)
             && let Some((first, count)) = self.symbols.columns_of(symbol)
         {
             self.refer(*span, symbol);
             let member = self.typed(index, &Type::Enum(self.symbols.families[family].index));
             let member = Some(member).filter(|member| member.ty != Type::Never);
-            return Place::Column { token: token.clone(), first, count, member };
+            return Lvalue::Column { token: token.clone(), first, count, member };
         }
-        let list = self.read(place, base);
+        let list = self.read(lvalue, base);
         let element = self.element_type(&list, base.span);
         let index = if element == Type::Unknown {
             self.expression(index, Some(&element))
         } else {
             self.typed(index, &Type::Int)
         };
-        Place::Value(self.compute(element, |to| Instruction::Element {
+        Lvalue::Value(self.compute(element, |to| Instruction::Element {
             to,
             list: list.register,
             index: index.register,
@@ -189,8 +188,8 @@ impl<'a> Checker<'a> {
     }
 
     /// Takes a dotted name to be whole.
-    pub(super) fn column(&mut self, place: Place) -> Place {
-        let Place::Path { token, path, span } = place else { return place };
+    pub(super) fn column(&mut self, lvalue: Lvalue) -> Lvalue {
+        let Lvalue::Path { token, path, span } = lvalue else { return lvalue };
         let first = match self.member_symbol(&path) {
             Some(symbol @ Symbol::Column(column)) => {
                 self.refer(span, symbol);
@@ -202,10 +201,10 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 self.unknown_column(&path, span);
-                return Place::Value(self.unknown());
+                return Lvalue::Value(self.unknown());
             }
         };
-        Place::Column { token, first, count: 1, member: None }
+        Lvalue::Column { token, first, count: 1, member: None }
     }
 
     pub(super) fn unknown_column(&mut self, path: &str, span: Span) {
@@ -231,57 +230,57 @@ impl<'a> Checker<'a> {
         field.map_or(Type::Unknown, |field| field.ty.clone())
     }
 
-    pub(super) fn load(&mut self, place: Place) -> Value {
-        match self.column(place) {
-            Place::Value(value) => value,
-            Place::Mutable(variable) => self.variable(variable.ty.clone(), &variable),
-            column @ (Place::Column { .. } | Place::Path { .. }) => self.load_column(column, None),
-            Place::Variable { variable, owner, .. } => self.intrinsic(
+    pub(super) fn load(&mut self, lvalue: Lvalue) -> Value {
+        match self.column(lvalue) {
+            Lvalue::Value(value) => value,
+            Lvalue::Mutable(variable) => self.variable(variable.ty.clone(), &variable),
+            column @ (Lvalue::Column { .. } | Lvalue::Path { .. }) => self.load_column(column, None),
+            Lvalue::Variable { variable, owner, .. } => self.intrinsic(
                 Intrinsic::Variable,
                 Subject::Variable(variable),
                 &[&owner],
                 self.variable_type(variable),
             ),
-            Place::Field { record, index } => self.field(&record, index, self.fields(&record.ty)[index].ty.clone()),
-            Place::Enum(family) => {
+            Lvalue::Field { record, index } => self.field(&record, index, self.fields(&record.ty)[index].ty.clone()),
+            Lvalue::Enum(family) => {
                 let indexes = 0..self.symbols.enums[family].variants.len() as Word;
                 let variants: Vec<_> = indexes.map(|index| self.constant(Type::Enum(family), index)).collect();
                 self.list_of(Type::Enum(family), &variants)
             }
-            Place::Distance => {
+            Lvalue::Distance => {
                 let span = self.body.span;
                 let (reactor, source) = (self.read_name("self", span), self.read_name("source", span));
-                if matches!(source.ty, Type::Optional(_)) && !self.has_lost_a_name() {
+                if matches!(source.ty, Type::Optional(_)) && !self.has_unknown_name() {
                     let help = "test `source != none` first, or trigger only `by self`, `by ally` or `by hostile`";
                     self.report(Code::MaybeNone, span, "`distance` is to the source, and this event may have none")
                         .help(help);
                 }
                 self.plain(Intrinsic::Distance, &[&reactor, &source])
             }
-            Place::Captured { .. } => self.unknown(),
-            Place::SourceOf(effect) => self.plain(Intrinsic::Source, &[&effect]),
+            Lvalue::Captured { .. } => self.unknown(),
+            Lvalue::SourceOf(effect) => self.plain(Intrinsic::Source, &[&effect]),
         }
     }
 
     /// The subject and the arguments of an intrinsic that reads a column.
-    pub(super) fn column_site(&mut self, place: Place, other: Option<Value>) -> Option<(Subject, [Value; 3])> {
-        let Place::Column { token, first, count, member } = self.column(place) else { return None };
+    pub(super) fn column_site(&mut self, lvalue: Lvalue, other: Option<Value>) -> Option<(Subject, [Value; 3])> {
+        let Lvalue::Column { token, first, count, member } = self.column(lvalue) else { return None };
         Some((
             Subject::Columns { first, count },
             [token, member.unwrap_or_else(|| self.int(0)), other.unwrap_or_else(|| self.none())],
         ))
     }
 
-    pub(super) fn load_column(&mut self, place: Place, other: Option<Value>) -> Value {
-        let Place::Column { token, first, member, .. } = &place else { return self.unknown() };
+    pub(super) fn load_column(&mut self, lvalue: Lvalue, other: Option<Value>) -> Value {
+        let Lvalue::Column { token, first, member, .. } = &lvalue else { return self.unknown() };
         let info = &self.symbols.columns[*first];
-        if self.body.witnesses.is_some() && matches!(info.sort, ColumnSort::Stat { .. } | ColumnSort::Condition(_)) {
-            let site = self.column_site(place.clone(), other.clone());
+        if self.body.traced_reads.is_some() && matches!(info.sort, ColumnSort::Stat { .. } | ColumnSort::Condition(_)) {
+            let site = self.column_site(lvalue.clone(), other.clone());
             self.body
-                .witnesses
+                .traced_reads
                 .iter_mut()
                 .zip(site)
-                .for_each(|(all, (subject, values))| all.push(Witness::Stat(subject, values)));
+                .for_each(|(all, (subject, values))| all.push(TracedRead::Stat(subject, values)));
         }
         let (intrinsic, ty) = match (info.sort, &other) {
             (ColumnSort::Stat { rolled: true }, _) => (Intrinsic::Rolled, Type::Dice),
@@ -296,18 +295,18 @@ impl<'a> Checker<'a> {
                 });
             }
         };
-        let Some((subject, values)) = self.column_site(place, other) else { return self.unknown() };
+        let Some((subject, values)) = self.column_site(lvalue, other) else { return self.unknown() };
         self.intrinsic(intrinsic, subject, &values.each_ref(), ty)
     }
 
     /// The type that a place takes, or none, having said why it cannot be assigned to.
-    pub(super) fn writable(&mut self, place: &Place, span: Span) -> Option<Type> {
+    pub(super) fn writable(&mut self, lvalue: &Lvalue, span: Span) -> Option<Type> {
         let text = self.quote(span);
-        let (message, help) = match place {
-            Place::Value(Value { ty: Type::Unknown, .. }) => return None,
-            Place::Mutable(variable) => return Some(variable.ty.clone()),
-            Place::Variable { variable, mutable: true, .. } => return Some(self.variable_type(*variable)),
-            Place::Column { first, .. } => match &self.symbols.columns[*first] {
+        let (message, help) = match lvalue {
+            Lvalue::Value(Value { ty: Type::Unknown, .. }) => return None,
+            Lvalue::Mutable(variable) => return Some(variable.ty.clone()),
+            Lvalue::Variable { variable, mutable: true, .. } => return Some(self.variable_type(*variable)),
+            Lvalue::Column { first, .. } => match &self.symbols.columns[*first] {
                 info if matches!(info.sort, ColumnSort::Pool { .. }) || *first < builtin::PRESENT => {
                     return Some(info.ty.clone());
                 }
@@ -321,8 +320,8 @@ impl<'a> Checker<'a> {
                     Some("apply a buff that modifies it, or declare it as a `pool`"),
                 ),
             },
-            Place::Field { record, index } if matches!(record.ty, Type::Event(_)) => {
-                let (field, event) = (&self.fields(&record.ty)[*index], self.body.setting.event.as_ref());
+            Lvalue::Field { record, index } if matches!(record.ty, Type::Event(_)) => {
+                let (field, event) = (&self.fields(&record.ty)[*index], self.body.context.event.as_ref());
                 let is_late =
                     |(event, phase): &(Value, _)| event.register == record.register && *phase > Some(Phase::Before);
                 match field.mutable {
@@ -337,7 +336,7 @@ impl<'a> Checker<'a> {
                     true => return Some(field.ty.clone()),
                 }
             }
-            Place::Field { .. } => {
+            Lvalue::Field { .. } => {
                 (format!("`{text}` is part of a record, which cannot change"), Some("make a new record"))
             }
             _ => (format!("`{text}` cannot change"), Some("only what is declared with `var`, and pools, can")),
@@ -346,16 +345,16 @@ impl<'a> Checker<'a> {
         None
     }
 
-    pub(super) fn store(&mut self, place: Place, value: Value) {
-        let (intrinsic, subject, arguments) = match place {
-            Place::Mutable(variable) => return self.copy(&variable, &value),
-            Place::Variable { variable, owner, .. } => {
+    pub(super) fn store(&mut self, lvalue: Lvalue, value: Value) {
+        let (intrinsic, subject, arguments) = match lvalue {
+            Lvalue::Mutable(variable) => return self.copy(&variable, &value),
+            Lvalue::Variable { variable, owner, .. } => {
                 (Intrinsic::SetVariable, Subject::Variable(variable), vec![owner])
             }
-            Place::Field { record, index } => {
+            Lvalue::Field { record, index } => {
                 (Intrinsic::SetField, Subject::Field(record.ty.clone(), index as u32), vec![record])
             }
-            Place::Column { token, first, count, member } => (
+            Lvalue::Column { token, first, count, member } => (
                 Intrinsic::SetColumn,
                 Subject::Columns { first, count },
                 vec![token, member.unwrap_or_else(|| self.int(0))],

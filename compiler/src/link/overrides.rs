@@ -5,23 +5,23 @@ use turnwright_runtime::pack::*;
 
 use super::relocate::Relocation;
 use super::{Linked, Linker};
-use crate::check::{Finding, Original, Revised, Revision};
+use crate::check::{Finding, Original, Patch, PatchTarget};
 use crate::database::Layers;
 use crate::diagnostic::Code;
 
 impl Linker<'_> {
     /// Adds a declaration that changes another, once all the originals are in.
-    pub(super) fn revise(&mut self, declaration: &Linked, revision: &Revision, line_starts: &[u32]) {
-        let moved = Relocation::new(self.symbols, &self.pack, declaration.file, declaration.offset, line_starts);
+    pub(super) fn apply_patch(&mut self, declaration: &Linked, patch: &Patch, line_starts: &[u32]) {
+        let relocation = Relocation::new(self.symbols, &self.pack, declaration.file, declaration.offset, line_starts);
         let earlier = self.pack.activations.len();
         let hidden =
-            if let Revised::Class(id) = revision.target { self.pack.classes[id].clone() } else { Class::default() };
+            if let PatchTarget::Class(id) = patch.target { self.pack.classes[id].clone() } else { Class::default() };
         self.add(declaration, line_starts);
         let mut triggers = Vec::new();
-        match &revision.target {
-            Revised::Action(id) if revision.disables => self.pack.actions[*id].sort = ActionSort::Disabled,
-            Revised::Action(_) => {}
-            Revised::Activation(name) => {
+        match &patch.target {
+            PatchTarget::Action(id) if patch.disables => self.pack.actions[*id].sort = ActionSort::Disabled,
+            PatchTarget::Action(_) => {}
+            PatchTarget::Activation(name) => {
                 let Some(id) = self.pack.activations.find(|it| *it.name == **name) else { return };
                 triggers = std::mem::take(&mut self.pack.activations[id].triggers);
                 // It takes the original's name, and its place in the order.
@@ -33,7 +33,7 @@ impl Linker<'_> {
                     self.pack.activations[id] = Activation { name: old.name.clone(), label, ..new };
                 }
             }
-            Revised::Class(id) => {
+            PatchTarget::Class(id) => {
                 let is_hidden = |it: &&mut Activation| it.holder == Holder::Class(*id) && it.purpose != Purpose::Action;
                 self.pack.activations.iter_mut().take(earlier).filter(is_hidden).for_each(|it| it.triggers.clear());
                 let class = &mut self.pack.classes[*id];
@@ -41,7 +41,7 @@ impl Linker<'_> {
                 class.stacking = class.stacking.take().or(hidden.stacking.clone());
             }
         }
-        for (stub, original, span) in &revision.bases {
+        for (stub, original, span) in &patch.bases {
             let function = match original {
                 Original::Handler(name) if name == "start" => hidden.on_start,
                 Original::Handler(name) if name == "end" => hidden.on_end,
@@ -50,28 +50,28 @@ impl Linker<'_> {
                     let trigger = triggers.iter().find(|it| (it.event, it.phase) == (*event, *phase));
                     if trigger.is_none() {
                         let message =
-                            format!("`{}` does not have this trigger, so it has no body for it", revision.name.text);
+                            format!("`{}` does not have this trigger, so it has no body for it", patch.name.text);
                         self.finding(declaration, &Finding::new(Code::Misplaced, *span, message));
                     }
                     trigger.and_then(|trigger| trigger.body)
                 }
             };
             if let Some(function) = function {
-                self.pack.functions[moved.function_id(*stub)] = self.pack.functions[function].clone();
+                self.pack.functions[relocation.function_id(*stub)] = self.pack.functions[function].clone();
             }
         }
     }
 
     /// Of two overrides of one thing, one must be in a pack that uses the other's, or a third must be.
     pub(super) fn check_clashes(&mut self, layers: &Layers) {
-        let mut rivals: FxHashMap<&Revised, Vec<(&Linked, &Revision)>> = FxHashMap::default();
+        let mut competing: FxHashMap<&PatchTarget, Vec<(&Linked, &Patch)>> = FxHashMap::default();
         for declaration in self.declarations {
-            if let Some(revision) = declaration.unit.revision.as_ref().filter(|it| !it.is_partial) {
-                rivals.entry(&revision.target).or_default().push((declaration, revision));
+            if let Some(patch) = declaration.unit.patch.as_ref().filter(|it| !it.is_partial) {
+                competing.entry(&patch.target).or_default().push((declaration, patch));
             }
         }
-        for rivals in rivals.values() {
-            let Some((&(declaration, last), others)) = rivals.split_last() else { continue };
+        for competing in competing.values() {
+            let Some((&(declaration, last), others)) = competing.split_last() else { continue };
             let Some((other, rival)) = others.iter().find(|(_, it)| !layers.uses(last.layer, it.layer)) else {
                 continue;
             };

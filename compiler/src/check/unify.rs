@@ -5,15 +5,15 @@ use turnwright_runtime::pack::{Lineage, Type};
 
 use super::{Checker, Value};
 
-pub(super) struct Agreement {
+pub(super) struct CommonType {
     /// Of all the values so far.
     pub ty: Type,
     first: Span,
 }
 
-impl Agreement {
-    pub fn new() -> Agreement {
-        Agreement { ty: Type::Never, first: Span::default() }
+impl CommonType {
+    pub fn new() -> CommonType {
+        CommonType { ty: Type::Never, first: Span::default() }
     }
 
     /// What guides the next value.
@@ -24,22 +24,16 @@ impl Agreement {
 
 impl Checker<'_> {
     /// Takes in one more value, as dice if it is a number among dice.
-    pub(super) fn agree(
-        &mut self,
-        agreement: &mut Agreement,
-        value: Value,
-        wanted: Option<&Type>,
-        span: Span,
-    ) -> Value {
-        let so_far = &agreement.ty;
+    pub(super) fn unify(&mut self, common: &mut CommonType, value: Value, wanted: Option<&Type>, span: Span) -> Value {
+        let so_far = &common.ty;
         let goal = wanted.filter(|wanted| self.fits(so_far, wanted)).unwrap_or(so_far);
         let value = if self.can_fit(&value.ty, goal) { self.fit(value, goal, span) } else { value };
         if *so_far == Type::Never {
-            agreement.first = span;
+            common.first = span;
         }
-        agreement.ty = self.join(so_far, &value.ty).unwrap_or_else(|| match wanted {
+        common.ty = self.join(so_far, &value.ty).unwrap_or_else(|| match wanted {
             // It is the earlier ones that are out of step.
-            Some(wanted) if self.can_fit(&value.ty, wanted) => self.mismatch(so_far, wanted, agreement.first).ty,
+            Some(wanted) if self.can_fit(&value.ty, wanted) => self.mismatch(so_far, wanted, common.first).ty,
             _ => self.mismatch(&value.ty, goal, span).ty,
         });
         value
