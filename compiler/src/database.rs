@@ -41,7 +41,7 @@ pub struct Project {
 pub struct Declaration<'db> {
     #[returns(copy)]
     pub file: File,
-    /// Keeps its identity when others come and go around it.
+    /// Its name or label, by which salsa knows it when declarations are added or removed around it.
     pub key: String,
     #[tracked]
     pub syntax: Arc<ast::Declaration>,
@@ -112,7 +112,7 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     parsed
 }
 
-/// Tests declare nothing, so adding one leaves these equal.
+/// The outlines of a file's declarations. Tests declare nothing, so adding one leaves these equal.
 #[salsa::tracked]
 pub fn outlines(db: &dyn Db, file: File) -> Vec<(Origin, Arc<Outline>)> {
     parse(db, file).outlines.iter().filter(|(_, outline)| outline.form != OutlineKind::Nothing).cloned().collect()
@@ -126,7 +126,7 @@ pub struct Layers {
     /// Each pack's name, and the layers that it uses, directly or not.
     pub names: Vec<Arc<str>>,
     used: Vec<BTreeSet<Layer>>,
-    /// Each name that is no pack's, with the nearest that is.
+    /// Each name in a `use` that no pack has, with the most similar name that one does.
     pub unknown_packs: BTreeMap<String, Option<String>>,
     /// The `use`s that lead back to the pack they are in.
     pub circular: Vec<Origin>,
@@ -215,7 +215,7 @@ pub fn findings_with_suggestions<'db>(
     check::check(symbols(db, project), declaration.syntax(db), declaration.origin(), layer, SEARCHES).findings
 }
 
-/// A clone has none of the spare room that its vectors grew while they were built.
+/// Frees the spare capacity of every vector in a value, by cloning it.
 fn compact<T: Clone>(kept_for_long: T) -> T {
     kept_for_long.clone()
 }

@@ -117,7 +117,7 @@ impl Compiler {
         let root = self.update_package(&sources.root);
         let mut available: Vec<_> = sources.dependencies.iter().map(|package| self.update_package(package)).collect();
         available.extend(self.standard.iter().cloned());
-        // A setter always counts as a change.
+        // Salsa counts every call of a setter as a change, so each is called only for a new value.
         if *self.project.root(&self.db) != root {
             self.project.set_root(&mut self.db).to(root);
         }

@@ -14,7 +14,7 @@ use crate::symbols::Origin;
 /// A warning that is not here has the level [`LintLevel::Warn`].
 pub type Lints = BTreeMap<Code, LintLevel>;
 
-/// Each warning, by the name that a level is given to.
+/// Each warning, with the name that `allow`, `warn` and `deny` know it by, such as `never_fires`.
 fn all() -> impl Iterator<Item = (String, Code)> {
     let name = |code: Code| {
         let words = format!("{code:?}").chars().fold(String::new(), |name, letter| {
@@ -37,7 +37,7 @@ pub fn named(name: &str) -> Result<Code, String> {
 /// What the `allow`, `warn` and `deny` lines of a file say.
 #[derive(Default, PartialEq, Eq)]
 pub struct Levels {
-    /// The bytes of each declaration that has its own.
+    /// The byte range of each declaration that has such a line, and its levels.
     declarations: Vec<(Range<usize>, Lints)>,
     pub mistakes: Vec<(Origin, Finding)>,
 }

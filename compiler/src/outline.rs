@@ -56,7 +56,7 @@ pub enum OutlineKind {
         parent: Option<String>,
         stacks: bool,
         actions: Vec<ActionOutline>,
-        /// Those that have names.
+        /// The names of its named activations.
         activations: Vec<String>,
     },
     Activation {
@@ -108,7 +108,7 @@ impl TypeName {
         }
     }
 
-    /// The written type, or else what the look of the value shows.
+    /// The written type, or else the one that the value's syntax shows.
     fn of(ty: &Option<ast::Type>, value: &Expr) -> TypeName {
         ty.as_ref().map_or_else(|| TypeName::inferred(value), TypeName::written)
     }
@@ -217,7 +217,7 @@ impl Outline {
             }
             form => form,
         };
-        // A body is broken for most of the time that it is being typed, and that concerns no one else.
+        // A syntax error in the body does not count, or typing there would check every other declaration again.
         let broken = declaration.broken && declaration.text.find('{').is_none_or(|body| first_error < body);
         Outline { name, label, broken, form }
     }

@@ -35,7 +35,7 @@ impl Client {
             prepares_renames: at("/textDocument/rename/prepareSupport") == true,
             takes_code_actions: at("/textDocument/codeAction/codeActionLiteralSupport").is_object(),
             nests_symbols: at("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") == true,
-            // One that lists any kinds promises to cope with the rest.
+            // An editor that lists any kinds promises to cope with the rest.
             has_all_symbol_kinds: at("/textDocument/documentSymbol/symbolKind/valueSet").is_array(),
             has_all_workspace_symbol_kinds: at("/workspace/symbol/symbolKind/valueSet").is_array(),
             has_all_completion_kinds: at("/textDocument/completion/completionItemKind/valueSet").is_array(),

@@ -100,7 +100,7 @@ pub fn convert(
     Ok((uri, converted))
 }
 
-/// Shown where it went wrong if that is in the test, and else on the test's first word.
+/// A failed test as a diagnostic: at the fault if that is inside the test, and otherwise on its first word.
 fn failure(file: &Name, run: &TestRun, locator: &mut Locator) -> Result<Option<(Name, Uri, Diagnostic)>, RequestError> {
     let Some(failure) = &run.failure else { return Ok(None) };
     let keyword =

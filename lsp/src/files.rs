@@ -19,7 +19,7 @@ fn library() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join(concat!("turnwright-", env!("CARGO_PKG_VERSION")))
 }
 
-/// The file need not exist.
+/// The absolute path that a `file:` URI names. The file need not exist.
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     let path = Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()?;
     let unsaved = || Some(load::resolve(path.parent()?).ok()?.join(path.file_name()?));

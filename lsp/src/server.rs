@@ -96,14 +96,14 @@ impl Server {
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Err(bug()))
     }
 
-    /// For work that has no response to fail in.
+    /// Runs work that is not a request, and sends any error to the editor's log.
     fn run_or_log(&mut self, work: impl FnOnce(&mut Server) -> Result<(), RequestError>) {
         if let Err(RequestError(_, message)) = self.catch_panic(work) {
             self.notify::<notification::LogMessage>(lsp_types::LogMessageParams { typ: MessageType::ERROR, message });
         }
     }
 
-    /// If the editor has gone, the next read ends the loop.
+    /// Sends a message. A failure is ignored: the editor has gone, and the next read ends the loop.
     fn send(&self, message: impl Into<Message>) {
         _ = self.connection.sender.send(message.into());
     }

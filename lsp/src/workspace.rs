@@ -13,7 +13,7 @@ use crate::files::{self, Name};
 
 /// An open file, whose text is the editor's and not the disk's.
 pub struct Buffer {
-    /// As the editor spells it.
+    /// Its URI, as the editor spells it.
     pub uri: Uri,
     pub version: i32,
     pub text: Arc<str>,
@@ -34,7 +34,7 @@ pub struct Pack {
     pub error: Option<load::Error>,
     /// Whether it is one file, with no manifest, beside others that its author may think it can see.
     pub has_neighbours: bool,
-    /// None since it last changed.
+    /// None until it is checked again after a change.
     diagnostics: Option<Vec<Diagnostic>>,
     /// The failures since it last changed, each with the file of its test.
     pub failures: Vec<(Name, TestRun)>,

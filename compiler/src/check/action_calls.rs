@@ -69,7 +69,7 @@ impl Checker<'_> {
         self.request(action, CallArguments { name, receiver, arguments })
     }
 
-    /// The first argument is the actor, or an item or an effect that stands for its bearer.
+    /// Matches a call's arguments to the action's fields. The first is the actor, or an item or effect that it bears.
     fn request(
         &mut self,
         action: ActionId,

@@ -14,7 +14,7 @@ use crate::diagnostic::Code;
 use crate::symbols::{Namespace, Signature, Symbol};
 
 impl Checker<'_> {
-    /// `docs` are its own, or else its holder's.
+    /// Checks an action's declaration. `docs` are its own, or else its holder's.
     pub(super) fn action(&mut self, scope: Option<&ClassScope>, written: &ast::Action, docs: &str) {
         let (symbols, span) = (self.symbols, written.name.as_ref().map_or(written.keyword, |name| name.span));
         let holder = scope.map(|scope| self.class(scope.class).signature.name.clone());
@@ -106,7 +106,7 @@ impl Checker<'_> {
         });
     }
 
-    /// One of a parameter's functions, in which its own name keeps the meaning that it has outside.
+    /// Builds a parameter's default or options. The parameter's own name is not in scope there.
     fn parameter_function(&mut self, builder: &TriggerBuilder, name: &str, expr: &Expr, ty: &Type) -> FunctionId {
         self.trigger_function(builder, expr.span, |it| {
             if let Some(own) = it.body.scope.iter().rposition(|local| local.name == name) {
@@ -207,7 +207,7 @@ impl Checker<'_> {
         }
     }
 
-    /// What a caller may give, besides the actor.
+    /// The parameters that a caller may pass, besides the actor.
     pub(super) fn action_signature(&self, action: ActionId) -> Signature {
         let info = &self.symbols.actions[action];
         let event = &self.symbols.events[info.event].signature;
@@ -215,7 +215,7 @@ impl Checker<'_> {
         Signature { name: event.name.clone(), parameters, broken: event.broken }
     }
 
-    /// A clause that says what the action is, which no override changes.
+    /// Applies a clause that no override can change: `default`, `category`, `permit` or `by`.
     fn action_property(&mut self, clause: &Clause, action: &mut Action) {
         match &clause.kind {
             ClauseKind::Default => action.is_default = true,
@@ -321,7 +321,7 @@ impl Checker<'_> {
         builder.add(filter, Test::Code(test), &self.quote(condition.span), condition.span, reason);
     }
 
-    /// What a clause's `else` says, or else the usual words.
+    /// Builds the function that gives a refusal's text: the clause's `else`, or else `usual`.
     pub(super) fn reason(
         &mut self,
         builder: &TriggerBuilder,
@@ -338,7 +338,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The body of a `host action` hands it to the host.
+    /// Builds the body of a `host action`, which passes the event to the host.
     fn delegate(&mut self, builder: &mut TriggerBuilder, span: Span) {
         if builder.trigger.body.is_some() {
             self.report(Code::Misplaced, span, "the host carries this out, so it has no `do`")

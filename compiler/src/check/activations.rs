@@ -77,13 +77,14 @@ impl Checker<'_> {
             .as_deref()
             .or(name.filter(|_| activation.label.is_empty()))
             .map_or(activation.label.clone(), Into::into);
-        // A held one that has a name is described too, as an edit may give it that name or take it away.
+        // A named activation in a class is described too, so that a save survives an edit that adds or removes its
+        // name.
         if !is_override && (written.name.is_none() || matches!(reactor, Reactor::Class(_))) {
             self.describe_activation(written);
         }
     }
 
-    /// Linking completes its name.
+    /// Adds an activation with no name yet. Linking makes its name unique.
     pub(super) fn add_activation(
         &mut self,
         reactor: Reactor,
@@ -208,7 +209,7 @@ impl Checker<'_> {
         self.add_activation(builder.reactor, purpose, trigger.span, vec![builder.finish()]);
     }
 
-    /// `ends if`, which is asked at each moment that an `at` names.
+    /// Compiles a class's `ends if` lines to one activation, with a trigger for each `at` line.
     pub(super) fn ends_if(&mut self, scope: &ClassScope, members: &[Member]) {
         let tests: Vec<_> = members
             .iter()
@@ -227,7 +228,7 @@ impl Checker<'_> {
                 self.set_roles(&mut builder, own_turn, &self.quote(member.span), member.span);
             }
             builder.trigger.body = Some(self.trigger_function(&builder, member.span, |it| {
-                // No event is in sight here, so `source` keeps the meaning that it has in a buff.
+                // The author wrote no event here, so `source` means the effect's source, as elsewhere in a buff.
                 let (whose_turn, this) = (it.read_name("source", member.span), it.read_name("this", member.span));
                 it.provide("whose_turn", Lvalue::Value(whose_turn));
                 it.provide("source", Lvalue::SourceOf(this));

@@ -16,7 +16,7 @@ use crate::diagnostic::Code;
 use crate::outline;
 use crate::symbols::Symbol;
 
-/// A drafted effect, its bearer and its source.
+/// An effect that has yet to start, its bearer and its source.
 type Parties<'v> = [&'v Value; 3];
 
 /// Where a lifetime is written.
@@ -202,7 +202,7 @@ impl Checker<'_> {
         self.plain(Intrinsic::LastWhile, &[&duration, draft]);
     }
 
-    /// A duration written on the spot, as a child that ends its effect.
+    /// Compiles an inline `until` or `while` to a duration: a child instance that ends its effect.
     fn own_duration(
         &mut self,
         keyword: &str,

@@ -15,16 +15,16 @@ pub fn intrinsic_named(name: &str) -> Option<Intrinsic> {
     Intrinsic::ALL.iter().copied().find(|it| !name.is_empty() && it.entry().name == name)
 }
 
-/// What a call is given.
+/// A call's name and arguments, as written.
 pub(super) struct CallArguments<'e> {
     pub name: &'e Name,
-    /// What stands before the dot.
+    /// The value before the dot, which fills the first parameter.
     pub receiver: Option<(Value, Span)>,
     pub arguments: &'e [Argument],
 }
 
 impl Checker<'_> {
-    /// `binding` is the name that `let` gives the result.
+    /// Checks a call. `binding` is the name that `let` gives the result, which a new token takes as its own.
     pub(super) fn call_expression(&mut self, callee: &Expr, arguments: &[Argument], binding: Option<&Name>) -> Value {
         match &callee.kind {
             ExprKind::Name(name) => {
@@ -78,7 +78,7 @@ impl Checker<'_> {
         self.unit.findings.iter().any(|finding| finding.code == Code::UnknownName)
     }
 
-    /// Whether an earlier mistake may have hidden some of its fields.
+    /// Whether a syntax error in the type's declaration may have hidden some of its fields.
     pub(super) fn may_lack_fields(&self, ty: &Type) -> bool {
         match *ty {
             Type::Instance(class) => self.lineage(class).any(|class| self.class(class).signature.broken),
@@ -102,7 +102,7 @@ impl Checker<'_> {
         if is_wrong_field { self.unknown_callee(given) } else { self.call_named(given) }
     }
 
-    /// Whether what is declared with a name cannot take an event or a record, so that a field of it must be meant.
+    /// Whether `ty` is an event or a record that `name` cannot be called on, so that `value.name` must mean a field.
     fn rejects_receiver(&self, name: &str, ty: &Type) -> bool {
         let symbols = self.symbols;
         let first = match symbols.find(name, Namespace::Call, self.layer) {
@@ -167,7 +167,7 @@ impl Checker<'_> {
         self.intrinsic(Intrinsic::Raise, Subject::Type(record.ty.clone()), &[&record], record.ty.clone())
     }
 
-    /// Only a first parameter is ever generic, so its argument settles the rest.
+    /// An intrinsic's signature for a first argument of this type. Only the first parameter is ever generic.
     fn intrinsic_signature(&self, intrinsic: Intrinsic, first: &Type) -> Signature {
         let entry = intrinsic.entry();
         let parameter = |&(name, shape): &(&str, Shape)| {
@@ -232,7 +232,7 @@ impl Checker<'_> {
             values.iter().zip(&parameters[..own]).filter(is_missing).map(|(_, it)| format!("`{}`", it.name)).collect();
         let is_reported = self.unit.findings[findings..].iter().any(|finding| finding.code == Code::Arguments);
         if !missing.is_empty() && !is_reported && !signature.broken {
-            // Those after the one that was left out are in the wrong places.
+            // A missing argument shifts those after it, so their type errors would mislead.
             let is_displaced = |it: &mut Finding| {
                 given.arguments.iter().any(|argument| argument.name.is_none() && argument.value.span == it.span)
                     && it.code == Code::Mismatch

@@ -11,7 +11,7 @@ use super::lvalues::Lvalue;
 use super::{Checker, Value, place};
 use crate::symbols::{ClassInfo, Parameter, ParameterDefault};
 
-/// The class that code is written in.
+/// The class that code is written in, and how it reaches the names around it.
 #[derive(Clone)]
 pub(super) struct ClassScope {
     pub class: ClassId,
@@ -21,9 +21,9 @@ pub(super) struct ClassScope {
 /// How a class that is written inside other code reaches that code's names.
 #[derive(Clone)]
 pub(super) enum Enclosing {
-    /// Each that it uses becomes a field, and is copied when the effect is applied.
+    /// The outer names that it may capture. Each that it uses becomes a field, copied when the effect is applied.
     Captured(Rc<[(String, Type)]>),
-    /// Its first field is the effect whose `lasts` it is written in.
+    /// It shares the scope of the class whose `lasts` or `inside` it is written in. Its first field is that instance.
     Owner(Rc<ClassScope>),
 }
 
@@ -33,11 +33,11 @@ impl ClassScope {
     }
 }
 
-/// No name that an author can write starts so.
+/// The prefix of a captured name's field. No name that an author can write starts with it.
 const HIDDEN: char = '^';
 
 impl Checker<'_> {
-    /// Makes room for a class that has no name.
+    /// Reserves an id for a class that is written inline.
     pub(super) fn own_class(&mut self, sort: Sort, parent: ClassId, label: String) -> ClassId {
         self.own_classes.push(ClassInfo { label, sort, parent: Some(parent), ..ClassInfo::default() });
         self.unit.own_classes.push(Class::default());
@@ -74,7 +74,7 @@ impl Checker<'_> {
         Variable::Instance(class, index as u32)
     }
 
-    /// Gives a draft the values that its class has captured.
+    /// Copies the captured values into an effect that is about to start.
     pub(super) fn fill_captures(&mut self, class: ClassId, draft: &Value) {
         for (field, index) in self.class(class).variables.clone().iter().zip(0..) {
             if let Some(name) = field.name.strip_prefix(HIDDEN) {
@@ -95,6 +95,7 @@ impl Checker<'_> {
         if self.class(scope.class).sort == Sort::Condition { Type::Unit } else { Type::Instance(scope.class) }
     }
 
+    /// Puts a class's names in scope: `bearer`, `this`, `source`, its fields, and what it may capture.
     pub(super) fn enter(&mut self, scope: &ClassScope, bearer: &Value, this: &Value) {
         let sort = self.class(scope.class).sort;
         if matches!(sort, Sort::Effect | Sort::Duration) {
@@ -124,7 +125,7 @@ impl Checker<'_> {
         context.owner = (sort == Sort::Effect).then(|| (this.clone(), false));
     }
 
-    /// Builds one of a class's functions. `build` has the bearer, the instance and the third argument.
+    /// Builds one of a class's functions. `build` takes the bearer, the instance, and an argument of the type `third`.
     pub(super) fn member_function(
         &mut self,
         scope: &ClassScope,

@@ -12,7 +12,7 @@ use crate::diagnostic::Code;
 use crate::outline;
 use crate::symbols::{Parameter, Signature, Symbol};
 
-/// The sorts of class that can have a member, unless all can.
+/// The sorts of class that can have a member, and their description for a message. None if all can.
 fn allowed(member: &MemberKind) -> Option<(&'static [Sort], &'static str)> {
     use {MemberKind::*, Sort::*};
     Some(match member {
@@ -65,7 +65,7 @@ impl Checker<'_> {
             self.report(Code::Duplicate, name.span, format!("`{}` is already a field of its kind", name.text));
         }
         if info.sort == Sort::Effect && !info.is_kind && !self.lineage(id).any(|class| self.class(class).stacks) {
-            // Two zones from one token are two places, so neither gives way to the other.
+            // A buff that only marks an area stacks freely, so that one token can keep two zones.
             let has = |test: fn(&MemberKind) -> bool| written.members.iter().any(|member| test(&member.kind));
             let is_only_a_place =
                 has(|it| matches!(it, MemberKind::Area(_))) && !has(|it| matches!(it, MemberKind::Modifier(_)));
@@ -77,7 +77,7 @@ impl Checker<'_> {
         self.unit.items.push(PackItem::Class(id, Box::new(class)));
     }
 
-    /// Copies in all that the class's outline says.
+    /// Fills in the class's name, label, sort, parent and fields from its symbol.
     pub(super) fn finish_class(&self, id: ClassId, class: &mut Class) {
         let info = self.class(id);
         let field = |field: &Parameter| Field { name: field.name.as_str().into(), ty: field.ty.clone(), default: None };

@@ -15,13 +15,14 @@ use crate::outline::name_of;
 const MOST_FUNCTIONS: usize = 20_000;
 const INSTRUCTIONS_PER_BYTE: usize = 20;
 
+/// The function being built, and what is in scope at its current end.
 #[derive(Default)]
 pub(super) struct Body {
     registers: Vec<Type>,
     code: Vec<Instruction>,
     places: Vec<Place>,
     labels: Vec<LabelState>,
-    /// Shared by all that gives nothing. It is written only just before it is read.
+    /// The one register for every value of [`Type::Unit`]. It is written only just before it is read.
     nothing: Option<Register>,
     pub unreachable: bool,
     /// The source of the instructions now being added.
@@ -30,33 +31,34 @@ pub(super) struct Body {
     pub facts: Vec<Fact>,
     /// For each loop around here, where `continue` and `break` go.
     pub loops: Vec<(Label, Label)>,
-    /// None where `return` is not allowed.
+    /// The type that `return` takes, or none where it is not allowed.
     pub returns: Option<Type>,
     pub context: Context,
-    /// While some, the operands and stats that a condition is sure to have read.
+    /// The operands and stats that the condition being built always reads. None unless [`Checker::traced`] is running.
     pub traced_reads: Option<Vec<TracedRead>>,
 }
 
-/// What the code is part of.
+/// What the code's position in the rules implies: whose code it is, and which event it handles.
 #[derive(Clone, Default)]
 pub(super) struct Context {
     /// The token whose stats can be named bare.
     pub subject: Option<Register>,
-    /// Who is asked, and is the source of what is applied, unless the code says otherwise.
+    /// The token that `ask` and `choose` address by default, and the default source for `apply`.
     pub actor: Option<Register>,
-    /// The effect whose source is, in place of the actor, the source of what is applied.
+    /// An effect whose own source replaces the actor as the default source for `apply`.
     pub cause: Option<Value>,
-    /// The effect that owns what the code makes; and whether even what has its own duration.
+    /// The effect whose end also ends what this code applies. The flag extends that to effects with their own duration.
     pub owner: Option<(Value, bool)>,
-    /// The event, and the phase unless this is its own body.
+    /// The event being handled, and the trigger's phase. An event's own body has no phase.
     pub event: Option<(Value, Option<Phase>)>,
     /// What `base()` calls.
     pub original: Option<Original>,
     pub is_script: bool,
-    /// Whether turn commands are sure to be refused here.
+    /// Whether this is a rule's code, where commands such as `end turn` are errors.
     pub is_rule: bool,
 }
 
+/// A value that a condition read, kept to explain the result: an operand with its source, or a stat.
 pub(super) enum TracedRead {
     Operand(String, Value),
     Stat(Subject, [Value; 3]),
@@ -72,7 +74,7 @@ struct LabelState {
 }
 
 impl Checker<'_> {
-    /// Builds a function apart from the one in hand. `build` has its parameters and gives its result.
+    /// Builds a new function, then resumes the current one. `build` takes its parameters and returns its result.
     pub(super) fn function(
         &mut self,
         parameters: &[Type],
@@ -155,7 +157,7 @@ impl Checker<'_> {
         result
     }
 
-    /// Also gives what the work is sure to have read.
+    /// Runs `work`, and also returns the operands and stats that its code reads on every path.
     pub(super) fn traced<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<TracedRead>) {
         let outer = self.body.traced_reads.replace(Vec::new());
         let result = work(self);
@@ -169,7 +171,7 @@ impl Checker<'_> {
         Value { register: (self.body.registers.len() - 1) as Register, ty }
     }
 
-    /// Settles the type of a register that several branches write.
+    /// Sets the type of a register that several branches write, once all of them are known.
     pub(super) fn retype(&mut self, value: &Value, ty: Type) -> Value {
         self.body.registers[usize::from(value.register)] = ty.clone();
         Value { register: value.register, ty }
@@ -323,7 +325,7 @@ impl Checker<'_> {
         self.body.unreachable = true;
     }
 
-    /// The label must come later.
+    /// Jumps to a label if the condition equals `when`. The label must come later in the code.
     pub(super) fn branch(&mut self, condition: &Value, when: bool, label: Label) {
         self.body.labels[label.0 as usize].is_reached |= !self.body.unreachable;
         self.emit(Instruction::Branch { condition: condition.register, when, target: label.0 });

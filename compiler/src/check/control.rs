@@ -58,7 +58,7 @@ impl Checker<'_> {
         let (mut merge, known) = (self.merge(), self.body.facts.len());
         let traced_reads = self.body.traced_reads.take();
         let wanted_of_arms = if otherwise.is_some() { wanted } else { Some(&Type::Unit) };
-        // What the leading branches rule out by leaving still holds after the whole.
+        // After `if x == none { return }`, `x` is present: leading branches that all exit leave their facts behind.
         let (mut lasting, mut all_leave) = (known, true);
         for (condition, body) in branches {
             let (holds, next) = (self.condition(condition), self.label());

@@ -11,7 +11,7 @@ use crate::diagnostic::Code;
 use crate::outline::dotted;
 use crate::symbols::ColumnSort;
 
-/// What is paid from, as an author would write it elsewhere.
+/// The pool or variable that a cost is paid from, as an expression.
 fn payment_source(cost: &Cost) -> Expr {
     let names = &cost.pool.names;
     let first = Expr { span: names[0].span, kind: ExprKind::Name(names[0].clone()) };
@@ -63,7 +63,7 @@ impl Checker<'_> {
         self.distinct(&sources);
         builder.trigger.pay = paid.first().map(|first| {
             self.trigger_function(builder, first.span, |it| {
-                // Every price is settled before any is paid, as one may read another's pool.
+                // Every price is worked out before any is paid, as one may read another's pool.
                 let rests: Vec<_> = paid.iter().map(|cost| it.after_paying(cost)).collect();
                 rests.into_iter().for_each(|(lvalue, rest)| it.store(lvalue, rest));
                 it.nothing()
@@ -71,7 +71,7 @@ impl Checker<'_> {
         });
     }
 
-    /// What is paid from, and what it would then hold.
+    /// The pool or variable that a cost is paid from, and what it would hold afterwards.
     fn after_paying(&mut self, cost: &Cost) -> (Lvalue, Value) {
         let payment_source = payment_source(cost);
         let lvalue = self.lvalue(&payment_source, None);

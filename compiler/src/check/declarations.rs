@@ -1,4 +1,4 @@
-//! Each sort of declaration, and the small ones in full.
+//! Sends each declaration to its checker, and checks the simple ones: constants, functions, events, stats and pools.
 
 use turnwright_grammar::ast::{self, Binding, DeclarationKind, Expr, Name, Span};
 use turnwright_runtime::Grid;
@@ -129,7 +129,7 @@ impl Checker<'_> {
         self.unit.shared_functions.push((id, function));
     }
 
-    /// The value of something whose type others must know without reading its code.
+    /// Checks the initial value of a constant or a variable, whose type must be clear from its outline alone.
     pub(super) fn first_value(&mut self, Binding { name, ty: written, value }: &Binding, ty: &Type) -> Value {
         written.iter().for_each(|written| _ = self.written_type(written));
         let value = self.typed(value, ty);
@@ -218,7 +218,7 @@ impl Checker<'_> {
         self.unit.items.push(PackItem::EventBody(id, body));
     }
 
-    /// The fields that give tokens their roles have set types.
+    /// Checks the type of an event's `source`, `target` or `targets`, which `by` and `against` read.
     pub(super) fn check_role_field(&mut self, name: &Name, ty: &Type) {
         let wanted = match name.text.as_str() {
             "source" | "target" => Type::Token,
@@ -244,7 +244,7 @@ impl Checker<'_> {
         self.body.context.event = Some((event.clone(), phase));
     }
 
-    /// A function of a token and a member of the family.
+    /// Builds a stat's or a pool's formula. It takes the token, and for a family the member.
     fn formula(&mut self, family: &Option<ast::Family>, formula: &Expr, ty: &Type) -> FunctionId {
         let member = family.as_ref().map_or(Type::Unit, |family| self.family_index(family));
         self.own_function(&[Type::Token, member], formula.span, |it, values| {

@@ -9,7 +9,7 @@ use super::{Checker, Value};
 use crate::diagnostic::Code;
 
 impl Checker<'_> {
-    /// `wanted` only guides names and branches: the value may still be of another type.
+    /// Checks an expression. `wanted` is only a hint for names and branches: the value may be of another type.
     pub(super) fn expression(&mut self, expr: &Expr, wanted: Option<&Type>) -> Value {
         if self.is_too_large() {
             return self.unknown();
@@ -88,7 +88,7 @@ impl Checker<'_> {
         self.fits(from, to) || *from == Type::Int && *to.present() == Type::Dice
     }
 
-    /// The value as one of the type. A number serves as dice.
+    /// Converts a value to a type, or reports the mismatch. A number converts to dice.
     pub(super) fn fit(&mut self, value: Value, ty: &Type, span: Span) -> Value {
         if self.fits(&value.ty, ty) {
             return value;
@@ -129,7 +129,7 @@ impl Checker<'_> {
         self.unknown()
     }
 
-    /// A value that must not be `none`. A script knows what it has set up, and fails if it is wrong.
+    /// Requires that a value is not `none`. That is checked as a test or a scene runs, and at compile time elsewhere.
     pub(super) fn require_present(&mut self, value: Value, span: Span) -> Value {
         match &value.ty {
             Type::Optional(inner) if self.body.context.is_script && **inner != Type::Never => {

@@ -46,7 +46,7 @@ impl Checker<'_> {
             ast::Lifetime::UntilEvent(occasion) => self.plain_source(occasion.trigger.span),
             ast::Lifetime::Indefinitely(span) => self.plain_source(*span),
         });
-        // Another label may be the same effect, but another buff or condition never is.
+        // An effect stays the same one when its label changes, but not when its buff or condition does.
         let base = (!matches!(apply.what.kind, ExprKind::Text(_))).then(|| self.plain_source(apply.what.span));
         let parts = base.into_iter().chain([self.plain_source(apply.bearer.span)]).chain(lifetimes);
         let members = self.plain_members(apply.members.as_deref().unwrap_or_default());

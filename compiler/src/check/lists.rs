@@ -101,7 +101,8 @@ impl Checker<'_> {
         self.land(end);
     }
 
-    /// `sought` if the test gives that for some element, else its opposite.
+    /// Builds `any` or `all`: the result is `sought` if the test gives that for some element, and otherwise its
+    /// opposite.
     pub(super) fn any(
         &mut self,
         list: &Value,
@@ -252,7 +253,7 @@ impl Checker<'_> {
 
     /// A total of numbers, or of dice.
     fn sum(&mut self, list: &Value, element: Type, lambda: Option<Lambda>) -> Value {
-        // Which of the two is known only once the loop is built.
+        // Whether it sums numbers or dice is known only once the loop is built.
         let (zero, position, total) = (self.int(0), self.position(), self.int(0));
         let site = |intrinsic, arguments: &[Register]| {
             let site = Box::new(Site { intrinsic, subject: Subject::None, arguments: arguments.into() });

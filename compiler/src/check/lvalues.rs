@@ -1,4 +1,4 @@
-//! Things that can be read, and sometimes written: `a`, `a.b` and `a[b]`.
+//! Lvalues: the expressions `a`, `a.b` and `a[b]`, resolved to something that can be read and sometimes written.
 
 use turnwright_grammar::ast::{Expr, ExprKind, Name, Span};
 use turnwright_runtime::intrinsics::Intrinsic;
@@ -10,12 +10,13 @@ use super::{Checker, Value, hints, narrowing};
 use crate::diagnostic::Code;
 use crate::symbols::{ColumnSort, Namespace, Parameter, Symbol};
 
+/// What a name, a member or an index refers to, before any code reads or writes it.
 #[derive(Clone)]
 pub(super) enum Lvalue {
     Value(Value),
     /// A local `var`.
     Mutable(Value),
-    /// A dotted name on a token, which may not be whole yet.
+    /// The start of a dotted stat name on a token, such as `speed` in `self.speed.walk`.
     Path {
         token: Value,
         path: String,
@@ -37,9 +38,9 @@ pub(super) enum Lvalue {
         index: usize,
     },
     Enum(EnumId),
-    /// From the reactor to the event's source.
+    /// `distance` in an activation: from the reactor to the event's source.
     Distance,
-    /// Who caused this effect.
+    /// `source` in an effect: the token that applied it.
     SourceOf(Value),
     /// A name from outside an effect's block, which becomes a field when it is used.
     Captured {
@@ -68,7 +69,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Loads the place that an expression names, at the narrowest type that it is known to have.
+    /// Loads the lvalue that an expression names, at the narrowest type that it is known to have.
     pub(super) fn read(&mut self, lvalue: Lvalue, expr: &Expr) -> Value {
         let value = self.at(expr.span, |it| it.load(lvalue));
         let value = match narrowing::path(expr).filter(|_| matches!(value.ty, Type::Optional(_) | Type::Instance(_))) {
@@ -82,7 +83,7 @@ impl<'a> Checker<'a> {
     pub(super) fn read_name(&mut self, text: &str, span: Span) -> Value {
         let types = self.notes.as_mut().map(|notes| std::mem::take(&mut notes.types));
         let value = self.expression(&Expr { span, kind: ExprKind::Name(Name { text: text.into(), span }) }, None);
-        // The span holds other words, whose type this is not.
+        // The name is made up, so its type must not be recorded for the text at this span.
         self.notes.iter_mut().zip(types).for_each(|(notes, types)| notes.types = types);
         value
     }
@@ -128,7 +129,7 @@ impl<'a> Checker<'a> {
         self.symbols.prefixes.contains_key(path) || self.member_symbol(path).is_some()
     }
 
-    /// A member that is a place, rather than something to call.
+    /// Resolves `value.name` if it is a field, a variable or a stat, and not a method.
     pub(super) fn stored_member(&mut self, value: &Value, name: &Name) -> Option<Lvalue> {
         match value.ty {
             Type::Token => match self.member_symbol(&name.text) {
@@ -187,7 +188,7 @@ impl<'a> Checker<'a> {
         }))
     }
 
-    /// Takes a dotted name to be whole.
+    /// Resolves an [`Lvalue::Path`] to its column, as no more of the name follows.
     pub(super) fn column(&mut self, lvalue: Lvalue) -> Lvalue {
         let Lvalue::Path { token, path, span } = lvalue else { return lvalue };
         let first = match self.member_symbol(&path) {
@@ -299,7 +300,7 @@ impl<'a> Checker<'a> {
         self.intrinsic(intrinsic, subject, &values.each_ref(), ty)
     }
 
-    /// The type that a place takes, or none, having said why it cannot be assigned to.
+    /// The type that an lvalue can be assigned. If it is read-only, this reports why and returns none.
     pub(super) fn writable(&mut self, lvalue: &Lvalue, span: Span) -> Option<Type> {
         let text = self.quote(span);
         let (message, help) = match lvalue {

@@ -52,7 +52,7 @@ pub use translations::Translation;
 use crate::diagnostic::{Code, nearest};
 use crate::symbols::{ClassInfo, Layer, Origin, Symbol, Symbols};
 
-/// All that comes of one declaration.
+/// The result of checking one declaration: its diagnostics, its code, and what it adds to the pack.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unit {
     pub findings: Vec<Finding>,
@@ -63,7 +63,7 @@ pub struct Unit {
     pub own_functions: Vec<Function>,
     pub own_classes: Vec<Class>,
     pub activations: Vec<Activation>,
-    /// For those of its classes and activations that may have no name.
+    /// How a save identifies each of its classes and activations that may have no name.
     pub descriptions: Vec<Description>,
     pub items: Vec<PackItem>,
     pub patch: Option<Patch>,
@@ -72,7 +72,7 @@ pub struct Unit {
     pub translation: Option<Translation>,
 }
 
-/// Something for one of the pack's tables.
+/// A row, or a value, that a declaration adds to one of the pack's tables.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PackItem {
     Grid(Grid),
@@ -83,7 +83,7 @@ pub enum PackItem {
     Class(ClassId, Box<Class>),
     Action(ActionId, Box<Action>),
     Script(Script),
-    /// With its own lines only.
+    /// A movement type before it inherits its parent's lines.
     Movement {
         index: u32,
         parent: Option<u32>,
@@ -104,9 +104,9 @@ pub struct Finding {
     pub related: Option<(Origin, String)>,
     pub help: Option<String>,
     pub fix: Option<String>,
-    /// All that could have been written, when the word is the editor's cursor.
+    /// The completions, when the unknown word is the editor's cursor.
     pub choices: Vec<String>,
-    /// Whether to pass over the search for what a misspelt word meant.
+    /// Whether [`Finding::suggest`] skips its search, which is slow, for what a misspelt word meant.
     skips_suggestions: bool,
 }
 
@@ -160,9 +160,9 @@ struct Checker<'a> {
     declaration: &'a ast::Declaration,
     layer: Layer,
     unit: Unit,
-    /// One for each of the unit's own classes.
+    /// The signature of each class that the unit defines inline, in the order of [`Unit::own_classes`].
     own_classes: Vec<ClassInfo>,
-    /// In all the unit's own functions so far.
+    /// How many instructions the unit's own functions have so far.
     instructions: usize,
     /// The function being built.
     body: Body,
@@ -170,7 +170,7 @@ struct Checker<'a> {
     is_dry_run: bool,
     /// How many of its first findings may search for what a misspelt word meant.
     searches: usize,
-    /// Some while an editor is asking.
+    /// What is recorded for an editor. None in an ordinary check.
     notes: Option<notes::Notes>,
 }
 

@@ -107,7 +107,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A wildcard matches the numbers among the stats that start so, in this pack or any that uses it.
+    /// The stats that a modifier alters. `speed.*` matches each numeric stat with that prefix, in any pack in use.
     fn targets(&mut self, path: &Path) -> Vec<ColumnId> {
         let (symbols, name) = (self.symbols, dotted(path));
         if path.wildcard {

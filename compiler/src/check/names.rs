@@ -12,9 +12,9 @@ use crate::symbols::{ColumnSort, Declared, Namespace, PRIMITIVES, Symbol};
 pub(super) struct Local {
     pub name: String,
     pub lvalue: Lvalue,
-    /// Where it was declared, until it is read.
+    /// Where to warn that it is unused. None once it has been read.
     pub unread: Option<ast::Span>,
-    /// Kept only for an editor.
+    /// Where it was declared. This is recorded only for an editor.
     pub declared: Option<ast::Span>,
 }
 
@@ -81,7 +81,7 @@ impl Checker<'_> {
             Some(&Type::Enum(family)) => self.meanings(name).find(|it| self.family_of(it) == Some(family)),
             _ => None,
         };
-        // A bare condition is whether the subject has it only where nothing else would do.
+        // A bare condition, such as `prone`, means "the subject has it" only where a `Bool` is wanted.
         let is_condition = self.meanings(name).any(|it| self.family_of(it) == Some(builtin::CONDITIONS));
         let is_variant = wanted_variant.is_some() || is_condition && wanted != Some(&Type::Bool);
         if let Some(register) = self.body.context.subject.filter(|_| !is_variant)
@@ -312,7 +312,7 @@ impl<'a> Checker<'a> {
         self.symbols.meanings(&name.text, self.layer).collect::<Vec<_>>().into_iter()
     }
 
-    /// Names to suggest, if they are going to be searched.
+    /// The visible names that pass a test, as candidates for a suggestion. Empty if no suggestion will be made.
     pub(super) fn names_where<F: Fn(&Declared) -> bool>(&self, wanted: F) -> std::vec::IntoIter<&'a str> {
         let most = match self.notes {
             Some(_) if self.declaration.text.contains(super::notes::CURSOR) => usize::MAX,

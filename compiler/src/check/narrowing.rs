@@ -9,6 +9,7 @@ use turnwright_runtime::pack::{ClassId, Lineage, Subject, Type};
 
 use super::{Checker, Value};
 
+/// What is known of the value at a [`path`].
 #[derive(Clone)]
 pub(super) struct Fact {
     path: String,
@@ -43,7 +44,8 @@ fn starts_with(path: &str, start: &str) -> bool {
     path.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// A chain of names. `event.source` and `source` are the same, as are `this.uses` and `uses`.
+/// The key for facts about an expression such as `a.b.c`. `event.source` has that of `source`, and `this.uses` that of
+/// `uses`.
 pub(super) fn path(expr: &Expr) -> Option<String> {
     match &expr.kind {
         ExprKind::Name(name) => Some(name.text.clone()),

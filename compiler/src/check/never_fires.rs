@@ -1,4 +1,4 @@
-//! Finds the `when`s that contradict themselves, from their look alone.
+//! Warns of `when` clauses that contradict one another, judged by their syntax alone.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::operators::conjuncts;
 use crate::diagnostic::Code;
 use crate::outline::literal;
 
-/// The numbers that something can still be. True is 1 and false is 0.
+/// The lowest and highest values that an expression can have. True is 1 and false is 0.
 type Range = (i64, i64);
 
 const ANY: Range = (i64::MIN, i64::MAX);

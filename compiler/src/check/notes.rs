@@ -1,4 +1,4 @@
-//! What the checker learns on its way that only an editor wants. An ordinary check notes nothing.
+//! What the checker records for an editor: names, types, calls and completions. An ordinary check records nothing.
 //!
 //! A construct that finds its names through `refer`, `lookup`, `bind` and `name`, and offers
 //! `suggest` when one is unknown, has hover, definition, rename and completion with no more work.
@@ -12,7 +12,7 @@ use super::lvalues::Lvalue;
 use super::{Checker, Value};
 use crate::symbols::{Layer, Origin, Signature, Symbol, Symbols};
 
-/// Stands in the text where completion is asked for. Whatever is suggested for it can go there.
+/// A placeholder name, inserted where completion is asked for. The checker's suggestions for it are the completions.
 pub const CURSOR: &str = "zz_cursor_zz";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Target {
     Intrinsic(Intrinsic),
     /// An activation with an offer, or its item.
     Offer,
-    /// Such as `self`, which nobody declares.
+    /// A name that the language provides, such as `self`.
     Provided,
 }
 
@@ -41,7 +41,7 @@ pub struct Call {
 #[derive(Default)]
 pub struct Notes {
     pub mentions: Vec<(Span, Target)>,
-    /// Those of the declaration's own classes are given as the nearest named ancestor's.
+    /// The type of each expression. An inline class shows as its nearest named ancestor.
     pub types: FxHashMap<Span, Type>,
     pub calls: Vec<Call>,
     /// What can stand at the [`CURSOR`].
@@ -67,7 +67,7 @@ pub fn annotate(symbols: &Symbols, declaration: &ast::Declaration, origin: Origi
 }
 
 impl Checker<'_> {
-    /// Names that the checker makes up are not in the text, and are left out.
+    /// Records what a name refers to, unless the checker made the name up.
     pub(super) fn note(&mut self, name: &Name, target: Target) {
         let written = self.source(name.span);
         if let Some(notes) = self.notes.as_mut().filter(|_| written == name.text && !written.is_empty()) {

@@ -146,7 +146,7 @@ impl Checker<'_> {
         self.arithmetic(&first, operation, &second)
     }
 
-    /// Notes a value for explaining a condition, unless the source already shows it.
+    /// Records an operand's value for the explanation of a condition, unless it is a literal or a variant.
     fn trace_operand(&mut self, expr: &Expr, value: &Value) {
         let is_variant =
             matches!((&expr.kind, &value.ty), (ExprKind::Name(name), Type::Enum(_)) if !self.is_local(&name.text));
@@ -195,7 +195,7 @@ impl Checker<'_> {
         if equal { same } else { self.not(&same) }
     }
 
-    /// An absent value is nothing at all, so `is` is false of it.
+    /// Checks `value is what`, which is false when the value is `none`.
     pub(super) fn is(&mut self, expr: &Expr, negated: bool, what: &Name) -> Value {
         let value = self.value(expr, None);
         self.trace_operand(expr, &value);

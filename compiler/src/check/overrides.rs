@@ -11,16 +11,16 @@ use crate::diagnostic::Code;
 use crate::outline::dotted;
 use crate::symbols::{Layer, Symbol};
 
-/// A change to something that is declared elsewhere, which linking makes.
+/// An `override` or a `disable`, which the linker applies to the original declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Patch {
     pub target: PatchTarget,
     pub name: Name,
     pub layer: Layer,
     pub disables: bool,
-    /// It applies only `when` something holds, so it can stand beside others.
+    /// Whether it has a `when`, and so does not clash with other overrides of the same action.
     pub is_partial: bool,
-    /// Functions that do nothing until linking makes each a copy of its original.
+    /// An empty function for each `base()`, which the linker replaces with a copy of the original.
     pub bases: Vec<(FunctionId, Original, Span)>,
 }
 
@@ -35,7 +35,7 @@ pub enum PatchTarget {
 /// What `base()` calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Original {
-    /// Whichever body lies beneath as the game stands, and the field that takes its result.
+    /// The next body down among the action's overrides, found at run time. `result` is the field that it sets.
     Action {
         result: Option<usize>,
     },
@@ -45,7 +45,7 @@ pub enum Original {
 }
 
 impl Checker<'_> {
-    /// `home` is the class that it is written in.
+    /// Checks an `override`. `scope` is the class that it is written in, if any.
     pub(super) fn overriding(&mut self, scope: Option<&ClassScope>, written: &Override, span: Span) {
         match (written, scope) {
             (Override::Missing, _) => {}

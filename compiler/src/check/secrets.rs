@@ -17,7 +17,7 @@ pub(super) struct LoopSecrecy {
 }
 
 impl Checker<'_> {
-    /// Records the word before a declaration, which `symbol` is the meaning of.
+    /// Records the `secret`, `private` or `public` before the declaration of `symbol`.
     pub(super) fn mark_declaration(&mut self, symbol: Option<Symbol>) {
         let Some(mark) = self.declaration.mark else { return };
         let marked = match (&self.declaration.kind, symbol) {
@@ -65,7 +65,7 @@ impl Checker<'_> {
         self.plain(Intrinsic::Regard, &[&secrecy.outer_scope, token]);
     }
 
-    /// A loop that only works out a value has nothing to keep from anyone, and is spared the calls.
+    /// Ends a loop's secrecy. If the loop is pure, it has nothing to hide, and the calls become constants.
     pub(super) fn end_loop_secrecy(&mut self, LoopSecrecy { outer_scope, positions }: LoopSecrecy) {
         if self.may_act_since(positions[0]) {
             self.plain(Intrinsic::RestoreScope, &[&outer_scope]);
@@ -76,7 +76,7 @@ impl Checker<'_> {
         }
     }
 
-    /// `return` ends the block's secrecy with its function's. `break` and `continue` cannot leave it.
+    /// Checks a `secretly` block. A `return` ends its secrecy, and `break` and `continue` cannot leave it.
     pub(super) fn secretly(&mut self, viewer: Option<&Expr>, block: &Block, wanted: Option<&Type>) -> Value {
         let viewer = match viewer {
             Some(viewer) => self.typed(viewer, &Type::Token.optional()),

@@ -91,7 +91,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The block is a class of its own, whose code names the area's fields and calls it `this`.
+    /// Compiles an `inside` block to a class of its own. Its code sees the fields of the area's owner, which is `this`.
     pub(super) fn inside(&mut self, owner: &ClassScope, who: &[Name], members: &[Member], span: Span) -> Inside {
         let relations = who.iter().filter_map(|word| self.one_of(word, "inside", &RELATIONS)).flatten();
         let roles = relations.fold(Roles::default(), |roles, &relation| roles.with(relation, false));

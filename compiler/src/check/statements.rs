@@ -30,7 +30,7 @@ impl Checker<'_> {
         })
     }
 
-    /// A block that is run for what it does.
+    /// Checks a block whose value is not used.
     pub(super) fn run(&mut self, block: &Block) -> Value {
         self.block(block, Some(&Type::Unit));
         self.nothing()
@@ -201,7 +201,7 @@ impl Checker<'_> {
     }
 }
 
-/// What gives a block its value.
+/// The span of a block's last statement, which gives the block its value.
 pub(super) fn last_line(block: &Block) -> Span {
     block.statements.last().map_or(block.span, |statement| statement.span)
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::Code;
 
 pub(super) enum Fragment {
     Words(String),
-    /// With the source that gave it.
+    /// The source of a `{...}`, and its value.
     Hole(String, Value),
 }
 
@@ -69,7 +69,7 @@ pub(super) fn template_of(fragments: &[Fragment]) -> (String, Vec<String>) {
     (text, names)
 }
 
-/// Such as "`distance` is 7, `self.sensors` is 5".
+/// A text that lists the values that a condition read, such as "`distance` is 7, `self.sensors` is 5".
 pub(super) fn operands(traced_reads: &[TracedRead]) -> Vec<Fragment> {
     let mut fragments = Vec::new();
     for read in traced_reads {

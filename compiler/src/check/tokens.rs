@@ -1,4 +1,4 @@
-//! Making tokens, and reaching what they bear.
+//! Making tokens, and reading their items and effects.
 
 use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Operator};
 use turnwright_runtime::intrinsics::Intrinsic;
@@ -77,7 +77,7 @@ impl Checker<'_> {
         self.store(lvalue, value);
     }
 
-    /// What `give` gives is of the item's own type, when the item is named outright.
+    /// Narrows the result of `give(token, axe)` to the type `axe`, when the item is written by name.
     pub(super) fn as_given(&mut self, copy: Value, arguments: &[Argument]) -> Value {
         let class = arguments.iter().find_map(|argument| match &argument.value.kind {
             ExprKind::Name(name) if !self.is_local(&name.text) => {

@@ -42,7 +42,7 @@ pub(super) const RELATIONS: [(&str, &[Relation]); 6] = {
     ]
 };
 
-/// Who reacts.
+/// Who a trigger runs as: nobody, every token, or the bearer of each instance of a class.
 #[derive(Clone, Copy)]
 pub(super) enum Reactor<'h> {
     Scene,
@@ -50,13 +50,13 @@ pub(super) enum Reactor<'h> {
     Class(&'h ClassScope),
 }
 
-/// A trigger in the making.
+/// A [`Trigger`] whose checks are still being added.
 pub(super) struct TriggerBuilder<'h> {
     pub reactor: Reactor<'h>,
     pub trigger: Trigger,
     /// What the checks so far let later code assume.
     pub facts: Vec<Fact>,
-    /// Each with its place in the order.
+    /// The checks so far, each with its rank in [`FILTER_ORDER`].
     checks: Vec<(usize, Check)>,
 }
 
@@ -87,12 +87,12 @@ impl<'h> TriggerBuilder<'h> {
         self.checks.push((rank(&filter), Check { filter, test, text: text.into(), place: place(span), values }));
     }
 
-    /// Gives the latest check the words that it is explained with.
+    /// Sets the function whose text explains why the latest check failed.
     pub fn explain_last(&mut self, values: FunctionId) {
         self.checks.last_mut().into_iter().for_each(|(_, check)| check.values = Some(values));
     }
 
-    /// An action's gates keep the order that they were added in.
+    /// Sorts the checks by rank. An action's gates keep the order that they were added in.
     pub fn finish(mut self) -> Trigger {
         if self.trigger.phase != Phase::Act {
             self.checks.sort_by_key(|(rank, _)| *rank);
@@ -275,6 +275,7 @@ impl Checker<'_> {
         role.by.as_ref().and_then(|it| self.one_of(it, "by", &RELATIONS)).unwrap_or(EVERYONE)
     }
 
+    /// Sets who may react, adds the checks for that, and records whether `source` and `target` must then be present.
     pub(super) fn set_roles(&mut self, builder: &mut TriggerBuilder, roles: Roles, text: &str, span: Span) {
         use Relation::*;
         builder.trigger.roles = roles;
@@ -348,7 +349,7 @@ impl Checker<'_> {
         );
     }
 
-    /// Each parameter takes what has its name: `self`, `this`, `event`, or a field of the event.
+    /// Adds a call to a declared `filter`. Arguments are matched by name: `self`, `this`, `event`, or an event's field.
     fn named_filter(&mut self, builder: &mut TriggerBuilder, name: &Name) -> Option<()> {
         let symbols = self.symbols;
         let (filter, after) = self.lookup(name, "filter", |_, symbol| match symbol {

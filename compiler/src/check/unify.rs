@@ -5,9 +5,11 @@ use turnwright_runtime::pack::{Lineage, Type};
 
 use super::{Checker, Value};
 
+/// The type that a series of values has in common.
 pub(super) struct CommonType {
-    /// Of all the values so far.
+    /// The narrowest type that all the values so far fit.
     pub ty: Type,
+    /// The first value, which is blamed if only the later ones have the wanted type.
     first: Span,
 }
 
@@ -16,14 +18,14 @@ impl CommonType {
         CommonType { ty: Type::Never, first: Span::default() }
     }
 
-    /// What guides the next value.
+    /// The type to expect of the next value.
     pub fn hint(&self, wanted: Option<&Type>) -> Option<Type> {
         wanted.or(Some(&self.ty).filter(|ty| !matches!(ty, Type::Never | Type::Unit))).cloned()
     }
 }
 
 impl Checker<'_> {
-    /// Takes in one more value, as dice if it is a number among dice.
+    /// Widens the common type to fit one more value. A number among dice is converted to dice.
     pub(super) fn unify(&mut self, common: &mut CommonType, value: Value, wanted: Option<&Type>, span: Span) -> Value {
         let so_far = &common.ty;
         let goal = wanted.filter(|wanted| self.fits(so_far, wanted)).unwrap_or(so_far);
@@ -32,7 +34,7 @@ impl Checker<'_> {
             common.first = span;
         }
         common.ty = self.join(so_far, &value.ty).unwrap_or_else(|| match wanted {
-            // It is the earlier ones that are out of step.
+            // This value has the wanted type, so the earlier ones are to blame.
             Some(wanted) if self.can_fit(&value.ty, wanted) => self.mismatch(so_far, wanted, common.first).ty,
             _ => self.mismatch(&value.ty, goal, span).ty,
         });

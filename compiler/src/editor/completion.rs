@@ -36,7 +36,7 @@ pub struct Completion {
     pub docs: String,
 }
 
-/// What a candidate is, found cheaply as there may be thousands.
+/// What a completion refers to. It is cheap to make, as there may be thousands.
 enum Candidate {
     Typed(Kind, Type),
     Declared(Declared),

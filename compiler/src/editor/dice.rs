@@ -48,7 +48,7 @@ impl Site<'_> {
     }
 }
 
-/// None if working it out would keep the editor waiting.
+/// The range and the mean of a dice literal. None if working them out would take too long.
 fn dice(text: &str) -> Option<DiceStats> {
     let (count, rest) = text.split_once('d')?;
     let (sides, keep) = rest.split_once('k').unwrap_or((rest, ""));
@@ -64,7 +64,7 @@ fn dice(text: &str) -> Option<DiceStats> {
     Some(DiceStats { lowest: kept.into(), highest: f64::from(kept) * f64::from(sides), mean })
 }
 
-/// A kept die adds one for each face that it reaches, so this sums how many reach each face.
+/// The mean total of the `kept` highest dice. It is the sum, over each face, of how many kept dice show at least that.
 fn mean_of_highest(count: u32, sides: u32, kept: u32) -> f64 {
     let reaching = |face: u32| {
         let (chance, mut ways) = (f64::from(sides - face + 1) / f64::from(sides), 1.0);

@@ -79,7 +79,7 @@ impl<'db> Document<'db> {
         self.file.text(self.db)
     }
 
-    /// Its text in the one layout. None while it has a mistake of syntax.
+    /// Its text as the formatter lays it out. None while it has a syntax error.
     pub fn formatted(self) -> Option<String> {
         turnwright_grammar::format(self.text()).ok()
     }
@@ -117,7 +117,7 @@ impl<'db> Document<'db> {
         files.flat_map(Document::sites).filter(move |site| site.syntax.text.contains(word))
     }
 
-    /// The stretch around an offset that parses alone.
+    /// The section around an offset: a range of the file that parses alone.
     fn section_at(self, offset: usize) -> Range<usize> {
         let sections = turnwright_grammar::sections(self.text());
         sections.into_iter().rfind(|section| section.start <= offset).unwrap_or_default()
@@ -135,7 +135,7 @@ impl<'db> Document<'db> {
     }
 }
 
-/// A declaration, where it stands.
+/// A declaration, with its file and its offset in that file.
 #[derive(Clone, Copy)]
 struct Site<'db> {
     document: Document<'db>,
@@ -179,7 +179,7 @@ impl<'db> Site<'db> {
     }
 }
 
-/// A cursor just after a word is still on it.
+/// Whether an offset is in a span or at its end, as a cursor just after a word is still on it.
 fn touches(span: Span, offset: u32) -> bool {
     (span.start..=span.end).contains(&offset)
 }

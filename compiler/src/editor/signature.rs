@@ -21,7 +21,7 @@ pub struct SignatureHelp {
 struct OpenBracket {
     callee: Span,
     commas: usize,
-    /// The name of the argument in hand.
+    /// The name of the argument that is being written.
     label: Option<Span>,
 }
 

@@ -9,7 +9,7 @@ use turnwright_runtime::Rules;
 use super::{Document, Location, Site};
 use crate::link;
 
-/// The same as that of `turnwright test`.
+/// The seed for a test's dice, which is the same as that of `turnwright test`.
 const SEED: u64 = 0;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

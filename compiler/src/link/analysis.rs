@@ -84,7 +84,7 @@ impl Linker<'_> {
         let reads =
             |index: usize| self.label(cycle[index].1, format!("`{}` reads `{}` here", name(index), name(index + 1)));
         let mut labels: Vec<_> = (0..cycle.len()).map(reads).collect();
-        // The latest declaration is the likeliest to have closed the circle.
+        // The latest declaration is the likeliest to have closed the cycle.
         let last =
             (0..cycle.len()).max_by_key(|&index| (cycle[index].1.file, cycle[index].1.start)).unwrap_or_default();
         labels.rotate_left(last);
@@ -94,7 +94,8 @@ impl Linker<'_> {
         diagnostic.labels = labels;
     }
 
-    /// `apply` and `for` give a buff or a duration its own parameters. Nothing gives any others.
+    /// Reports a field that never gets a value. A buff's or a duration's own parameters get theirs from `apply` or
+    /// `for`.
     fn check_fields(&mut self, id: ClassId, place: Place) {
         let class = &self.pack.classes[id];
         let lineage = || self.pack.lineage(id).map(|class| (class, &self.pack.classes[class]));

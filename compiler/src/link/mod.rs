@@ -63,7 +63,7 @@ struct Linker<'db> {
     symbols: &'db Symbols,
     declarations: &'db [Linked],
     pack: Pack,
-    /// The names given so far to classes, activations and scripts that had none of their own.
+    /// How many times [`Linker::unique`] has been given each name.
     taken: FxHashMap<String, u32>,
     diagnostics: Vec<Diagnostic>,
     /// Whether a diagnostic was dropped because it probably follows from another mistake.
@@ -105,7 +105,7 @@ impl<'db> Linker<'db> {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// Runs a check whose findings would only echo another mistake if `is_unsure`.
+    /// Runs a check, and drops its diagnostics if `is_unreliable`, as they would only follow from another mistake.
     fn suppress_if(&mut self, is_unreliable: bool, check: impl FnOnce(&mut Self)) {
         let known = self.diagnostics.len();
         check(self);
@@ -138,7 +138,7 @@ impl<'db> Linker<'db> {
         self.diagnostics.push(report::locate(self.db, declaration.origin, finding));
     }
 
-    /// The name itself the first time, and then with a number.
+    /// Makes a name unique: `name` the first time, unless `needs_number`, and then `name#2` and so on.
     fn unique(&mut self, name: String, needs_number: bool) -> Arc<str> {
         let count = self.taken.entry(name.clone()).or_default();
         *count += 1;

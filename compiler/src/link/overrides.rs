@@ -1,4 +1,4 @@
-//! Lays overrides on their originals, pack by pack, and finds those that clash.
+//! Applies each `override` and `disable` to its original, pack by pack, and finds those that clash.
 
 use rustc_hash::FxHashMap;
 use turnwright_runtime::pack::*;
@@ -62,7 +62,7 @@ impl Linker<'_> {
         }
     }
 
-    /// Of two overrides of one thing, one must be in a pack that uses the other's, or a third must be.
+    /// Reports rival overrides of one thing. The last must be in a pack that uses the packs of all the others.
     pub(super) fn check_clashes(&mut self, layers: &Layers) {
         let mut competing: FxHashMap<&PatchTarget, Vec<(&Linked, &Patch)>> = FxHashMap::default();
         for declaration in self.declarations {

@@ -9,7 +9,7 @@ use turnwright_runtime::pack::*;
 
 use crate::symbols::Symbols;
 
-/// The first id that is a declaration's own, and what it becomes.
+/// Renumbers the ids from `from` upwards to start at `to`. Lower ids are shared by all declarations, and stay.
 #[derive(Clone, Copy)]
 struct Shift {
     from: u32,
@@ -40,7 +40,7 @@ impl<'a> Relocation<'a> {
         Relocation { functions, classes, file, offset, line_starts, keeps_places: true }
     }
 
-    /// Keeps ids and forgets places.
+    /// A relocation that keeps ids and erases source positions, so that moved text compares equal.
     pub fn without_places() -> Relocation<'a> {
         let stay = Shift { from: 0, to: 0 };
         Relocation { functions: stay, classes: stay, file: 0, offset: 0, line_starts: &[], keeps_places: false }

@@ -1,4 +1,4 @@
-//! The mistakes that need no linking. Each file's are kept until it, or what it names, changes.
+//! The diagnostics that need no linking, cached for each file.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,7 +27,7 @@ pub fn report(db: &dyn Db, project: Project, file: File, layer: Layer) -> Report
     let mut usage = Usage::default();
     for declaration in database::in_use(db, project, file, layer) {
         let (origin, unit) = (declaration.origin(), database::unit(db, project, declaration, layer));
-        // Warnings are for the pack in hand, whose author can act on them.
+        // Only the root pack gets warnings, as its author cannot act on the others.
         let own = unit.findings.iter().filter(|finding| is_root || finding.code.is_error()).cloned();
         findings.extend(own.chain(check_use(db, project, declaration)).map(|finding| (origin, finding)));
         if is_root {

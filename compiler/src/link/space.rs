@@ -7,7 +7,7 @@ use super::Linker;
 use crate::check::PackItem;
 use crate::diagnostic::Code;
 
-/// Puts each of `own` in the place of the row with its key, or else last.
+/// Merges `own` into `rows`: each replaces the row with the same key, or else is appended.
 fn overlay<K: Clone + PartialEq>(rows: &mut Vec<(K, FunctionId)>, own: &[(K, FunctionId)]) {
     for row in own {
         match rows.iter_mut().find(|(key, _)| *key == row.0) {
@@ -18,7 +18,7 @@ fn overlay<K: Clone + PartialEq>(rows: &mut Vec<(K, FunctionId)>, own: &[(K, Fun
 }
 
 impl Linker<'_> {
-    /// Gives each movement type the lines of those above it, `preferred` aside.
+    /// Gives each movement type the lines of its ancestors, except `preferred`.
     pub(super) fn inherit_movements(&mut self) {
         let mut parents = vec![None; self.pack.movements.len()];
         let mut places = Vec::new();

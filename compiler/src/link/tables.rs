@@ -18,7 +18,7 @@ fn fields(parameters: &[Parameter]) -> Vec<Field> {
     parameters.iter().map(field).collect()
 }
 
-/// Stands where a `host fn` has no body, or a mistake has left none.
+/// An empty function, for a `host fn` with no body or a declaration with a mistake.
 fn placeholder() -> Function {
     let code = vec![Instruction::Constant { to: 0, value: 0 }, Instruction::Return { from: 0 }];
     Function {
@@ -77,7 +77,7 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
     }
 }
 
-/// Lets hosts call each function that the root pack can.
+/// Names each function that the root pack can call, so that hosts can call it too.
 pub fn name_functions(symbols: &Symbols, pack: &mut Pack) {
     for (index, function) in symbols.functions.iter().enumerate().filter(|(_, function)| function.host.is_none()) {
         let name = function.signature.name.as_str();

@@ -14,7 +14,7 @@ use crate::check::{Described, Description};
 const LONGEST_QUOTE: usize = 60;
 
 impl Linker<'_> {
-    /// For a declaration whose own classes and activations are the last in the pack.
+    /// Lists the unnamed parts of the declaration that was just added to the pack.
     pub(super) fn list_unnamed(&mut self, declaration: &Linked, relocation: &Relocation) {
         let unit = &declaration.unit;
         let first_class = self.pack.classes.len() - unit.own_classes.len();
@@ -43,7 +43,7 @@ impl Linker<'_> {
         }
     }
 
-    /// Completes the list, once every override is in.
+    /// Gives each unnamed part its title. Every override must have been applied.
     pub(super) fn title_unnamed(&mut self) {
         let pack = &mut self.pack;
         let is_class = |part: &Unnamed| matches!(part.id, UnnamedId::Class(_));
@@ -89,7 +89,7 @@ fn give_titles(parts: &mut [Unnamed], taken: &mut FxHashSet<String>) {
     }
 }
 
-/// They have nothing that would need an escape inside quotes, so a `renamed` line can quote them as they are.
+/// Three titles for a part, shortest first. None needs an escape, so a `renamed` line can quote it as it is.
 fn possible_titles(Identity { owner, heading, context, body, .. }: &Identity) -> [String; 3] {
     let short = format!("{owner}{}{heading}", Identity::SEPARATOR);
     let quote = String::from_iter(body.chars().take(LONGEST_QUOTE));

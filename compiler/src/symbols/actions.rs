@@ -83,7 +83,7 @@ impl Symbols {
             outline,
             layer,
         });
-        // An item or a buff of the same name wins wherever either could be meant.
+        // The action goes last in the lookup order, so that an item or a buff of the same name wins.
         self.names
             .get_mut(&self.events[event].signature.name)
             .into_iter()
@@ -122,7 +122,7 @@ impl Symbols {
         }
     }
 
-    /// A group inside a kind is for the things of that kind.
+    /// Whether an action may be in a group. A group that is declared in a kind takes only that kind's actions.
     fn can_join(&self, action: ActionId, group: ActionId) -> bool {
         match (self.actions[action].holder, self.actions[group].holder) {
             (Holder::Class(own), Holder::Class(theirs)) => self.descends(own, theirs),
@@ -169,7 +169,7 @@ impl Symbols {
     }
 }
 
-/// As [`action_field`] numbers them.
+/// The fields that every action's event starts with, in the order of [`action_field`].
 fn opening_fields(holder: Holder) -> Vec<Parameter> {
     vec![
         field("cancelled", Type::Bool),

@@ -36,7 +36,7 @@ impl Symbols {
         symbols
     }
 
-    /// Whether a declaration may have the name. A pack may take that of a function in the prelude.
+    /// Whether a name is free in these namespaces, recording a clash if not. A prelude function's name counts as free.
     pub(super) fn claim(&mut self, name: &str, namespaces: &[Namespace], declaration: Collected) -> bool {
         let conflicts = |other: &&Declared| {
             other.namespace.is_some_and(|namespace| namespaces.contains(&namespace))
@@ -166,7 +166,7 @@ impl Symbols {
         }
     }
 
-    /// A class's defaults are worked out by the engine; any other's by whoever calls it.
+    /// Resolves a parameter whose default the engine fills in, as it does for a class or an action.
     pub fn parameter(&self, parameter: &outline::Parameter, layer: Layer) -> Parameter {
         let default = if parameter.has_default { ParameterDefault::Later } else { ParameterDefault::Required };
         Parameter {
@@ -218,7 +218,7 @@ impl Symbols {
         }
     }
 
-    /// These may take their types from the functions and constants before them.
+    /// Resolves constants, variables and class fields, whose types may come from earlier functions and constants.
     fn declare_state(&mut self, declaration: Collected) {
         let variable = |symbols: &mut Self, ty| {
             let (name, default) = (declaration.outline.name.clone(), ParameterDefault::Call(symbols.next_function()));

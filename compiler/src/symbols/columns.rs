@@ -112,7 +112,7 @@ impl Symbols {
             return;
         }
         let Some(index) = index else {
-            // A family over something unknown stands for anything, so that its uses add no errors.
+            // A family over an unknown enum has an unknown type, so that its uses add no errors.
             let column = self.push_column(name, if family.is_some() { Type::Unknown } else { ty }, sort);
             return self.insert(name, Symbol::Column(column), Some(Namespace::Member), Some(declaration));
         };

@@ -43,7 +43,7 @@ pub enum Symbol {
     Scene,
 }
 
-/// Two names clash only if they share one of these.
+/// Where a name is looked up. Two declarations of one name clash only within one namespace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Namespace {
     Type,
@@ -79,7 +79,8 @@ pub struct Symbols {
     pub classes: Table<ClassId, ClassInfo>,
     pub columns: Table<ColumnId, ColumnInfo>,
     pub families: Vec<Family>,
-    /// The first family that there was no room for. Such families stand for anything.
+    /// The first family that would pass the limit on columns. Such a family has an unknown type, so its uses add no
+    /// errors.
     pub too_wide: Option<Origin>,
     /// The starts of dotted names, such as `speed` for `speed.walk`, and the columns that each starts.
     pub prefixes: BTreeMap<String, Vec<ColumnId>>,
@@ -201,7 +202,7 @@ impl ClassInfo {
 }
 
 impl Symbols {
-    /// All that a name means to a layer, latest first.
+    /// Every declaration of a name that a layer can see, latest first.
     pub fn meanings(&self, name: &str, layer: Layer) -> impl Iterator<Item = &Declared> {
         self.names.get(name).into_iter().flatten().rev().filter(move |declared| declared.layer <= layer)
     }
