@@ -119,3 +119,20 @@ pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     let scored = near.map(|it| (strsim::osa_distance(&lower, &it.to_lowercase()), it));
     scored.filter(|&(distance, _)| distance <= allowed && distance < length).min().map(|(_, it)| it)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_word_may_differ_by_case_or_a_swap() {
+        assert_eq!(nearest("helath", ["wealth", "health"]), Some("health"));
+        assert_eq!(nearest("token", ["taken", "Token"]), Some("Token"));
+    }
+
+    #[test]
+    fn a_word_that_is_equal_or_wholly_different_is_not_near() {
+        assert_eq!(nearest("hp", ["hp", "ac"]), None);
+        assert_eq!(nearest("x", ["y"]), None);
+    }
+}

@@ -127,3 +127,19 @@ fn without_layout(source: &str) -> String {
     });
     Vec::from_iter(code.flat_map(str::split_whitespace)).join(" ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn layout_and_comments_are_dropped() {
+        assert_eq!(without_layout("add  2 // why\n\tto ac\r\n"), "add 2 to ac");
+    }
+
+    #[test]
+    fn slashes_in_a_text_start_no_comment() {
+        assert_eq!(without_layout(r#"link "a://b" // why"#), r#"link "a://b""#);
+        assert_eq!(without_layout(r#"say "a \" // b" // why"#), r#"say "a \" // b""#);
+    }
+}

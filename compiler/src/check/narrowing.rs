@@ -135,3 +135,17 @@ impl Checker<'_> {
         self.unwrap(&narrowed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fact_covers_whole_names_only() {
+        let fact = Fact::present("target.axe");
+        assert!(fact.covers("target.axe"));
+        assert!(fact.covers("target.axe.uses"));
+        assert!(!fact.covers("target.axes"));
+        assert!(!fact.covers("target"));
+    }
+}

@@ -83,3 +83,25 @@ pub(super) fn operands(traced_reads: &[TracedRead]) -> Vec<Fragment> {
     }
     fragments
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hole(source: &str) -> Fragment {
+        Fragment::Hole(source.into(), Value { register: 0, ty: Type::Int })
+    }
+
+    #[test]
+    fn a_hole_is_named_by_its_source_unless_that_is_taken_or_has_braces() {
+        let (text, names) = template_of(&[hole("a.b"), hole("a.b"), hole("if c { 1 }")]);
+        assert_eq!(text, "{a.b}{#2}{#3}");
+        assert_eq!(names, ["a.b", "#2", "#3"]);
+    }
+
+    #[test]
+    fn a_brace_is_doubled_only_in_a_text_with_holes() {
+        assert_eq!(template_of(&[Fragment::Words("{".into())]).0, "{");
+        assert_eq!(template_of(&[Fragment::Words("{ ".into()), hole("a")]).0, "{{ {a}");
+    }
+}

@@ -76,3 +76,27 @@ fn mean_of_highest(count: u32, sides: u32, kept: u32) -> f64 {
     };
     (1..=sides).map(reaching).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_mean(text: &str, expected: f64) {
+        let mean = dice(text).unwrap().mean;
+        assert!((mean - expected).abs() < 1e-9, "{text} has the mean {mean}");
+    }
+
+    #[test]
+    fn means_are_exact() {
+        assert_mean("d20", 10.5);
+        assert_mean("2d20kh1", 13.825);
+        assert_mean("2d20kl1", 7.175);
+        assert_mean("4d6kh3", 15869.0 / 1296.0);
+    }
+
+    #[test]
+    fn a_huge_roll_has_a_mean_only_if_it_keeps_every_die() {
+        assert_mean("2000d6", 7000.0);
+        assert!(dice("2000d6kh1").is_none());
+    }
+}

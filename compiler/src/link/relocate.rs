@@ -255,3 +255,28 @@ impl<'a> Relocation<'a> {
         self.move_functions([offer, decider, pay, body].into_iter().flatten());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_declarations_own_ids_move() {
+        let shift = Shift { from: 10, to: 25 };
+        assert_eq!([9, 10, 12].map(|id| shift.apply(id)), [9, 25, 27]);
+    }
+
+    #[test]
+    fn a_place_gains_its_file_and_its_line() {
+        let relocation = Relocation {
+            file: 2,
+            offset: 8,
+            line_starts: &[5, 10],
+            keeps_places: true,
+            ..Relocation::without_places()
+        };
+        let place = |start| relocation.place(Place { file: 0, start, end: 4, line: 0 });
+        assert_eq!(place(1), Place { file: 2, start: 9, end: 12, line: 2 });
+        assert_eq!(place(2).line, 3);
+    }
+}

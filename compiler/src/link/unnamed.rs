@@ -96,3 +96,33 @@ fn possible_titles(Identity { owner, heading, context, body, .. }: &Identity) ->
     let titles = [short.clone(), format!("{short} ({context})"), format!("{short}; {quote}")];
     titles.map(|title| Vec::from_iter(title.replace(['"', '\\', '{', '}'], "").split_whitespace()).join(" "))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The titles of effects in `ward`, each given by its heading, its context and its body.
+    fn titles(effects: &[[&str; 3]]) -> Vec<String> {
+        let part = |texts: &[&str; 3]| {
+            let [heading, context, body] = texts.map(Arc::from);
+            let identity =
+                Identity { title: "".into(), owner: "ward".into(), form: Form::Effect, heading, context, body };
+            Unnamed { id: UnnamedId::Class(ClassId(0)), place: Place::default(), identity }
+        };
+        let mut parts = Vec::from_iter(effects.iter().map(part));
+        give_titles(&mut parts, &mut FxHashSet::default());
+        parts.iter().map(|part| part.identity.title.to_string()).collect()
+    }
+
+    #[test]
+    fn a_title_is_the_shortest_that_tells_a_part_from_the_others() {
+        let found =
+            titles(&[["\"A\"", "on use", "x"], ["B", "on end", "x"], ["B", "on use", "x"], ["B", "on use", "y"]]);
+        assert_eq!(found, ["ward: A", "ward: B (on end)", "ward: B; x", "ward: B; y"]);
+    }
+
+    #[test]
+    fn exact_copies_are_numbered() {
+        assert_eq!(titles(&[["A", "on use", "x"]; 3]), ["ward: A; x", "ward: A; x (2)", "ward: A; x (3)"]);
+    }
+}
