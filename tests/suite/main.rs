@@ -1,7 +1,6 @@
 //! The one test binary, as each more would have to link Cranelift again.
 
 mod actions;
-mod buff_errors;
 mod conformance;
 mod docs;
 mod editor;
