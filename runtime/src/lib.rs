@@ -4,66 +4,62 @@
 //! [`Command`]s. The runtime touches no file, clock, thread or entropy: the same pack, seed and
 //! commands always give the same outputs.
 
+// The layers, from the bottom up. Each imports only those before it, and a test holds them to that.
 pub mod limits;
+
+mod data;
+
+mod program;
+
+mod store;
+
+mod eval;
+
+mod engine;
+
+mod api;
+
 pub mod protocol;
 
-// These are for Turnwright's own compiler, JIT and tools, and may change in any release.
+/// For Turnwright's own JIT. It may change in any release.
 #[doc(hidden)]
-pub mod backend;
-#[doc(hidden)]
-pub mod intrinsics;
-#[doc(hidden)]
-pub mod pack;
+pub mod backend {
+    pub use crate::data::Stop;
+    pub use crate::eval::{Backend, Batch, Environment, Memory, Meter, Vm, locate};
+    pub use crate::store::Row;
+}
 
-mod actions;
-mod agenda;
-mod dispatch;
-mod effects;
-mod fault;
-mod grid;
-mod heap;
-mod host;
-mod interpreter;
-mod journal;
-mod machine;
-mod phrases;
-mod rules;
-mod save;
-mod script;
-mod secrets;
-mod sorting;
-mod space;
-mod state;
-mod stats;
-mod time;
-mod tokens;
-mod translation;
-mod value;
-mod variables;
-mod wire;
-
-pub use actions::{Act, ActionView, Denial, DenialKind, ParameterView};
-pub use dispatch::{Audience, Hindrance, Reaction, Skip, Unindexed};
-pub use effects::{
-    Amount, Colour, Details, EffectPatch, EffectView, EndReason, HostModifier, Link, Made, NewEffect, Timeline,
+pub use api::save::{Report, SaveError};
+pub use api::{
+    AreaView, Command, Coverage, Event, HostClosure, HostFunctions, HostType, Performance, Refusal, Separation, Stamp,
+    Status, TestReport, Turns, World,
 };
-pub use fault::{Fault, FaultKind, Location};
-pub use grid::{Cell, Grid};
-pub use host::*;
+#[doc(hidden)]
+pub use data::phrases::ALL as PHRASES;
+pub use data::{
+    Amount, Colour, Denial, DenialKind, Details, Dice, DiceTerm, Duration, Edge, Fault, FaultKind, HostModifier,
+    InstanceId, Location, Player, SeenBy, Sender, Text, TokenId, Value,
+};
+pub use engine::NewToken;
+pub use engine::actions::{Act, ActionView, ParameterView};
+pub use engine::effects::{EffectPatch, EffectView, Link, Made, NewEffect, Timeline};
+pub use engine::events::Skip;
+pub use engine::host::{Host, HostError};
+#[doc(hidden)]
+pub use engine::outputs::Brief;
+pub use engine::outputs::{Happening, Output};
+pub use engine::prompts::{Prompt, PromptId, Question, QuestionKind};
+pub use engine::secrets::Reveal;
+pub use engine::space::{Footing, Leg, Move, Obstacle, Quote, Reached, Route, Splits, Tier};
+pub use engine::stats::{Breakdown, Contribution, Dormancy};
+pub use eval::Rules;
+pub use program::Reaction;
+pub use program::plan::{Audience, Hindrance, Unindexed};
+pub use store::{MapSettings, Order, Overhang, Seat, Tile, Until};
+#[doc(hidden)]
+pub use turnwright_pack as pack;
 #[doc(inline)]
-pub use pack::{
-    ActionId, ActivationId, ClassId, ColumnId, EventId, Filter, FunctionId, Operation, Pack, Phase, Positivity,
-    ScriptId,
+pub use turnwright_pack::{
+    ActionId, ActivationId, Cell, ClassId, ColumnId, EndReason, EventId, Filter, FunctionId, Grid, LoadError,
+    Operation, Pack, Phase, Positivity, ScriptId,
 };
-#[doc(hidden)]
-pub use phrases::ALL as PHRASES;
-pub use rules::{LoadError, Rules};
-pub use save::{Report, SaveError};
-pub use script::TestReport;
-pub use secrets::{Reveal, SeenBy};
-pub use space::{Footing, Leg, MapSettings, Move, Obstacle, Overhang, Quote, Reached, Route, Splits, Tier, Tile};
-pub use state::{InstanceId, TokenId, Until};
-pub use stats::{Breakdown, Contribution, Dormancy};
-pub use time::{Order, Seat};
-pub use tokens::NewToken;
-pub use value::{Dice, DiceTerm, Duration, Edge, Text, Value};

@@ -1,5 +1,7 @@
 //! The stated limits. Each is far above real use; past one, a command faults and is rolled back.
 
+pub use turnwright_pack::limits::*;
+
 /// Work that one command may do, roughly in IR instructions.
 pub const COMMAND_FUEL: i64 = 50_000_000;
 /// Work that one filter, `when` conjunct, stat formula or modifier may do.
@@ -24,22 +26,10 @@ pub const COMMAND_MEMORY: usize = 256 << 20;
 pub const LIST_LENGTH: usize = 1_000_000;
 /// Bytes in one text.
 pub const TEXT_LENGTH: usize = 4_000_000;
-/// Bytes in one text as it is written in the rules.
-pub const WRITTEN_TEXT_LENGTH: usize = 100_000;
 /// Texts, lists and records inside one text. Those that would lie deeper are merged, which is no fault.
 pub const TEXT_DEPTH: usize = 16;
 /// Arrays and objects inside one another in a save or a log. No game can write one so deep.
 pub const FILE_DEPTH: usize = 300;
-/// Lists and records inside one another.
-pub const VALUE_DEPTH: usize = 64;
-/// Kinds above one item or effect.
-pub const LINEAGE: usize = 32;
-/// Sides in a pack, as each has a relation to every other.
-pub const SIDES: usize = 1_000;
-/// Stats, pools and conditions in a pack, past which it may add no family of them.
-pub const COLUMNS: usize = 50_000;
-/// What a pack's functions read, its modifiers depend on and its items and effects inherit, each time counted afresh.
-pub const LINKS: usize = 5_000_000;
 /// Bytes of the tokens, items, effects, variables and map of one world.
 pub const WORLD_MEMORY: usize = 128 << 20;
 /// Dice in one roll.
@@ -49,15 +39,13 @@ pub const PROMPTS: usize = 10_000;
 /// Lists of two or more options that are tried, when no single one gets an action through its gates.
 pub const LISTS_TRIED: usize = 2_000;
 /// Items and effects on one token.
-pub const BORNE: usize = 1_000;
+pub const ATTACHED: usize = 1_000;
 /// The last lines of a failed test's story that are kept.
 pub const TEST_LOG: usize = 300;
 /// Tokens in one world, with the removed ones that it has not forgotten.
 pub const TOKENS: usize = 100_000;
 /// Tokens in the life of one world.
 pub const TOKENS_EVER: usize = 1_000_000;
-/// The largest coordinate of a cell, either side of zero.
-pub const COORDINATE: i32 = 4_000;
 /// Cells across one token, or one line.
 pub const SPAN: i32 = 20;
 /// How far a shape reaches, or a leap is searched for.
@@ -72,8 +60,6 @@ pub const PRICE: i32 = 10_000;
 pub const ROUTE_COST: i32 = 1_000_000;
 /// On a map with no bounds, how far a search strays from the box round its start and its goal.
 pub const DETOUR: i32 = 100;
-/// Registers in one function.
-pub const REGISTERS: usize = 60_000;
 /// Commands that can be undone, unless the host says otherwise.
 pub const HISTORY: usize = 100;
 /// Bytes kept for undo. Past this the oldest commands are forgotten, but never the last.

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::{panic, thread};
 
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::Arithmetic::{Add, Subtract};
 use turnwright_runtime::pack::Instruction::{self, *};
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::{Comparison, Function, FunctionId, Pack, Register, Subject, Type};
 use turnwright_runtime::{Fault, FaultKind, Host, LoadError, Value, limits};
 use turnwright_tests::fuzz;
@@ -55,8 +55,10 @@ fn arithmetic_agrees_at_the_edges() {
         let mut engines = Engines::new(pack(EDGES.map(by_constant).into_iter().chain([by_argument])));
         for left in EDGES {
             for (right, id) in EDGES.into_iter().zip(0..) {
-                let (expected, arguments) =
-                    (operator.apply(left, right).map(Value::Int), [left, right].map(Value::Int));
+                let (expected, arguments) = (
+                    operator.apply(left, right).map(Value::Int).map_err(FaultKind::from),
+                    [left, right].map(Value::Int),
+                );
                 assert_eq!(engines.call(id, &arguments[..1]).map_err(|fault| fault.kind), expected);
                 assert_eq!(engines.call(EDGES.len() as u32, &arguments).map_err(|fault| fault.kind), expected);
             }

@@ -10,6 +10,7 @@ mod field_faults;
 mod fuzz;
 mod generated;
 mod hosts;
+mod layers;
 mod mutants;
 mod packs;
 mod planner;

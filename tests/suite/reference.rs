@@ -1,7 +1,7 @@
 //! The reference leaves nothing out.
 
 use turnwright_compiler::Code;
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_tests::{pack, repository};
 
 #[test]
@@ -12,7 +12,7 @@ fn every_built_in_is_listed() {
 
     let prelude = pack("");
     let variants = prelude.enums.iter().flat_map(|it| &it.variants).map(|it| &*it.name);
-    let missing: Vec<_> = (Intrinsic::ALL.iter().map(|it| it.entry().name.trim_start_matches('.')))
+    let missing: Vec<_> = (Intrinsic::ALL.iter().map(|it| it.signature().name.trim_start_matches('.')))
         .chain(prelude.functions.iter().filter_map(|it| it.name.as_deref()))
         .chain(prelude.events.iter().map(|it| &*it.name))
         .chain(prelude.records.iter().map(|it| &*it.name))

@@ -1,8 +1,8 @@
 //! Taking an action from the rules, offering it, and asking whether it could be taken.
 
 use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name};
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::action_field::*;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::calls::CallArguments;

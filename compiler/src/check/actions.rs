@@ -1,8 +1,8 @@
 //! An action's declaration: its parameters, its group, its gates and its body.
 
 use turnwright_grammar::ast::{self, Clause, ClauseKind, Expr, Name, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::limits;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::class_scope::ClassScope;

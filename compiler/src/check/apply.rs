@@ -5,7 +5,7 @@ use std::rc::Rc;
 use turnwright_grammar::ast::{
     Apply, Argument, Deadline, Edge, Expr, ExprKind, Lifetime, Member, Moment, Name, Piece, Span,
 };
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::calls::CallArguments;

@@ -1,7 +1,7 @@
 //! Calls. `value.name(rest)` and `value.name` are other ways to write `name(value, rest)`.
 
 use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Span};
-use turnwright_runtime::intrinsics::{Intrinsic, Shape};
+use turnwright_runtime::pack::intrinsics::{Intrinsic, Shape};
 use turnwright_runtime::pack::*;
 
 use super::lists::METHODS;
@@ -12,7 +12,7 @@ use crate::outline::dotted;
 use crate::symbols::{Namespace, Parameter, ParameterDefault, Signature, Symbol};
 
 pub fn intrinsic_named(name: &str) -> Option<Intrinsic> {
-    Intrinsic::ALL.iter().copied().find(|it| !name.is_empty() && it.entry().name == name)
+    Intrinsic::ALL.iter().copied().find(|it| !name.is_empty() && it.signature().name == name)
 }
 
 /// A call's name and arguments, as written.
@@ -169,7 +169,7 @@ impl Checker<'_> {
 
     /// An intrinsic's signature for a first argument of this type. Only the first parameter is ever generic.
     fn intrinsic_signature(&self, intrinsic: Intrinsic, first: &Type) -> Signature {
-        let entry = intrinsic.entry();
+        let entry = intrinsic.signature();
         let parameter = |&(name, shape): &(&str, Shape)| {
             let attached = if let Type::Instance(_) = first { first.clone() } else { Type::Instance(builtin::EFFECT) };
             let ty = shape.with(first.element().unwrap_or(&Type::Never)).unwrap_or(attached);
@@ -188,7 +188,7 @@ impl Checker<'_> {
         let values = self.all_arguments(&self.intrinsic_signature(intrinsic, &first), given);
         let element = first.element().cloned();
         let returns =
-            intrinsic.entry().returns.with(element.as_ref().unwrap_or(&Type::Unknown)).unwrap_or(Type::Unknown);
+            intrinsic.signature().returns.with(element.as_ref().unwrap_or(&Type::Unknown)).unwrap_or(Type::Unknown);
         let result =
             self.intrinsic(intrinsic, element.map_or(Subject::None, Subject::Type), &Vec::from_iter(&values), returns);
         if intrinsic == Intrinsic::Give { self.as_given(result, arguments) } else { result }
@@ -297,7 +297,7 @@ impl Checker<'_> {
         let text = &name.text;
         let mut candidates: Vec<String> =
             self.names_where(|it| it.namespace == Some(Namespace::Call)).map(String::from).collect();
-        let intrinsics = Intrinsic::ALL.iter().map(|it| it.entry().name);
+        let intrinsics = Intrinsic::ALL.iter().map(|it| it.signature().name);
         candidates
             .extend(intrinsics.filter(|it| receiver.is_some() || !it.starts_with('.')).map(|it| it.replace('.', "")));
         let hint = receiver.as_ref().and_then(|(value, _)| hints::for_member(&value.ty, text));

@@ -1,8 +1,8 @@
 //! Builds one function's registers and instructions.
 
 use turnwright_grammar::ast::Span;
-use turnwright_runtime::intrinsics::{Access, Intrinsic};
 use turnwright_runtime::limits;
+use turnwright_runtime::pack::intrinsics::{Access, Intrinsic};
 use turnwright_runtime::pack::*;
 
 use super::names::Local;
@@ -91,10 +91,8 @@ impl Checker<'_> {
             self.report(Code::Limit, span, "this is too long to compile").help("split it into several functions");
         }
         let Body { registers, mut code, places, labels, returns, .. } = std::mem::replace(&mut self.body, outer);
-        for instruction in &mut code {
-            if let Instruction::Jump { target } | Instruction::Branch { target, .. } = instruction {
-                *target = labels[*target as usize].position;
-            }
+        for target in code.iter_mut().filter_map(Instruction::target_mut) {
+            *target = labels[*target as usize].position;
         }
         Function {
             name: None,
@@ -211,7 +209,7 @@ impl Checker<'_> {
     pub(super) fn may_act_since(&self, position: usize) -> bool {
         self.body.code[position..].iter().any(|instruction| match instruction {
             Instruction::Intrinsic { site, .. } => {
-                site.intrinsic.entry().access == Access::Acts || site.intrinsic == Intrinsic::CallHost
+                site.intrinsic.signature().access == Access::Acts || site.intrinsic == Intrinsic::CallHost
             }
             _ => matches!(instruction, Instruction::Call { .. }),
         })
@@ -304,7 +302,7 @@ impl Checker<'_> {
 
     /// Calls an intrinsic that needs no subject.
     pub(super) fn plain(&mut self, intrinsic: Intrinsic, arguments: &[&Value]) -> Value {
-        let returns = intrinsic.entry().returns.with(&Type::Never).filter(|ty| *ty != Type::Never);
+        let returns = intrinsic.signature().returns.with(&Type::Never).filter(|ty| *ty != Type::Never);
         self.intrinsic(intrinsic, Subject::None, arguments, returns.unwrap_or(Type::Unit))
     }
 
@@ -329,6 +327,12 @@ impl Checker<'_> {
     pub(super) fn branch(&mut self, condition: &Value, when: bool, label: Label) {
         self.body.labels[label.0 as usize].is_reached |= !self.body.unreachable;
         self.emit(Instruction::Branch { condition: condition.register, when, target: label.0 });
+    }
+
+    /// The head of a loop: the element at `index`, which then moves on. Past the last, it jumps to `exit`.
+    pub(super) fn next_element(&mut self, list: &Value, index: &Value, element: Type, exit: Label) -> Value {
+        self.body.labels[exit.0 as usize].is_reached |= !self.body.unreachable;
+        self.compute(element, |to| Instruction::Next { to, list: list.register, index: index.register, exit: exit.0 })
     }
 
     pub(super) fn emit_return(&mut self, value: &Value) {

@@ -1,8 +1,8 @@
 //! Expressions, and fitting their values to the types that are wanted.
 
 use turnwright_grammar::ast::{Expr, ExprKind, Keep, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::limits;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::{Checker, Value};

@@ -1,7 +1,7 @@
 //! `forbid`, and telling which actions a name covers.
 
 use turnwright_grammar::ast::{self, Name};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::class_scope::ClassScope;

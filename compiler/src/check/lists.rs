@@ -1,7 +1,7 @@
 //! Lists, and their methods. Each lambda becomes the body of a loop, so there are no closures.
 
 use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::code::Label;
@@ -87,16 +87,12 @@ impl Checker<'_> {
 
     /// `body` has the element, and where to go for the next one and to stop.
     pub(super) fn each(&mut self, list: &Value, element: Type, body: impl FnOnce(&mut Self, Value, Label, Label)) {
-        let (length, index, one) = (self.length(list), self.int(0), self.int(1));
+        let index = self.int(0);
         let (head, next, end) = (self.label(), self.label(), self.label());
         self.land(head);
-        let is_inside = self.compare(&index, Comparison::Less, &length);
-        self.branch(&is_inside, false, end);
-        let element =
-            self.compute(element, |to| Instruction::Element { to, list: list.register, index: index.register });
+        let element = self.next_element(list, &index, element, end);
         self.maybe(Vec::new(), |it| it.scoped(|it| body(it, element, next, end)));
         self.land(next);
-        self.add_to(&index, &one);
         self.jump(head);
         self.land(end);
     }

@@ -1,7 +1,7 @@
 //! Lvalues: the expressions `a`, `a.b` and `a[b]`, resolved to something that can be read and sometimes written.
 
 use turnwright_grammar::ast::{Expr, ExprKind, Name, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::code::TracedRead;

@@ -4,7 +4,7 @@
 //! a wrong value.
 
 use turnwright_grammar::ast::{Expr, ExprKind, Operator};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::{ClassId, Lineage, Subject, Type};
 
 use super::{Checker, Value};

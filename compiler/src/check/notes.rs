@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use turnwright_grammar::ast::{self, Argument, Name, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::lvalues::Lvalue;

@@ -1,7 +1,7 @@
 //! Arithmetic, comparison, logic, `is`, `has` and `against`.
 
 use turnwright_grammar::ast::{Expr, ExprKind, Name, Operator, Piece, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::code::TracedRead;
@@ -269,7 +269,7 @@ impl Checker<'_> {
 
     fn bears(&mut self, token: &Value, class: ClassId) -> Value {
         let first =
-            self.intrinsic(Intrinsic::FirstBorne, Subject::Class(class), &[token], Type::Instance(class).optional());
+            self.intrinsic(Intrinsic::FirstAttached, Subject::Class(class), &[token], Type::Instance(class).optional());
         self.is_present(&first)
     }
 
@@ -288,8 +288,12 @@ impl Checker<'_> {
             (Type::Token, _) => {
                 let (wanted, item) =
                     (self.typed(right, &Type::Enum(builtin::ITEM_KINDS)), Type::Instance(builtin::ITEM));
-                let items =
-                    self.intrinsic(Intrinsic::AllBorne, Subject::Class(builtin::ITEM), &[&holder], item.clone().list());
+                let items = self.intrinsic(
+                    Intrinsic::AllAttached,
+                    Subject::Class(builtin::ITEM),
+                    &[&holder],
+                    item.clone().list(),
+                );
                 self.any(&items, item, true, |it, item| {
                     let kind = it.plain(Intrinsic::KindOf, &[&item]);
                     it.compare(&kind, Comparison::Equal, &wanted)

@@ -1,7 +1,7 @@
 //! `override` and `disable`, and the `base()` that calls what an override hides.
 
 use turnwright_grammar::ast::{self, ClauseKind, MemberKind, Name, Override, Path, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::class_scope::ClassScope;

@@ -1,7 +1,7 @@
 //! Tests and scenes, which stand in for a host and its players.
 
 use turnwright_grammar::ast::{Block, Expr, ExprKind, Name, Span, Statement, StatementKind};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::code::TracedRead;

@@ -1,7 +1,7 @@
 //! What players may know: `secret`, `private` and `public`, `secretly` blocks, and `reveal`.
 
 use turnwright_grammar::ast::{self, Argument, Block, DeclarationKind, Expr, Mark, Name};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::lvalues::Lvalue;

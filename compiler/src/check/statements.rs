@@ -2,7 +2,7 @@
 
 use turnwright_grammar::ast::{Binding, Block, Expr, ExprKind, Name, Operator, Span, Statement, StatementKind};
 use turnwright_runtime::EndReason;
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::lvalues::Lvalue;

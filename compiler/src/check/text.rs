@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use turnwright_grammar::ast::Piece;
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::limits;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::{Subject, Template, Type};
 
 use super::code::TracedRead;

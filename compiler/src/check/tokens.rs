@@ -1,7 +1,7 @@
 //! Making tokens, and reading their items and effects.
 
 use turnwright_grammar::ast::{Argument, Expr, ExprKind, Name, Operator};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::lvalues::Lvalue;
@@ -94,7 +94,7 @@ impl Checker<'_> {
     /// `token.items`, `token.effects`, `token.all(Kind)`, and `token.name` for an item or a buff.
     pub(super) fn attached(&mut self, token: &Value, name: &Name, arguments: Option<&[Argument]>) -> Option<Value> {
         let all = |it: &mut Self, class| {
-            it.intrinsic(Intrinsic::AllBorne, Subject::Class(class), &[token], Type::Instance(class).list())
+            it.intrinsic(Intrinsic::AllAttached, Subject::Class(class), &[token], Type::Instance(class).list())
         };
         let sorts = [Sort::Item, Sort::Effect];
         Some(match (name.text.as_str(), arguments) {
@@ -110,7 +110,12 @@ impl Checker<'_> {
                 let class =
                     self.symbols.class(text, self.layer).filter(|&class| self.class(class).sort != Sort::Duration)?;
                 self.refer(name.span, Symbol::Class(class));
-                self.intrinsic(Intrinsic::FirstBorne, Subject::Class(class), &[token], Type::Instance(class).optional())
+                self.intrinsic(
+                    Intrinsic::FirstAttached,
+                    Subject::Class(class),
+                    &[token],
+                    Type::Instance(class).optional(),
+                )
             }
             _ => return None,
         })

@@ -1,7 +1,7 @@
 //! A trigger line: its event, who may react, and its filters.
 
 use turnwright_grammar::ast::{self, Name, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::class_scope::ClassScope;

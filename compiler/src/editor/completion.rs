@@ -119,7 +119,7 @@ impl Document<'_> {
         if notes.wants_value {
             let calls = symbols.visible(self.layer).filter(|(_, it)| it.namespace == Some(Namespace::Call));
             found.extend(calls.map(|(name, declared)| (name.to_owned(), Candidate::Declared(*declared))));
-            let intrinsics = turnwright_runtime::intrinsics::Intrinsic::ALL.iter().map(|it| it.entry().name);
+            let intrinsics = turnwright_runtime::pack::intrinsics::Intrinsic::ALL.iter().map(|it| it.signature().name);
             let bare = intrinsics.chain(["token", "show", "reveal"]).filter(|name| name.starts_with(is_word_character));
             found.extend(bare.map(String::from).map(plain(Kind::Function)));
         }
@@ -164,7 +164,7 @@ impl Document<'_> {
         }
         let intrinsics: Vec<_> =
             [format!(".{name}"), name.into()].iter().filter_map(|it| intrinsic_named(it)).collect();
-        let takes_it = intrinsics.iter().filter_map(|it| it.entry().parameters.first()).any(|(_, shape)| {
+        let takes_it = intrinsics.iter().filter_map(|it| it.signature().parameters.first()).any(|(_, shape)| {
             let first = shape.with(receiver.element().unwrap_or(&Type::Never));
             first.map_or(matches!(receiver, Type::Instance(_)), |first| symbols.fits(receiver, &first))
         });
@@ -196,7 +196,7 @@ impl Document<'_> {
             Candidate::Plain(Kind::Function)
                 if let Some(it) = intrinsic_named(&format!(".{label}")).or(intrinsic_named(&label)) =>
             {
-                (Kind::Function, self.intrinsic_header(it), it.entry().docs.into())
+                (Kind::Function, self.intrinsic_header(it), it.signature().docs.into())
             }
             Candidate::Plain(kind) => (kind, String::new(), String::new()),
         };

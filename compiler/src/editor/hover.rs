@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::Serialize;
 use turnwright_grammar::TokenKind;
 use turnwright_grammar::ast::Span;
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::Type;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 
 use super::mentions::{Definition, Mention};
 use super::{Document, Kind, Site, touches};
@@ -48,7 +48,9 @@ impl Site<'_> {
         let typed = ty.map(|ty| format!("{name}: {ty}"));
         let (code, prose) = match (mention.definition, mention.intrinsic) {
             (Some(definition), _) => definition.describe(typed),
-            (_, Some(intrinsic)) => (self.document.intrinsic_header(intrinsic), vec![intrinsic.entry().docs.into()]),
+            (_, Some(intrinsic)) => {
+                (self.document.intrinsic_header(intrinsic), vec![intrinsic.signature().docs.into()])
+            }
             _ => (typed.unwrap_or(name.into()), vec![provided(name).into()]),
         };
         Hover { bytes: self.in_file(mention.span), code, prose }
@@ -102,7 +104,7 @@ impl Definition<'_> {
 
 impl Document<'_> {
     pub(super) fn intrinsic_header(self, intrinsic: Intrinsic) -> String {
-        let entry = intrinsic.entry();
+        let entry = intrinsic.signature();
         let name = |ty: Option<Type>| match ty {
             Some(Type::Never) => "T".into(),
             Some(ty) => self.symbols().type_name(&ty).replace("[]", "[T]").replace("none", "T?"),

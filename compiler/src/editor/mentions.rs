@@ -1,8 +1,8 @@
 //! Leads from each name in a declaration to where that name is declared.
 
 use turnwright_grammar::ast::{DeclarationKind, Span};
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::Lineage;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 
 use super::{Document, Kind, Site, documents, is_word_character, touches};
 use crate::check::notes::{Notes, Target};

@@ -3,8 +3,8 @@
 //! An editor skips this while no declaration's [`super::link_summary`] changes, so it may depend on nothing else.
 
 use rustc_hash::FxHashSet;
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::limits;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::{Linked, Linker};

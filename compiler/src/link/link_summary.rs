@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use turnwright_runtime::intrinsics::Access;
+use turnwright_runtime::pack::intrinsics::Access;
 use turnwright_runtime::pack::*;
 
 use super::relocate::Relocation;
@@ -45,7 +45,7 @@ impl FunctionSummary {
                 Instruction::Column { column, member, .. } => {
                     _ = self.columns.insert((*column, member.is_some().into()))
                 }
-                Instruction::Intrinsic { site, .. } => match (site.intrinsic.entry().access, &site.subject) {
+                Instruction::Intrinsic { site, .. } => match (site.intrinsic.signature().access, &site.subject) {
                     (Access::Acts, _) => self.acts = true,
                     (_, &Subject::Columns { first, count }) => _ = self.columns.insert((first, count)),
                     (Access::Own(input), _) => self.read(&[input]),

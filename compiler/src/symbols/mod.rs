@@ -270,7 +270,7 @@ impl Symbols {
             TypeName::OfCall(name) => match self.find(name, Namespace::Call, layer) {
                 Some(Symbol::Function(index)) => Some(self.functions[index].returns.clone()),
                 Some(Symbol::Record(id)) => Some(Type::Record(id)),
-                _ => crate::check::intrinsic_named(name).and_then(|it| it.entry().returns.with(&Type::Unknown)),
+                _ => crate::check::intrinsic_named(name).and_then(|it| it.signature().returns.with(&Type::Unknown)),
             },
         };
         resolved.unwrap_or(Type::Unknown)

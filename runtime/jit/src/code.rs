@@ -25,7 +25,7 @@ const _: () = assert!(HEAVIEST < INSTRUCTION_MASK as usize);
 /// the limit of these must fit well inside a 2 MB stack. Less than a page also needs no stack probes.
 const LARGEST_FRAME: u32 = 2_048;
 
-/// Generous bounds on the machine code. Running out is an error like any other.
+/// Generous bounds on the engine code. Running out is an error like any other.
 const BYTES_PER_FUNCTION: usize = 512;
 const BYTES_PER_WEIGHT: usize = 128;
 

@@ -1,10 +1,10 @@
-//! What generated code sees of the machine, and the helpers through which it calls back.
+//! What generated code sees of the engine, and the helpers through which it calls back.
 
 use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::{ptr, slice, thread};
 
-use turnwright_runtime::backend::{Machine, Meter, Row, Stop};
+use turnwright_runtime::backend::{Environment, Meter, Row, Stop, locate};
 use turnwright_runtime::pack::{FunctionId, Site, Word};
 
 use crate::exit::{Cause, Exit};
@@ -12,10 +12,10 @@ use crate::exit::{Cause, Exit};
 /// Every generated function. The second parameter points to its arguments.
 pub type Native = unsafe extern "C" fn(&mut Context, *const Word) -> Exit;
 
-/// Lasts for one call from the machine into generated code.
+/// Lasts for one call from the engine into generated code.
 pub struct Context<'m, 'w> {
     pub view: View,
-    machine: &'m mut Machine<'w>,
+    environment: &'m mut dyn Environment<'w>,
     /// Why a helper failed. [`Context::stop`] always takes it, so success need not look.
     failure: ManuallyDrop<Option<thread::Result<Stop>>>,
 }
@@ -31,18 +31,22 @@ pub struct View {
 
 impl View {
     #[inline]
-    fn of(machine: &mut Machine) -> View {
-        let memory = machine.memory();
-        let (columns, rows, heap) = (memory.columns.as_ptr(), memory.rows.as_ptr(), memory.heap.as_ptr());
-        let stride = memory.stride;
-        View { meter: machine.meter(), columns, stride, rows, heap }
+    fn of(environment: &mut dyn Environment) -> View {
+        let memory = environment.memory();
+        View {
+            meter: memory.meter,
+            columns: memory.columns.as_ptr(),
+            stride: memory.stride,
+            rows: memory.rows.as_ptr(),
+            heap: memory.heap.as_ptr(),
+        }
     }
 }
 
 impl<'m, 'w> Context<'m, 'w> {
     #[inline]
-    pub fn new(machine: &'m mut Machine<'w>) -> Self {
-        Context { view: View::of(machine), machine, failure: ManuallyDrop::new(None) }
+    pub fn new(environment: &'m mut dyn Environment<'w>) -> Self {
+        Context { view: View::of(environment), environment, failure: ManuallyDrop::new(None) }
     }
 
     /// What a failure amounts to. A helper's panic goes on from here, past the generated frames.
@@ -54,20 +58,20 @@ impl<'m, 'w> Context<'m, 'w> {
             None => exit.fault().expect("a helper that fails says why").into(),
         };
         match exit.place() {
-            Some((function, instruction)) => self.machine.locate(stop, function, instruction),
+            Some((function, instruction)) => locate(self.environment.pack(), stop, function, instruction),
             None => stop,
         }
     }
 
     #[inline]
-    fn call_back(&mut self, work: impl FnOnce(&mut Machine) -> Result<Word, Stop>) -> Exit {
+    fn call_back(&mut self, work: impl FnOnce(&mut dyn Environment) -> Result<Word, Stop>) -> Exit {
         // Only an exit leaves the closure: copying a whole result out of it stalls the processor.
-        let attempt = AssertUnwindSafe(|| match work(self.machine) {
+        let attempt = AssertUnwindSafe(|| match work(self.environment) {
             Ok(word) => Exit::success(word),
             Err(stop) => self.fail(Ok(stop)),
         });
         let exit = panic::catch_unwind(attempt).unwrap_or_else(|payload| self.fail(Err(payload)));
-        self.view = View::of(self.machine);
+        self.view = View::of(self.environment);
         exit
     }
 
@@ -97,11 +101,11 @@ unsafe extern "C" fn intrinsic(context: &mut Context, arguments: *const Word, co
     // which never changes, and which belongs to the same rules as the code.
     let (arguments, site) =
         unsafe { (slice::from_raw_parts(arguments, count), &*ptr::with_exposed_provenance::<Site>(site)) };
-    context.call_back(|machine| machine.intrinsic(site, arguments))
+    context.call_back(|environment| environment.intrinsic(site, arguments))
 }
 
 unsafe extern "C" fn interpret(context: &mut Context, arguments: *const Word, count: usize, function: usize) -> Exit {
     // SAFETY: the caller hands on its own arguments, of which there are `count`.
     let arguments = unsafe { slice::from_raw_parts(arguments, count) };
-    context.call_back(|machine| machine.interpret(FunctionId(function as u32), arguments))
+    context.call_back(|environment| environment.interpret(FunctionId(function as u32), arguments))
 }

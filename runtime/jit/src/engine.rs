@@ -1,9 +1,9 @@
-//! The way in from the machine: a finished table of entry points.
+//! The way in from the engine: a finished table of entry points.
 
 use std::panic;
 use std::sync::Mutex;
 
-use turnwright_runtime::backend::{Backend, Batch, Machine, Stop};
+use turnwright_runtime::backend::{Backend, Batch, Environment, Stop};
 use turnwright_runtime::pack::{FunctionId, Pack, Table, Word};
 
 use crate::code::{Code, Error};
@@ -12,13 +12,13 @@ use crate::context::{Context, Native};
 /// The default has compiled nothing, and so interprets everything.
 #[derive(Default)]
 pub struct Engine {
-    entries: Table<FunctionId, Option<Entry>>,
+    entries: Table<FunctionId, Option<EntryPoint>>,
     /// Keeps the entries alive. The mutex is never locked: it only makes the module `Sync`.
     _code: Option<Mutex<Code>>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct EntryPoint {
     native: Native,
     parameters: usize,
 }
@@ -29,7 +29,7 @@ impl Engine {
         // Cranelift panics where the system refuses to make memory executable.
         let code = panic::catch_unwind(|| Code::compile(pack, pure)).map_err(|_| "Cranelift panicked")??;
         let entries = pack.functions.entries().map(|(id, function)| {
-            code.entry_point(id).map(|native| Entry { native, parameters: function.parameters.into() })
+            code.entry_point(id).map(|native| EntryPoint { native, parameters: function.parameters.into() })
         });
         Ok(Engine { entries: entries.collect(), _code: Some(Mutex::new(code)) })
     }
@@ -42,19 +42,19 @@ impl Engine {
 
 impl Backend for Engine {
     #[inline]
-    fn run(&self, machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
         match self.entry(function, arguments.len()) {
             // SAFETY: the entry is of this engine, and for this many arguments.
-            Some(native) => unsafe { enter(native, &mut Context::new(machine), arguments) },
-            None => interpret(machine, function, arguments),
+            Some(native) => unsafe { enter(native, &mut Context::new(environment), arguments) },
+            None => interpret(environment, function, arguments),
         }
     }
 
-    fn run_batch(&self, machine: &mut Machine, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
+    fn run_batch(&self, environment: &mut dyn Environment, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
         let Some(native) = self.entry(check, Batch::ARGUMENTS) else {
-            return batch.filter(|arguments| interpret(machine, check, arguments));
+            return batch.filter(|arguments| interpret(environment, check, arguments));
         };
-        let mut context = Context::new(machine);
+        let mut context = Context::new(environment);
         // SAFETY: the entry is of this engine, and for this many arguments.
         batch.filter(|arguments| unsafe { enter(native, &mut context, arguments) })
     }
@@ -72,6 +72,6 @@ unsafe fn enter(native: Native, context: &mut Context, arguments: &[Word]) -> Re
 
 /// Out of line, so that entering native code does not pay for the interpreter's frame.
 #[inline(never)]
-fn interpret(machine: &mut Machine, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
-    machine.interpret(function, arguments)
+fn interpret(environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+    environment.interpret(function, arguments)
 }

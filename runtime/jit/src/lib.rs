@@ -10,7 +10,7 @@ mod code;
 mod context;
 mod engine;
 mod exit;
-mod patient;
+mod tiered;
 mod translate;
 
 use turnwright_runtime::backend::Backend;
@@ -18,12 +18,12 @@ use turnwright_runtime::pack::Pack;
 use turnwright_runtime::{LoadError, Rules};
 
 use engine::Engine;
-use patient::Patient;
+use tiered::TieredEngine;
 
 /// Verifies a pack, and compiles it once it has run for about as long as that takes. Until then, and where this host
 /// cannot run native code, the rules are interpreted.
 pub fn load(pack: Pack) -> Result<Rules, LoadError> {
-    Rules::load_with(pack, |_, pure| Ok(Box::new(Patient::new(pure))))
+    Rules::load_with(pack, |_, pure| Ok(Box::new(TieredEngine::new(pure))))
 }
 
 /// Verifies a pack and compiles it at once. Fails with [`LoadError::Backend`] where this host cannot run native code.

@@ -122,14 +122,11 @@ impl<'a> Translator<'a> {
     fn lay_out(&mut self) {
         let mut most_arguments = None;
         for instruction in &self.function.code {
-            match *instruction {
-                Instruction::Jump { target } | Instruction::Branch { target, .. } => {
-                    self.labels.entry(target).or_insert_with(|| self.builder.create_block());
-                }
-                Instruction::Call { .. } | Instruction::Intrinsic { .. } => {
-                    most_arguments = most_arguments.max(Some(instruction.inputs().len() as u32));
-                }
-                _ => {}
+            if let Some(target) = instruction.target() {
+                self.labels.entry(target).or_insert_with(|| self.builder.create_block());
+            }
+            if let Instruction::Call { .. } | Instruction::Intrinsic { .. } = instruction {
+                most_arguments = most_arguments.max(Some(instruction.inputs().len() as u32));
             }
         }
         let slot = |words| StackSlotData::new(StackSlotKind::ExplicitSlot, words * WORD as u32, WORD.ilog2() as u8);
@@ -164,6 +161,7 @@ impl<'a> Translator<'a> {
             Instruction::Field { to, record, index } => (to, self.field(record, index)),
             Instruction::Length { to, list } => (to, self.field(list, 0)),
             Instruction::Element { to, list, index } => (to, self.element(list, index)),
+            Instruction::Next { to, list, index, exit } => (to, self.next(list, index, exit)),
             Instruction::Call { to, function, ref arguments } => {
                 let callee = self.symbols.function(function);
                 (to, self.call_out(arguments, |this, values| this.call(callee, &[this.context, values])))
@@ -256,9 +254,29 @@ impl<'a> Translator<'a> {
     }
 
     fn element(&mut self, list: Register, index: Register) -> Value {
-        let (length, position) = (self.field(list, 0), self.get(index));
-        let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, position, length);
+        let is_outside = self.is_outside(list, index);
         self.fail_when(is_outside, Cause::OutOfRange);
+        self.load_element(list, index)
+    }
+
+    fn next(&mut self, list: Register, index: Register, exit: u32) -> Value {
+        let is_outside = self.is_outside(list, index);
+        let body = self.builder.create_block();
+        self.builder.ins().brif(is_outside, self.labels[&exit], &[], body, &[]);
+        self.go_on_in(body);
+        let element = self.load_element(list, index);
+        let position = self.get(index);
+        let following = self.builder.ins().iadd_imm_u(position, 1);
+        self.set(index, following);
+        element
+    }
+
+    fn is_outside(&mut self, list: Register, index: Register) -> Value {
+        let (length, position) = (self.field(list, 0), self.get(index));
+        self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, position, length)
+    }
+
+    fn load_element(&mut self, list: Register, index: Register) -> Value {
         let (list, index) = (self.unsigned(list), self.unsigned(index));
         let first = self.builder.ins().iadd_imm_u(list, LIST_HEADER as i64);
         let position = self.builder.ins().iadd(first, index);
@@ -312,7 +330,7 @@ impl<'a> Translator<'a> {
         self.builder.ins().store(TRUSTED, depth, meter, DEPTH);
     }
 
-    /// Works on the machine's own meter, so that there is nothing to bring in step around calls.
+    /// Works on the engine's own meter, so that there is nothing to bring in step around calls.
     fn burn(&mut self, fuel: usize) {
         let meter = self.view(METER);
         let before = self.builder.ins().load(I64, TRUSTED, meter, FUEL);

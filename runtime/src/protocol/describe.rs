@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use turnwright_pack::{ColumnKind, Field, Grid, Purpose, Sort, Type};
 
-use crate::pack::{ColumnKind, Field, Purpose, Sort, Type};
-use crate::{Grid, Location, Rules};
+use crate::data::Location;
+use crate::eval::Rules;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

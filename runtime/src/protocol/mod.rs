@@ -5,6 +5,7 @@
 
 mod describe;
 mod peer;
+mod plain;
 mod queries;
 mod replies;
 mod requests;
@@ -17,9 +18,11 @@ use std::sync::{Arc, Mutex};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use turnwright_pack::{LoadError, Pack};
 
 use peer::Peer;
 pub use peer::is_host_answer;
+use plain::shown;
 use queries::Query;
 pub use replies::Diagnostic;
 use replies::{Error, ErrorKind, Reply, Sent};
@@ -27,28 +30,32 @@ use requests::Request;
 #[cfg(feature = "schema")]
 pub use schema::schema;
 
-use crate::pack::Pack;
-use crate::wire::{self, Json, Naming};
-use crate::{Command, LoadError, Player, Rules, Sender, Stamp, World};
+use crate::api::json::{Json, to_json};
+use crate::api::save::Naming;
+use crate::api::{Command, Stamp, World};
+use crate::data::{Player, Sender};
+use crate::eval::Rules;
 
-/// Declares methods, each as `Name { parameters } -> Result = how;`.
+/// Declares methods, each as `"method" Name { parameters } -> Result = how;`.
 macro_rules! methods {
     (
         $table:ident($($context:ident: $context_type:ty),*) -> $error:ty, |$result:ident| $show:expr;
         $(
             $(#[doc = $doc:literal])*
-            $name:ident { $($(#[$attribute:meta])* $field:ident: $ty:ty),* $(,)? } -> $returns:ty = $body:expr;
+            $method:literal $name:ident { $($(#[$attribute:meta])* $field:ident: $ty:ty),* $(,)? } -> $returns:ty = $body:expr;
         )*
     ) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-        #[serde(rename_all = "snake_case", deny_unknown_fields)]
+        #[serde(deny_unknown_fields)]
         pub(super) enum $table {
-            $($(#[doc = $doc])* $name { $($(#[$attribute])* $field: $ty),* },)*
+            $($(#[doc = $doc])* #[serde(rename = $method)] $name { $($(#[$attribute])* $field: $ty),* },)*
         }
 
         impl $table {
-            pub fn answer(self, $($context: $context_type),*) -> Result<crate::wire::Json, $error> {
+            pub const NAMES: &[&str] = &[$($method),*];
+
+            pub fn answer(self, $($context: $context_type),*) -> Result<$crate::api::json::Json, $error> {
                 Ok(match self {
                     $($table::$name { $($field),* } => {
                         let $result: $returns = $body;
@@ -100,13 +107,13 @@ type Compile = dyn FnMut(&[(String, String)]) -> (Option<Pack>, Vec<Diagnostic>)
 /// Packs and worlds, by number, for one host.
 pub struct Session {
     packs: Numbered<Rules>,
-    worlds: Numbered<Table>,
+    worlds: Numbered<Hosted>,
     engine: fn(Pack) -> Result<Rules, LoadError>,
     compiler: Option<Box<Compile>>,
     peer: Option<Peer>,
 }
 
-struct Table {
+struct Hosted {
     world: World,
     /// The rules to move to once the waiting command is done.
     next_rules: Option<Rules>,
@@ -162,21 +169,21 @@ impl Session {
         };
         // An id is echoed as it was written, and JSON has line breaks only between its tokens.
         let id = id.and_then(|id| RawValue::from_string(id.get().replace(['\n', '\r'], "")).ok());
-        Box::<str>::from(wire::to_json(&Reply::new(id, result))).into()
+        Box::<str>::from(to_json(&Reply::new(id, result))).into()
     }
 
     fn answer(&mut self, message: Message) -> Result<Json, Error> {
         let (method, sender) = (&*message.method, message.player.clone().map_or(Sender::Gm, Sender::Player));
-        if variants::<Command>().contains(&method) {
+        if Command::NAMES.contains(&method) {
             let table = self.worlds.get(message.world)?;
             let command = message.read(Some(table.world.rules()))?;
             table.send(&sender, Stamp { sequence: message.sequence, epoch: message.epoch }, command)
-        } else if variants::<Query>().contains(&method) {
-            let Table { world, former, .. } = self.worlds.get(message.world)?;
+        } else if Query::NAMES.contains(&method) {
+            let Hosted { world, former, .. } = self.worlds.get(message.world)?;
             let query: Query = message.read(Some(world.rules()))?;
             let world = former.as_mut().filter(|_| matches!(query, Query::Outputs {})).unwrap_or(world);
             query.answer(world, &sender).map_err(|refusal| Error::refused(world, refusal))
-        } else if !variants::<Request>().contains(&method) {
+        } else if !Request::NAMES.contains(&method) {
             Err(Error::new(ErrorKind::UnknownMethod, format!("there is no method called `{method}`")))
         } else if sender != Sender::Gm {
             Err(Error::new(ErrorKind::NotPermitted, "only the GM may do that"))
@@ -201,11 +208,11 @@ impl Message {
     }
 }
 
-impl Table {
+impl Hosted {
     fn send(&mut self, sender: &Sender, stamp: Stamp, command: Command) -> Result<Json, Error> {
         let result = self.world.send_stamped(sender, stamp, command);
         let world = &self.world;
-        let outputs = wire::shown(world, &replies::outputs(world, sender));
+        let outputs = shown(world, replies::outputs(world, sender));
         let sent = match result {
             Ok(status) => Ok(Sent::new(world, sender, status, outputs)),
             Err(refusal) => Err(Error::refused(world, refusal).with_outputs(outputs)),
@@ -216,7 +223,7 @@ impl Table {
         let (former, reload) = moved.unzip();
         self.former = former.flatten();
         let (reload, epoch) = (reload.filter(|_| *sender == Sender::Gm), self.world.epoch());
-        sent.map(|sent| wire::to_json(&Sent { reload, epoch, ..sent }))
+        sent.map(|sent| to_json(&Sent { reload, epoch, ..sent }))
     }
 }
 
@@ -262,43 +269,12 @@ impl<T> Numbered<T> {
     }
 }
 
-/// The names of an enum's variants, which serde tells to whatever it asks to read one.
-fn variants<T: DeserializeOwned>() -> &'static [&'static str] {
-    use serde::de::{Error as _, Visitor, value::Error};
-    struct Listener<'a>(&'a mut &'static [&'static str]);
-    impl<'de> serde::Deserializer<'de> for Listener<'_> {
-        type Error = Error;
-
-        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
-            Err(Error::custom(""))
-        }
-
-        fn deserialize_enum<V: Visitor<'de>>(
-            self,
-            _: &str,
-            variants: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, Error> {
-            *self.0 = variants;
-            self.deserialize_any(visitor)
-        }
-
-        serde::forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
-            newtype_struct seq tuple tuple_struct map struct identifier ignored_any
-        }
-    }
-    let mut names = &[][..];
-    let _ = T::deserialize(Listener(&mut names));
-    names
-}
-
 /// A whole number, as a string where it is too large for JavaScript.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 struct Seed(Json);
 
-wire::schema!(Seed, { "description": "Decides every roll. From 0 to 2^64 - 1.", "type": ["integer", "string"] });
+crate::data::schema!(Seed, { "description": "Decides every roll. From 0 to 2^64 - 1.", "type": ["integer", "string"] });
 
 impl Seed {
     fn number(&self) -> Result<u64, Error> {

@@ -4,8 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::Session;
+use super::plain::Plain;
 use super::replies::{Error, ErrorKind, Reply};
-use crate::{Host, HostError, Rules, Value, wire};
+use crate::api::json::{Json, to_json};
+use crate::data::Value;
+use crate::engine::host::{Host, HostError};
+use crate::eval::Rules;
 
 pub(super) type Peer = Arc<Mutex<dyn FnMut(&str) -> String + Send>>;
 
@@ -37,12 +42,12 @@ pub fn is_host_answer(line: &str) -> bool {
     serde_json::from_str::<Message>(line).is_err()
 }
 
-impl super::Session {
+impl Session {
     /// As [`handle`](Self::handle), for a line from a stream, which may not be UTF-8.
     pub fn handle_bytes(&mut self, line: &[u8]) -> String {
         #[derive(Deserialize)]
         struct Id {
-            id: Option<wire::Json>,
+            id: Option<Json>,
         }
         let flaw = match std::str::from_utf8(line) {
             Ok(message) => return self.handle(message),
@@ -50,7 +55,7 @@ impl super::Session {
         };
         let readable = String::from_utf8_lossy(line).replace(['\n', '\r'], " ");
         let id = serde_json::from_str::<Id>(&readable).ok().and_then(|it| it.id);
-        wire::to_json(&Reply::new(id, Err(Error::new(ErrorKind::Malformed, flaw)))).to_string()
+        to_json(&Reply::new(id, Err(Error::new(ErrorKind::Malformed, flaw)))).to_string()
     }
 }
 
@@ -67,7 +72,10 @@ impl Host for Remote {
 
     fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Result<Value, String>> {
         let peer = self.peer.as_ref().filter(|_| self.provides.iter().any(|it| it == name))?;
-        let call = wire::plain(&HostCall { call: name, world: self.world, arguments });
+        let mut arguments = arguments.to_vec();
+        // The world is busy asking, so it cannot name a token in a text.
+        arguments.make_plain(&|token| format!("token {}", token.0));
+        let call = to_json(&HostCall { call: name, world: self.world, arguments: &arguments });
         let answer = peer.lock().unwrap_or_else(PoisonError::into_inner)(call.get());
         Some(match serde_json::from_str(&answer) {
             Ok(HostAnswer::Return(value)) => Ok(value),

@@ -3,78 +3,83 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use turnwright_pack::{Cell, ClassId, ColumnId, EventId, FunctionId, Phase};
 
 use super::methods;
-use super::replies::{self, Output, Prompt, Verdict};
-use crate::pack::{ClassId, ColumnId, EventId, FunctionId, Phase};
-use crate::wire::{self, Fields};
-use crate::{
-    Act, ActionView, AreaView, Breakdown, Cell, Denial, InstanceId, MapSettings, Move, Player, Quote, Reached,
-    Reaction, Refusal, Route, Sender, Separation, Splits, Text, Tile, Timeline, TokenId, Turns, Value, World,
-};
+use super::plain::{plain_fields, shown};
+use super::replies;
+use super::replies::{Output, Prompt, Verdict};
+use crate::api::{AreaView, Refusal, Separation, Turns, World};
+use crate::data::{Denial, Fields, InstanceId, Player, Sender, Text, TokenId, Value};
+use crate::engine::actions::{Act, ActionView};
+use crate::engine::effects::Timeline;
+use crate::engine::space::{Move, Quote, Reached, Route, Splits};
+use crate::engine::stats::Breakdown;
+use crate::program::Reaction;
+use crate::store::{MapSettings, Tile};
 
 type Named = Vec<(Arc<str>, Value)>;
 
 methods! {
-    Query(world: &mut World, reader: &Sender) -> Refusal, |result| wire::shown(world, &result);
+    Query(world: &mut World, reader: &Sender) -> Refusal, |result| shown(world, result);
 
     /// The tokens that are present, in scene order.
-    Tokens {} -> Vec<Listed> = world.tokens_for(reader).into_iter().map(|id| listed(world, id)).collect();
+    "tokens" Tokens {} -> Vec<Listed> = world.tokens_for(reader).into_iter().map(|id| listed(world, id)).collect();
     /// A token, with those of its items, stats, pools and conditions that the sender may know.
-    Sheet { token: TokenId } -> Sheet = sheet(world, reader, token)?;
+    "sheet" Sheet { token: TokenId } -> Sheet = sheet(world, reader, token)?;
     /// A stat, a pool, a condition or a property.
-    Get { token: TokenId, stat: ColumnId } -> Value = world.get_for(reader, token, stat)?;
+    "get" Get { token: TokenId, stat: ColumnId } -> Value = world.get_for(reader, token, stat)?;
     /// How a stat or a condition comes to its value, against another token if one is given.
-    Breakdown { token: TokenId, stat: ColumnId, against: Option<TokenId> } -> Breakdown =
+    "breakdown" Breakdown { token: TokenId, stat: ColumnId, against: Option<TokenId> } -> Breakdown =
         world.breakdown_for(reader, token, stat, against)?;
     /// A `token var`, or with no token, a `scene var`.
-    Variable { token: Option<TokenId>, name: String } -> Value = world.variable_for(reader, token, &name)?;
+    "variable" Variable { token: Option<TokenId>, name: String } -> Value = world.variable_for(reader, token, &name)?;
     /// A parameter or a `var` of an item or an effect.
-    Field { instance: InstanceId, name: String } -> Value = world.field_for(reader, instance, &name)?;
+    "field" Field { instance: InstanceId, name: String } -> Value = world.field_for(reader, instance, &name)?;
     /// A token's visible actions, or with no token, the macros. Each is available, or says why not.
-    Actions { token: Option<TokenId> } -> Vec<ActionView> = world.actions(reader, token)?;
+    "actions" Actions { token: Option<TokenId> } -> Vec<ActionView> = world.actions(reader, token)?;
     /// Why an action could not be taken with these arguments, or null if it could.
-    Denial { act: Act } -> Option<Denial> = world.denial(reader, &act)?;
+    "denial" Denial { act: Act } -> Option<Denial> = world.denial(reader, &act)?;
     /// Texts and labels in words, in a language that the pack may have a translation for.
-    Translate { language: String, texts: Vec<Text> } -> Vec<String> =
+    "translate" Translate { language: String, texts: Vec<Text> } -> Vec<String> =
         texts.iter().map(|text| world.render_text_for(&world.rules().translate(&language, text), reader)).collect();
     /// The clock and the running effects.
-    Timeline {} -> Timeline = world.timeline_for(reader)?;
+    "timeline" Timeline {} -> Timeline = world.timeline_for(reader)?;
     /// The order of play. Null outside combat.
-    Turns {} -> Option<Turns> = world.turns_for(reader);
+    "turns" Turns {} -> Option<Turns> = world.turns_for(reader);
     /// What the last command made happen. Ask as each player, to tell each their part.
-    Outputs {} -> Vec<Output> = replies::outputs(world, reader);
+    "outputs" Outputs {} -> Vec<Output> = replies::outputs(world, reader);
     /// The open prompts that the sender may answer.
-    Prompts {} -> Vec<Prompt> = replies::prompts(world, reader);
+    "prompts" Prompts {} -> Vec<Prompt> = replies::prompts(world, reader);
     /// For the GM: calls a `fn` that changes nothing.
-    Call { function: FunctionId, #[serde(default)] arguments: Vec<Value> } -> Value =
+    "call" Call { function: FunctionId, #[serde(default)] arguments: Vec<Value> } -> Value =
         only_gm(reader).and_then(|()| world.call(function, &arguments))?;
     /// For the GM: who would react to an event, in order.
-    Reactions { event: EventId, #[serde(default, with = "Fields")] fields: Named, phase: Phase } -> Vec<Reaction> = {
+    "reactions" Reactions { event: EventId, #[serde(default, with = "Fields")] fields: Named, phase: Phase } -> Vec<Reaction> = {
         let event = only_gm(reader).and_then(|()| world.event(event, &fields))?;
         world.reactions(&event, phase)?.to_vec()
     };
     /// For each activation that listens to an event, whether it would fire, and if not, why not.
-    Explain { event: EventId, #[serde(default, with = "Fields")] fields: Named, phase: Phase } -> Vec<Verdict> = {
+    "explain" Explain { event: EventId, #[serde(default, with = "Fields")] fields: Named, phase: Phase } -> Vec<Verdict> = {
         let event = world.event_for(reader, event, &fields)?;
         world.explain_for(reader, &event, phase)?.into_iter().map(|it| Verdict::new(world, it)).collect()
     };
     /// The map's settings, and the cells that are not open, level ground.
-    Map {} -> Map = Map { settings: world.map_settings(), tiles: world.tiles() };
+    "map" Map {} -> Map = Map { settings: world.map_settings(), tiles: world.tiles() };
     /// The cells that a token covers.
-    Footprint { token: TokenId } -> Vec<Cell> = world.footprint_for(reader, token)?;
+    "footprint" Footprint { token: TokenId } -> Vec<Cell> = world.footprint_for(reader, token)?;
     /// The auras and zones, with their cells and occupants.
-    Areas {} -> Vec<AreaView> = world.areas_for(reader)?;
+    "areas" Areas {} -> Vec<AreaView> = world.areas_for(reader)?;
     /// What a move would cost, leg by leg.
-    Quote { wanted: Move, #[serde(default)] splits: Splits } -> Quote = world.quote_for(reader, &wanted, splits)?;
+    "quote" Quote { wanted: Move, #[serde(default)] splits: Splits } -> Quote = world.quote_for(reader, &wanted, splits)?;
     /// The cells that a token could stop on, cheapest first.
-    Reach { wanted: Move, budget: Option<i32> } -> Vec<Reached> = world.reach_for(reader, &wanted, budget)?;
+    "reach" Reach { wanted: Move, budget: Option<i32> } -> Vec<Reached> = world.reach_for(reader, &wanted, budget)?;
     /// The cheapest way to a cell. Null if there is none.
-    Route { wanted: Move, goal: Cell } -> Option<Route> = world.route_for(reader, &wanted, goal)?;
+    "route" Route { wanted: Move, goal: Cell } -> Option<Route> = world.route_for(reader, &wanted, goal)?;
     /// How far the other tokens are from a token, or from the cell and elevation that it is dragged to.
-    Separations { token: TokenId, dragged: Option<(Cell, i32)> } -> Vec<Separation> = world.separations_for(reader, token, dragged)?;
+    "separations" Separations { token: TokenId, dragged: Option<(Cell, i32)> } -> Vec<Separation> = world.separations_for(reader, token, dragged)?;
     /// Where undo stands. A player can neither undo nor redo.
-    History {} -> History = {
+    "history" History {} -> History = {
         let is_gm = *reader == Sender::Gm;
         History { epoch: world.epoch(), can_undo: is_gm && world.can_undo(), can_redo: is_gm && world.can_redo() }
     };
@@ -133,4 +138,11 @@ struct History {
     epoch: u64,
     can_undo: bool,
     can_redo: bool,
+}
+
+plain_fields! {
+    Sheet { values }
+    History {}
+    Listed {}
+    Map {}
 }

@@ -3,13 +3,18 @@
 use std::fmt::Display;
 
 use serde::Serialize;
+use turnwright_pack::{ActivationId, LoadError};
 
-use crate::pack::ActivationId;
-use crate::wire::{self, Json};
-use crate::{
-    Happening, HostError, LoadError, Player, PromptId, QuestionKind, Refusal, Report, SaveError, Sender, Status, Text,
-    TokenId, Value, World,
-};
+use super::plain::{plain_fields, shown};
+use crate::api::json::{Json, to_json};
+use crate::api::save::{Report, SaveError};
+use crate::api::{Refusal, Status, World};
+use crate::data::{Player, Sender, Text, TokenId, Value};
+use crate::engine::events::Skip;
+use crate::engine::host::HostError;
+use crate::engine::outputs::Happening;
+use crate::engine::prompts::{PromptId, Question, QuestionKind};
+use crate::program::Reaction;
 
 /// It has a `result` or an `error`.
 #[derive(Serialize)]
@@ -88,7 +93,7 @@ impl Error {
         let kind = if let Refusal::NotPermitted(_) = refusal { ErrorKind::NotPermitted } else { ErrorKind::Refused };
         let message =
             if let Refusal::Denied(it) = &refusal { world.render_text(&it.reason) } else { refusal.to_string() };
-        Error::new(kind, message).with_detail(wire::shown(world, &refusal))
+        Error::new(kind, message).with_detail(shown(world, refusal))
     }
 }
 
@@ -107,9 +112,7 @@ impl From<HostError> for Error {
 impl From<SaveError> for Error {
     fn from(error: SaveError) -> Error {
         match &error {
-            SaveError::DoesNotFit(report) => {
-                Error::new(ErrorKind::DoesNotFit, &error).with_detail(wire::to_json(report))
-            }
+            SaveError::DoesNotFit(report) => Error::new(ErrorKind::DoesNotFit, &error).with_detail(to_json(report)),
             SaveError::Host(_) => Error::new(ErrorKind::Host, error),
             _ => Error::new(ErrorKind::BadSave, error),
         }
@@ -151,9 +154,10 @@ pub(super) struct Sent {
 
 impl Sent {
     pub fn new(world: &World, reader: &Sender, status: Status, outputs: Json) -> Sent {
-        let value = if let Status::Done(value) = &status { value } else { &Value::None };
-        let (value, prompts) = (wire::shown(world, value), wire::shown(world, &prompts(world, reader)));
-        Sent { waiting: status == Status::Waiting, value, outputs, prompts, epoch: world.epoch(), reload: None }
+        let waiting = status == Status::Waiting;
+        let value = shown(world, if let Status::Done(value) = status { value } else { Value::None });
+        let prompts = shown(world, prompts(world, reader));
+        Sent { waiting, value, outputs, prompts, epoch: world.epoch(), reload: None }
     }
 }
 
@@ -171,8 +175,8 @@ pub(super) struct Output {
 }
 
 pub(super) fn outputs(world: &World, reader: &Sender) -> Vec<Output> {
-    let show = |output: crate::Output| {
-        let (number, depth, unindented) = (output.number, output.depth, crate::Output::from(output.happening));
+    let show = |crate::Output { number, depth, happening }| {
+        let unindented = crate::Output::from(happening);
         Output { number, depth, text: world.narrate(&unindented), happening: unindented.happening }
     };
     world.outputs_for(reader).into_iter().map(show).collect()
@@ -195,7 +199,7 @@ pub(super) struct Prompt {
 }
 
 pub(super) fn prompts(world: &World, reader: &Sender) -> Vec<Prompt> {
-    let show = |crate::Prompt { id, player, question: crate::Question { to, text, kind } }| {
+    let show = |crate::Prompt { id, player, question: Question { to, text, kind } }| {
         let options = if let QuestionKind::Choose { options, .. } = &kind { &options[..] } else { &[] };
         let labels = options.iter().map(|option| world.render(option)).collect();
         Prompt { id, player, to, text, labels, default: kind.default_answer(), kind }
@@ -214,9 +218,15 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    pub fn new(world: &World, verdict: Result<crate::Reaction, crate::Skip>) -> Verdict {
+    pub fn new(world: &World, verdict: Result<Reaction, Skip>) -> Verdict {
         let why_not = verdict.as_ref().err().map(|skip| world.narrate_skip(skip));
         let reaction = verdict.unwrap_or_else(|skip| skip.reaction);
         Verdict { reactor: reaction.reactor, activation: reaction.activation, why_not }
     }
+}
+
+plain_fields! {
+    Output { happening }
+    Prompt { text, kind, default }
+    Verdict {}
 }

@@ -1,12 +1,14 @@
 //! The protocol's JSON Schema.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::Message;
 use super::peer::{HostAnswer, HostCall};
-use super::{Message, Query, Reply, Request, Sent, variants};
-use crate::{Command, Refusal};
+use super::queries::Query;
+use super::replies::{Reply, Sent};
+use super::requests::Request;
+use crate::api::{Command, Refusal};
 
 /// Describes every line that either side sends. `$defs.Methods` gives each method's `params` and `result`.
 pub fn schema() -> String {
@@ -14,9 +16,9 @@ pub fn schema() -> String {
     let mut methods = Map::new();
     let sent = std::iter::repeat(generator.subschema_for::<Sent>());
     let (queries, requests) = (Query::results(generator), Request::results(generator));
-    methods.extend(describe::<Command>(generator, sent));
-    methods.extend(describe::<Query>(generator, queries));
-    methods.extend(describe::<Request>(generator, requests));
+    methods.extend(describe::<Command>(generator, Command::NAMES, sent));
+    methods.extend(describe::<Query>(generator, Query::NAMES, queries));
+    methods.extend(describe::<Request>(generator, Request::NAMES, requests));
     generator.subschema_for::<Refusal>();
     let lines = [
         generator.subschema_for::<Message>(),
@@ -37,8 +39,9 @@ pub fn schema() -> String {
     format!("{schema:#}\n")
 }
 
-fn describe<T: JsonSchema + DeserializeOwned>(
+fn describe<T: JsonSchema>(
     generator: &mut SchemaGenerator,
+    names: &[&str],
     results: impl IntoIterator<Item = Schema>,
 ) -> Vec<(String, Value)> {
     let whole = T::json_schema(generator).to_value();
@@ -53,5 +56,5 @@ fn describe<T: JsonSchema + DeserializeOwned>(
         }
         (name.to_owned(), method)
     };
-    variants::<T>().iter().zip(results).map(method).collect()
+    names.iter().zip(results).map(method).collect()
 }

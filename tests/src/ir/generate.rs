@@ -4,8 +4,8 @@ use std::iter::Cycle;
 use std::ops::Range;
 use std::slice::Iter;
 
-use turnwright_runtime::intrinsics::Intrinsic;
 use turnwright_runtime::pack::Instruction::*;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::{self, Comparison, Function, NONE, Register, Subject, Type, Word};
 use turnwright_runtime::{TokenId, Value};
 
@@ -76,6 +76,7 @@ impl Generator<'_> {
             match self.below(8) {
                 0 if COUNTERS.contains(&counter) => self.choice(counter, callees),
                 1 if COUNTERS.contains(&counter) => self.repeat(counter, callees),
+                2 if COUNTERS.contains(&counter) => self.each(counter, callees),
                 _ => self.step(callees),
             }
         }
@@ -106,6 +107,16 @@ impl Generator<'_> {
         self.code.push(Arithmetic { to: counter, operator: pack::Arithmetic::Subtract, left: counter, right: ONE });
         self.code.push(Jump { target: head as u32 });
         self.land(exit);
+    }
+
+    fn each(&mut self, counter: Register, callees: &Range<u32>) {
+        let value = self.pick(&[0, 0, 1, -1]);
+        self.code.push(Constant { to: counter, value });
+        let to = self.number();
+        let head = self.emit(Next { to, list: LIST, index: counter, exit: 0 });
+        self.block(counter + 1, callees);
+        self.code.push(Jump { target: head as u32 });
+        self.land(head);
     }
 
     fn step(&mut self, callees: &Range<u32>) {
@@ -148,7 +159,7 @@ impl Generator<'_> {
     /// Points an earlier jump at the next instruction.
     fn land(&mut self, jump: usize) {
         let here = self.code.len() as u32;
-        if let Jump { target } | Branch { target, .. } = &mut self.code[jump] {
+        if let Jump { target } | Branch { target, .. } | Next { exit: target, .. } = &mut self.code[jump] {
             *target = here;
         }
     }

@@ -2,7 +2,7 @@
 
 pub mod generate;
 
-use turnwright_runtime::intrinsics::Intrinsic;
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 use turnwright_runtime::{Command, EndReason, Fault, Host, NewToken, Refusal, Rules, Value, World};
 

@@ -185,3 +185,11 @@ fn unchanged_source_proves_every_position() {
     let error = client.error(json!({ "method": "load", "params": params }));
     assert_eq!(error["message"].as_str().unwrap().matches("only by its position").count(), 2);
 }
+
+/// The released version wrote this save from the same source, and the standard pack has changed since.
+#[test]
+fn unchanged_source_on_a_standard_pack_keeps_its_positions() {
+    let (mut client, report) = opened(&fixture("twins_on_srd5e.rules"), "twins_on_srd5e.json");
+    assert_eq!(["luck", "grit"].map(|stat| client.get(0, stat)), [0, 2]);
+    assert!(report["changes"].to_string().contains("is taken to be `steel: Steeled`"), "{report}");
+}

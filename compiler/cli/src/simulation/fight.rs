@@ -1,12 +1,12 @@
 //! One fight: a scene is played, then turns are taken until only one side stands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use turnwright_runtime::pack::{ActionId, ColumnId, EventId, FunctionId, ScriptId, Type, builtin};
 use turnwright_runtime::{
-    ActivationId, Command, Happening, Order, Refusal, Rules, Seat, Status, TokenId, Value, World,
+    ActivationId, Brief, Command, Happening, Order, Refusal, Rules, Seat, Status, TokenId, Value, World,
 };
 
 /// A fight that lasts longer has no winner.
@@ -20,6 +20,7 @@ pub struct Arena {
     pub(super) will_accept: Option<FunctionId>,
     pub(super) preference: Option<FunctionId>,
     is_defeated: Option<FunctionId>,
+    action_events: BTreeSet<EventId>,
 }
 
 impl Arena {
@@ -47,6 +48,7 @@ impl Arena {
                 "(who: Token, option: Token) -> Int",
             )?,
             tactics: rules.event("tactics"),
+            action_events: rules.pack().actions.iter().map(|action| action.event).collect(),
             rules,
             scene,
         })
@@ -127,19 +129,19 @@ impl Fight<'_> {
         Ok(next.map(|&(token, _)| token))
     }
 
+    /// Whether no two sides that still stand are hostile.
     fn is_decided(&mut self) -> Result<bool, Refusal> {
         let mut sides = Vec::new();
         for token in self.world.tokens().collect::<Vec<_>>() {
             let side = self.side(token)?;
-            if !self.arena.rules.pack().sides[side].neutral && self.is_standing(token)? {
-                sides.push(side);
+            if sides.contains(&side) || self.arena.rules.pack().sides[side].neutral || !self.is_standing(token)? {
+                continue;
+            } else if sides.iter().any(|&other| self.are_hostile(side, other)) {
+                return Ok(false);
             }
+            sides.push(side);
         }
-        let first = sides.iter().copied().min();
-        if first.is_some_and(|first| sides.iter().any(|&side| self.are_hostile(first, side))) {
-            return Ok(false);
-        }
-        self.record.winner = first.map(|side| side_name(&self.arena.rules, side));
+        self.record.winner = sides.into_iter().min().map(|side| side_name(&self.arena.rules, side));
         Ok(true)
     }
 
@@ -177,20 +179,20 @@ impl Fight<'_> {
 
     fn note_outputs(&mut self) -> Result<bool, Refusal> {
         let (mut has_fired, mut falls) = (false, Vec::new());
-        for output in self.world.outputs() {
-            match &output.happening {
-                Happening::Fired(reaction) => {
+        for output in self.world.outputs_in_brief() {
+            match output {
+                Brief::Other(Happening::Fired(reaction)) => {
                     has_fired = true;
                     *self.record.fired.entry(reaction.activation).or_default() += 1;
                 }
-                Happening::Raised { event, .. } if action_of(&self.arena.rules, *event).is_some() => {
-                    *self.record.taken.entry(*event).or_default() += 1;
+                Brief::Raised(event) if self.arena.action_events.contains(&event) => {
+                    *self.record.taken.entry(event).or_default() += 1;
                 }
-                &Happening::Changed { token, column, from, to } if to < from => {
+                Brief::Other(&Happening::Changed { token, column, from, to }) if to < from => {
                     falls.push((token, column, from.abs_diff(to)))
                 }
                 // A rule that is skipped would bend the odds without a sign.
-                Happening::Problem { fault, .. } => return Err(Refusal::Fault(fault.clone())),
+                Brief::Other(Happening::Problem { fault, .. }) => return Err(Refusal::Fault(fault.clone())),
                 _ => {}
             }
         }

@@ -1,0 +1,113 @@
+//! Records what a pack's tests run. It is an engine of its own, so the others pay nothing for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use turnwright_pack::{
+    ClassId, Function, FunctionId, Lineage, LoadError, Pack, Place, Purpose, ScriptId, Table, Word, builtin,
+};
+
+use super::world::World;
+use crate::data::{Stop, Value};
+use crate::engine::outputs::Happening;
+use crate::eval::{Backend, Environment, Rules, interpret};
+
+/// Runs tests, and remembers what they reached.
+pub struct Coverage {
+    rules: Rules,
+    tracer: Tracer,
+    /// Whether the code at each place ran.
+    code: Visits,
+    /// Whether the activation at each place fired.
+    activations: Visits,
+    classes: BTreeSet<ClassId>,
+}
+
+/// For each instruction, whether it has run.
+#[derive(Clone)]
+struct Tracer(Arc<Table<FunctionId, Vec<AtomicBool>>>);
+
+impl Backend for Tracer {
+    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+        interpret(environment, function, arguments, |position| self.0[function][position].store(true, Relaxed))
+    }
+}
+
+/// By file, start and end.
+#[derive(Default)]
+struct Visits(BTreeMap<(u32, usize, usize), bool>);
+
+impl Visits {
+    fn note(&mut self, place: Place, is_reached: bool) {
+        *self.0.entry((place.file, place.start as usize, place.end as usize)).or_default() |= is_reached;
+    }
+
+    fn any_within(&self, file: u32, bytes: Range<usize>) -> Option<bool> {
+        let marks = self.0.range((file, bytes.start, 0)..(file, bytes.end, 0));
+        marks.filter(|((.., end), _)| *end <= bytes.end).map(|(_, is_reached)| *is_reached).max()
+    }
+}
+
+impl Coverage {
+    pub fn new(pack: Pack) -> Result<Coverage, LoadError> {
+        let flags = |function: &Function| function.code.iter().map(|_| AtomicBool::new(false)).collect();
+        let tracer = Tracer(Arc::new(pack.functions.iter().map(flags).collect()));
+        let mut activations = Visits::default();
+        for activation in pack.activations.iter().filter(|activation| activation.purpose == Purpose::Rule) {
+            activations.note(activation.place, false);
+        }
+        let rules = Rules::load_with(pack, |_, _| Ok(Box::new(tracer.clone())))?;
+        Ok(Coverage { rules, tracer, code: Visits::default(), activations, classes: BTreeSet::new() })
+    }
+
+    /// Runs tests, only for what they reach.
+    pub fn measure(&mut self, tests: impl IntoIterator<Item = ScriptId>, seed: u64) {
+        let pack = self.rules.pack();
+        for test in tests {
+            let Ok(world) = World::new(&self.rules, seed) else { continue };
+            let performance = world.perform(test, false);
+            // Instances that have ended are still there, as the command has not finished.
+            let store = performance.world.store();
+            let mut classes: Vec<_> = store.instances().filter_map(|id| Some(store.instance(id)?.class)).collect();
+            for output in &performance.outputs {
+                match &output.happening {
+                    Happening::Fired(fired) => self.activations.note(pack.activations[fired.activation].place, true),
+                    Happening::Raised { event: builtin::CONDITION_GAINED, fields: Value::Record(fields) } => {
+                        if let [.., (_, Value::Name { name, .. })] = &fields[..] {
+                            classes.extend(self.rules.class(name));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            self.classes.extend(classes.into_iter().flat_map(|class| pack.lineage(class)));
+        }
+        for (id, function) in pack.functions.entries() {
+            for (place, flag) in function.places.iter().zip(&self.tracer.0[id]) {
+                self.code.note(*place, flag.load(Relaxed));
+            }
+        }
+    }
+
+    /// Whether any code in a stretch of a file ran. None if it holds no code.
+    pub fn ran(&self, file: &str, bytes: Range<usize>) -> Option<bool> {
+        self.code.any_within(self.file(file)?, bytes)
+    }
+
+    /// Whether any activation in a stretch of a file fired. None if it holds no activation.
+    pub fn fired(&self, file: &str, bytes: Range<usize>) -> Option<bool> {
+        self.activations.any_within(self.file(file)?, bytes)
+    }
+
+    /// Whether an effect or a duration was ever made, or a condition gained. None if there is no such thing.
+    pub fn applied(&self, class: &str) -> Option<bool> {
+        self.rules.class(class).map(|class| self.classes.contains(&class))
+    }
+
+    fn file(&self, path: &str) -> Option<u32> {
+        self.rules.pack().files.iter().position(|file| **file == *path).map(|index| index as u32)
+    }
+}

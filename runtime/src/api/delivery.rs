@@ -1,0 +1,75 @@
+//! Hands a command's outputs to the host, each once and each with its number.
+
+use std::cell::OnceCell;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::world::World;
+use crate::api::view::Numbering;
+use crate::engine::outputs::{Brief, Output};
+
+/// Which of the recorded outputs belong to the last call of [`World::send`].
+///
+/// A command that has waited runs again from its start, so it records again what the host has had already.
+#[derive(Clone, Default)]
+pub(super) struct Delivery {
+    /// The position of the first that is new.
+    pub first_new: usize,
+    /// The number that the output after the recorded ones will have.
+    pub next_number: u64,
+    /// All the recorded outputs, once somebody has read them.
+    decoded: OnceCell<Vec<Output>>,
+    /// Players' outputs are numbered as they are first asked for, which must need only a shared reference.
+    numbering: Arc<Mutex<Numbering>>,
+}
+
+impl Delivery {
+    pub fn numbering(&self) -> MutexGuard<'_, Numbering> {
+        self.numbering.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl World {
+    /// What the last call of [`send`](World::send) made happen.
+    pub fn outputs(&self) -> &[Output] {
+        &self.all_outputs()[self.delivery.first_new..]
+    }
+
+    /// The same, without the cost of decoding events and rolls.
+    #[doc(hidden)]
+    pub fn outputs_in_brief(&self) -> impl Iterator<Item = Brief<'_>> {
+        self.game.outputs.briefs(self.delivery.first_new)
+    }
+
+    /// With those that earlier calls have delivered of the same command.
+    pub(super) fn all_outputs(&self) -> &[Output] {
+        self.delivery.decoded.get_or_init(|| {
+            let mut outputs = self.game.outputs.decode(self.rules().program(), 0);
+            for (output, later) in outputs.iter_mut().rev().zip(1..) {
+                output.number = self.delivery.next_number.wrapping_sub(later);
+            }
+            outputs
+        })
+    }
+
+    #[inline]
+    pub(super) fn deliver_nothing(&mut self) {
+        self.delivery.first_new = self.game.outputs.count();
+    }
+
+    /// Numbers the recorded outputs from a position on. It must follow every run of a command.
+    #[inline]
+    pub(super) fn deliver_from(&mut self, position: usize) {
+        let count = self.game.outputs.count();
+        let delivery = &mut self.delivery;
+        delivery.decoded.take();
+        delivery.first_new = position.min(count);
+        delivery.next_number = delivery.next_number.wrapping_add((count - delivery.first_new) as u64);
+    }
+
+    /// Makes these the outputs, with no command waiting.
+    pub(super) fn deliver(&mut self, outputs: Vec<Output>) {
+        self.game.clear_journal();
+        self.game.outputs.retell(outputs);
+        self.deliver_from(0);
+    }
+}

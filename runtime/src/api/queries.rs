@@ -1,0 +1,201 @@
+//! Questions that a host asks of a world. None changes it, and all work while a command waits.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use turnwright_pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort, Type};
+
+use super::status::Refusal;
+use super::world::World;
+use crate::data::{InstanceId, Outcome, Player, Stop, TokenId, Value};
+use crate::engine::effects::{EffectView, Timeline};
+use crate::engine::events::{Raised, Skip};
+use crate::engine::stats::Breakdown;
+use crate::engine::{Reader, Words};
+use crate::eval::{Environment, Rules};
+use crate::program::Reaction;
+use crate::store::{Order, OwnedValue, Seat};
+
+/// An event whose fields have been checked, to ask about any number of times.
+#[derive(Clone)]
+pub struct Event {
+    rules: Rules,
+    id: EventId,
+    fields: Arc<OwnedValue>,
+    /// The tokens in its fields, which the world may since have forgotten.
+    pub(super) tokens: SmallVec<[TokenId; 4]>,
+}
+
+/// The state of a combat.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Turns {
+    pub order: Order,
+    /// Counted from 1.
+    pub round: u32,
+    pub acting: Option<TokenId>,
+    /// Highest initiative first.
+    pub seats: Vec<Seat>,
+}
+
+impl World {
+    #[inline]
+    pub(super) fn query<T>(&mut self, query: impl FnOnce(&mut Reader) -> Outcome<T>) -> Result<T, Refusal> {
+        self.game.begin_query();
+        Ok(query(&mut self.game.reader())?)
+    }
+
+    /// The tokens that are present, in scene order.
+    pub fn tokens(&self) -> impl Iterator<Item = TokenId> {
+        self.store().present()
+    }
+
+    pub fn name(&self, token: TokenId) -> Arc<str> {
+        self.store().name(token)
+    }
+
+    /// Who plays a token, if the GM does not.
+    pub fn owner(&self, token: TokenId) -> Option<Player> {
+        self.store().knows(token).then(|| self.store().token(token).owner.clone())?
+    }
+
+    /// The token that an item or an effect is on.
+    pub fn bearer(&self, instance: InstanceId) -> Option<TokenId> {
+        self.store().instance(instance)?.bearer
+    }
+
+    /// A stat, a pool, a condition or a property. A rolled stat gives its dice.
+    #[inline]
+    pub fn get(&mut self, token: TokenId, column: ColumnId) -> Result<Value, Refusal> {
+        self.query(|reader| match (reader.store.require_known(token)?, reader.program.require_column(column)?) {
+            (_, declared) if matches!(declared.kind, ColumnKind::Stat { rolled: true, .. }) => {
+                reader.resolve(token, column, None).map(Value::Dice)
+            }
+            (_, declared) => Ok(Value::scalar(reader.pack, reader.store.get(token, column), &declared.ty)),
+        })
+    }
+
+    /// Works a stat or a condition out afresh, against another token if one is given.
+    pub fn breakdown(
+        &mut self,
+        token: TokenId,
+        column: ColumnId,
+        against: Option<TokenId>,
+    ) -> Result<Breakdown, Refusal> {
+        self.query(|reader| {
+            reader.program.require_column(column)?;
+            reader.breakdown(
+                reader.store.require_known(token)?,
+                column,
+                against.map(|other| reader.store.require_known(other)).transpose()?,
+            )
+        })
+    }
+
+    /// A `token var`, or with no token, a `scene var`.
+    pub fn variable(&mut self, token: Option<TokenId>, name: &str) -> Result<Value, Refusal> {
+        self.query(|reader| {
+            let (variable, owner) = reader.store.named_variable(token, name)?;
+            let word = reader.variable(variable, owner)?;
+            reader.decode(word, reader.program.type_of(variable))
+        })
+    }
+
+    /// A parameter or a `var` of an item or an effect.
+    pub fn field(&mut self, instance: InstanceId, name: &str) -> Result<Value, Refusal> {
+        self.query(|reader| {
+            let variable = reader.store.named_field(instance, name)?;
+            let word = reader.variable(variable, instance.word())?;
+            reader.decode(word, reader.program.type_of(variable))
+        })
+    }
+
+    /// A token's items, in inventory order.
+    pub fn items(&self, token: TokenId) -> impl Iterator<Item = (InstanceId, ClassId)> {
+        let attached = self.store().knows(token).then(|| &self.store().token(token).attached);
+        attached
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|(_, class)| self.rules().pack().classes[*class].sort == Sort::Item)
+    }
+
+    pub fn timeline(&mut self) -> Result<Timeline, Refusal> {
+        self.query(|reader| reader.timeline())
+    }
+
+    pub fn effect(&mut self, id: InstanceId) -> Result<EffectView, Refusal> {
+        self.query(|reader| reader.effect_view(reader.store.require_listed(id, Sort::Effect)?))
+    }
+
+    /// None outside combat.
+    pub fn turns(&self) -> Option<Turns> {
+        let combat = self.store().clock().combat.as_ref()?;
+        let places = combat.places.iter().filter(|place| !place.vacant && self.store().is_present(place.seat.token));
+        let seats = places.map(|place| place.seat).collect();
+        Some(Turns { order: combat.order, round: self.store().clock().combat_round(), acting: combat.acting, seats })
+    }
+
+    /// Calls a `fn` that changes nothing.
+    #[inline]
+    pub fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value, Refusal> {
+        self.query(|reader| {
+            let declared = reader.pack.functions.get(function).filter(|_| reader.program.is_pure[function]);
+            let declared =
+                declared.ok_or_else(|| Stop::invalid("a host can call only a function that changes nothing"))?;
+            if arguments.len() != usize::from(declared.parameters) {
+                return Err(Stop::invalid(format!(
+                    "the function takes {} values, not {}",
+                    declared.parameters,
+                    arguments.len()
+                )));
+            }
+            let words = arguments.iter().zip(declared.parameter_types()).map(|(value, ty)| reader.encode(value, ty));
+            let words = words.collect::<Outcome<Words>>()?;
+            let word = reader.call(function, &words)?;
+            reader.decode(word, &declared.returns)
+        })
+    }
+
+    /// The fuel that the last command or call used, which is the same on every engine.
+    pub fn fuel_used(&self) -> i64 {
+        self.game.vm.fuel_used()
+    }
+
+    /// Checks an event's fields, for [`reactions`](World::reactions) and [`explain`](World::explain).
+    pub fn event(&mut self, id: EventId, fields: &[(Arc<str>, Value)]) -> Result<Event, Refusal> {
+        let rules = self.rules().clone();
+        self.query(|reader| {
+            let record = reader.encode_event(id, fields)?;
+            let tokens = reader.decode(record, &Type::Event(id))?.tokens().into();
+            let (heap, fuel) = reader.vm.heap_and_fuel();
+            let fields = Arc::new(OwnedValue::copy(reader.pack, heap, record, &Type::Event(id), fuel)?);
+            Ok(Event { rules, id, fields, tokens })
+        })
+    }
+
+    /// Begins a query, with the event on the heap.
+    #[inline]
+    pub(super) fn load_event(&mut self, event: &Event) -> Result<Raised, Refusal> {
+        if !Arc::ptr_eq(event.rules.program(), self.rules().program()) {
+            return Err(Refusal::Invalid("that event was prepared under other rules".into()));
+        }
+        event.tokens.iter().try_for_each(|&token| self.store().require_known(token).map(drop))?;
+        self.game.begin_query();
+        self.game.vm.heap.replace_with(&event.fields.heap);
+        Ok(Raised { event: event.id, record: event.fields.word })
+    }
+
+    /// Who would react to an event in a phase: stage by stage, in reactor order.
+    #[inline]
+    pub fn reactions(&mut self, event: &Event, phase: Phase) -> Result<&[Reaction], Refusal> {
+        let raised = self.load_event(event)?;
+        Ok(self.game.reactions(raised, phase))
+    }
+
+    /// As [`reactions`](World::reactions), and for each activation that would not fire, why not.
+    pub fn explain(&mut self, event: &Event, phase: Phase) -> Result<Vec<Result<Reaction, Skip>>, Refusal> {
+        let raised = self.load_event(event)?;
+        Ok(self.game.reader().explain(raised, phase))
+    }
+}

@@ -1,0 +1,275 @@
+//! Events: their phases, and the activations that answer them.
+
+mod concealed;
+mod context;
+mod fire;
+mod judge;
+mod offers;
+pub(crate) mod sweep;
+mod uses;
+
+use std::mem::replace;
+
+use smallvec::SmallVec;
+use turnwright_pack::{EventId, Period, Phase, Word, builtin};
+
+pub(crate) use context::EventContext;
+pub use judge::Skip;
+use sweep::Sweep;
+
+use super::{Engine, Game};
+use crate::data::{InstanceId, Outcome, Stop};
+use crate::engine::outputs::{EventReport, ScopeId, ScopeKind};
+use crate::engine::scheduler::Due;
+use crate::engine::values::Words;
+use crate::eval::Budgets;
+use crate::program::Reaction;
+use crate::store::Until;
+
+/// The events and activations in progress.
+#[derive(Default)]
+pub(crate) struct EventStack {
+    /// Outermost first.
+    frames: Vec<Frame>,
+    /// The activations that led here.
+    chain: Vec<Reaction>,
+    /// Whether to output why each activation did not fire.
+    pub is_tracing: bool,
+}
+
+/// An event in progress.
+struct Frame {
+    raised: Raised,
+    /// Effects from this one on began during the event, which neither charges nor ends them.
+    first_new: InstanceId,
+    /// The effects that it is to take no more charges from.
+    charged: Vec<InstanceId>,
+    /// The bodies of an action that lie beneath the one that is running, lowest first.
+    bodies: Bodies,
+}
+
+pub(crate) type Bodies = SmallVec<[Reaction; 2]>;
+
+/// An event and its record. Activations may change the fields, so who takes part is always read afresh.
+#[derive(Clone, Copy)]
+pub(crate) struct Raised {
+    pub event: EventId,
+    pub record: Word,
+}
+
+/// An event whose `after` activations have yet to run.
+pub(crate) struct AfterEvent {
+    raised: Raised,
+    chain: Vec<Reaction>,
+    scope: Option<ScopeId>,
+}
+
+impl EventStack {
+    pub fn clear(&mut self) {
+        self.frames.clear();
+        self.chain.clear();
+    }
+
+    /// How many events and activations an output lies inside.
+    #[inline]
+    pub fn depth(&self) -> u32 {
+        (self.frames.len() + self.chain.len()) as u32
+    }
+
+    /// Outermost first.
+    pub fn in_progress(&self) -> impl DoubleEndedIterator<Item = Raised> + ExactSizeIterator + Clone {
+        self.frames.iter().map(|frame| frame.raised)
+    }
+
+    #[inline]
+    pub fn chain(&self) -> &[Reaction] {
+        &self.chain
+    }
+
+    /// The record of the innermost event, and if that is an action, its bodies that are not running.
+    pub fn waiting_bodies(&mut self) -> Option<(Word, &mut Bodies)> {
+        self.frames.last_mut().map(|frame| (frame.raised.record, &mut frame.bodies))
+    }
+
+    /// Keeps the events in progress from spending the charges that an effect has just been given.
+    pub fn spare_charges(&mut self, id: InstanceId) {
+        self.frames.iter_mut().for_each(|frame| frame.charged.push(id));
+    }
+}
+
+impl Engine<'_> {
+    /// Raises an event that the rules declare. Returns whether it went ahead.
+    pub fn raise(&mut self, event: EventId, record: Word) -> Outcome<bool> {
+        if event == builtin::MOVE {
+            return self.make_move(record);
+        }
+        let body = self.pack.events[event].body;
+        let result = self.run_event(event, record, |_| Ok(()), |engine| engine.run_bodies(body, &[record]));
+        result.map_err(|stop| stop.working_at(|| self.program.start_of(body?)))
+    }
+
+    /// Raises one of the engine's own events.
+    pub fn announce(&mut self, event: EventId, fields: &[Word]) -> Outcome<bool> {
+        self.announce_with(event, fields, |_| Ok(()))
+    }
+
+    /// Likewise, with the work that the event stands for.
+    pub fn announce_with(
+        &mut self,
+        event: EventId,
+        fields: &[Word],
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome<bool> {
+        let record = self.vm.heap.add_event(fields)?;
+        self.run_event(event, record, |_| Ok(()), body)
+    }
+
+    /// Runs `pay`, the `before` phase, `body` and the `on` phase, and queues the `after` phase.
+    ///
+    /// Returns false if the event was cancelled before its body. What it costs is paid even then.
+    pub fn run_event(
+        &mut self,
+        event: EventId,
+        record: Word,
+        pay: impl FnOnce(&mut Self) -> Outcome,
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome<bool> {
+        let raised = Raised { event, record };
+        let context = self.context(raised);
+        // Players may see an event if they see any of its targets.
+        let target = context.targets(&self.vm.heap).min_by_key(|&target| self.store.is_concealed(target));
+        self.within_scope(ScopeKind::Event([context.source, target]), |engine| {
+            engine.output_event(EventReport::Raised, event, record)?;
+            engine.in_frame(raised, |engine| {
+                let before = engine.fields_before_activations(raised);
+                pay(engine)?;
+                if !engine.begin_event(raised, before.as_deref())? {
+                    return Ok(false);
+                }
+                body(engine)?;
+                engine.finish_event(raised).map(|()| true)
+            })
+        })
+    }
+
+    /// A copy of the event's fields, if it has a `before` activation that could change them.
+    fn fields_before_activations(&self, Raised { event, record }: Raised) -> Option<Words> {
+        let is_heard = !self.program.plan.channels_of(event, Phase::Before).is_empty();
+        is_heard.then(|| Words::from_slice(self.vm.heap.fields(record, self.pack.events[event].fields.len())))
+    }
+
+    /// Returns whether the event goes ahead.
+    fn begin_event(&mut self, raised: Raised, before: Option<&[Word]>) -> Outcome<bool> {
+        self.run_phase(raised, Phase::Before)?;
+        if self.is_cancelled(raised.record) {
+            return Ok(false);
+        }
+        if before.is_some_and(|before| self.vm.heap.fields(raised.record, before.len()) != before) {
+            self.output_event(EventReport::Amended, raised.event, raised.record)?;
+        }
+        for &event in &self.program.resets[raised.event] {
+            let source = self.context(raised).source;
+            self.restart_period(Period::Event(event), source)?;
+            self.refill(event, source)?;
+        }
+        Ok(true)
+    }
+
+    fn finish_event(&mut self, raised: Raised) -> Outcome {
+        self.settle(Due::Conditions)?;
+        self.run_phase(raised, Phase::On)?;
+        self.run_phase(raised, Phase::Commit)?;
+        if !self.program.plan.channels_of(raised.event, Phase::After).is_empty() {
+            self.scheduler.run_later(AfterEvent {
+                raised,
+                chain: self.events.chain.clone(),
+                scope: self.outputs.scope(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Runs `work` as part of an event, and then ends what lasts until the end of that event.
+    fn in_frame<T>(&mut self, raised: Raised, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let end = Until::Event(self.events.frames.len() as u32);
+        let first_new = InstanceId(self.store.counters().instances);
+        self.events.frames.push(Frame { raised, first_new, charged: Vec::new(), bodies: Bodies::new() });
+        let cause = |engine: &Self| format!("the event `{}`", engine.pack.events[raised.event].name);
+        let result = self.nested(cause, |engine| {
+            let result = work(engine);
+            // Having nothing to choose from ends the event early, and the command goes on.
+            if engine.store.has_event_deadlines() && matches!(result, Ok(_) | Err(Stop::NoChoice(_))) {
+                engine.expire(end..=end)?;
+            }
+            result
+        });
+        self.events.frames.pop();
+        result
+    }
+
+    /// Runs `work` as if these activations had led to it, in place of those that are running.
+    pub fn with_chain<T>(&mut self, chain: Vec<Reaction>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = replace(&mut self.events.chain, chain);
+        let result = work(self);
+        self.events.chain = outer;
+        result
+    }
+
+    pub fn run_after(&mut self, AfterEvent { raised, chain, scope }: AfterEvent) -> Outcome {
+        let outer = self.outputs.scope();
+        self.outputs.return_to(scope);
+        let run = |engine: &mut Self| engine.run_phase(raised, Phase::After);
+        let result = self.with_chain(chain, |engine| engine.in_frame(raised, run));
+        self.outputs.return_to(outer);
+        result
+    }
+
+    #[inline]
+    pub fn context(&self, raised: Raised) -> EventContext {
+        EventContext::of(self.program, &self.vm.heap, raised)
+    }
+
+    #[inline]
+    pub fn is_cancelled(&self, record: Word) -> bool {
+        self.vm.heap.field(record, 0) != 0
+    }
+
+    /// Marks an event as cancelled, so that nothing more answers it.
+    pub fn cancel(&mut self, record: Word) {
+        self.vm.heap.set_field(record, 0, true.into());
+    }
+
+    /// Runs each stage of a phase of the innermost event.
+    #[inline(always)]
+    fn run_phase(&mut self, raised: Raised, phase: Phase) -> Outcome {
+        for &channel in self.program.plan.channels_of(raised.event, phase) {
+            if !self.is_cancelled(raised.record) {
+                self.run_stage(channel, raised)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the matches of some channels, one after another. The caller gives the sweep back to the workspace.
+    #[inline(always)]
+    fn sweep_channels(&mut self, channels: &[usize], context: &EventContext) -> Box<Sweep> {
+        let mut sweep = Sweep::begin(&mut self.work.sweep);
+        let mut reader = self.reader();
+        channels.iter().for_each(|&channel| reader.sweep(channel, context, &mut sweep));
+        while let Some((memo, row, passes)) = sweep.learned.pop() {
+            self.store.remember(memo, row, passes);
+        }
+        sweep
+    }
+}
+
+impl Game {
+    /// Who would react to an event in a phase, as things stand.
+    #[inline]
+    pub fn reactions(&mut self, raised: Raised, phase: Phase) -> &[Reaction] {
+        let mut engine = self.engine();
+        let channels = engine.program.plan.channels_of(raised.event, phase);
+        let sweep = engine.sweep_channels(channels, &engine.context(raised));
+        self.work.sweep.insert(sweep).matches.list()
+    }
+}

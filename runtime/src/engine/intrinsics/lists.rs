@@ -1,0 +1,86 @@
+//! Lists, records and texts.
+
+use turnwright_pack::{Subject, Word};
+
+use super::Call;
+use crate::data::{Outcome, Text, Value, within};
+use crate::engine::reader::Reader;
+use crate::limits;
+
+pub fn list(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    reader.vm.heap.add_list(call.words.iter().copied())
+}
+
+pub fn push(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    reader.vm.heap.push(call[0], call[1])
+}
+
+pub fn join(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let joined = [reader.vm.elements(call[0])?, reader.vm.elements(call[1])?].concat();
+    reader.vm.heap.add_list(joined)
+}
+
+pub fn sort_by(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let mut keyed: Vec<_> = reader.vm.elements(call[1])?.into_iter().zip(reader.vm.elements(call[0])?).collect();
+    reader.vm.burn(keyed.len() * (keyed.len() + 1).ilog2() as usize)?;
+    keyed.sort_by_key(|&(key, _)| key);
+    reader.vm.heap.add_list(keyed.into_iter().map(|(_, element)| element))
+}
+
+pub fn equal(reader: &mut Reader, call: Call) -> Outcome<bool> {
+    let (left, right) = (reader.decode(call[0], call.ty())?, reader.decode(call[1], call.ty())?);
+    Ok(reader.store.is_same(&left, &right))
+}
+
+pub fn range(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let length = (i64::from(call[1]) - i64::from(call[0]) + 1).clamp(0, Word::MAX.into()) as usize;
+    within(length, limits::LIST_LENGTH, "elements in one list")?;
+    reader.vm.burn(length)?;
+    reader.vm.heap.add_list(call[0]..=call[1])
+}
+
+pub fn reversed(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let elements = reader.vm.elements(call[0])?;
+    reader.vm.heap.add_list(elements.into_iter().rev())
+}
+
+pub fn take(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let elements = reader.vm.elements(call[0])?;
+    reader.vm.heap.add_list(elements.into_iter().take(call[1].max(0) as usize))
+}
+
+pub fn skip(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let elements = reader.vm.elements(call[0])?;
+    reader.vm.heap.add_list(elements.into_iter().skip(call[1].max(0) as usize))
+}
+
+pub fn distinct(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let (mut seen, mut kept) = (rustc_hash::FxHashSet::default(), Vec::new());
+    'elements: for element in reader.vm.elements(call[0])? {
+        for &earlier in if call.ty().is_scalar() { &[] } else { &kept[..] } {
+            if equal(reader, Call { words: &[earlier, element], ..call })? {
+                continue 'elements;
+            }
+        }
+        kept.extend(seen.insert(element).then_some(element));
+    }
+    reader.vm.heap.add_list(kept)
+}
+
+pub fn joined(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let elements = reader.vm.elements(call[0])?.into_iter().map(|element| reader.decode(element, call.ty()));
+    let elements = elements.collect::<Outcome<Vec<_>>>()?;
+    reader.add_text(Text::joined(elements, Value::Text(reader.vm.heap.text(call[1]).clone())))
+}
+
+pub fn record(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    reader.vm.heap.add_record(call.words)
+}
+
+pub fn text(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let Subject::Template(template) = call.subject else { unreachable!("verified to be a template") };
+    let values =
+        template.holes.iter().zip(call.words).map(|((name, ty), &word)| Ok((name.clone(), reader.decode(word, ty)?)));
+    let values = values.collect::<Outcome<_>>()?;
+    reader.add_text(Text { template: template.text.clone(), values })
+}

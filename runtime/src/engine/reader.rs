@@ -1,0 +1,138 @@
+//! Runs pure code: conditions, formulas, gates, searches and queries.
+
+use turnwright_pack::{ColumnId, FunctionId, Pack, Site, Word};
+
+use crate::data::{Outcome, Text, TokenId};
+use crate::engine::events::sweep::Sweep;
+use crate::engine::host::HostLink;
+use crate::engine::intrinsics::{Call, Implementation, implementation};
+use crate::engine::secrets::PlayerKnowledge;
+use crate::engine::space::Frontier;
+use crate::engine::time::Trial;
+use crate::eval::{Backend, Batch, Budgets, Environment, Memory, Vm, interpret, interpret_batch};
+use crate::program::Program;
+use crate::store::Store;
+
+/// It has the store only by shared reference, so the borrow checker proves that it changes nothing.
+///
+/// `'p` is the life of the rules, and `'w` that of the loan from the game.
+pub(crate) struct Reader<'p, 'w> {
+    pub pack: &'p Pack,
+    pub program: &'p Program,
+    backend: Option<&'p dyn Backend>,
+    pub store: &'w Store,
+    pub vm: &'w mut Vm,
+    pub(super) work: &'w mut Workspace,
+}
+
+/// All that pure code may write to besides the heap. None of it is the state of the game.
+#[derive(Default)]
+pub(super) struct Workspace {
+    pub host: HostLink,
+    /// Set while code runs for a player, and may read only what they know.
+    pub knowledge: Option<Box<PlayerKnowledge>>,
+    /// Set while a turn is being tried, to see whether it can be skipped.
+    pub trial: Option<Box<Trial>>,
+    // These are kept only to reuse their memory.
+    pub sweep: Option<Box<Sweep>>,
+    pub frontier: Frontier,
+    pub scratch: Vec<Word>,
+}
+
+impl Workspace {
+    /// Whether something must see each read that code makes, which only the interpreter can show it.
+    #[inline(always)]
+    pub fn is_watched(&self) -> bool {
+        self.knowledge.is_some() | self.trial.is_some()
+    }
+}
+
+impl<'p, 'w> Reader<'p, 'w> {
+    #[inline(always)]
+    pub(super) fn new(
+        program: &'p Program,
+        backend: Option<&'p dyn Backend>,
+        store: &'w Store,
+        vm: &'w mut Vm,
+        work: &'w mut Workspace,
+    ) -> Self {
+        Reader { pack: &program.pack, program, backend, store, vm, work }
+    }
+
+    /// The result of a function that gives one word, run as a condition.
+    #[inline]
+    pub fn evaluate(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
+        let result = self.as_condition(|reader| reader.call(function, arguments));
+        result.map_err(|stop| stop.working_at(|| self.program.start_of(function)))
+    }
+
+    /// Likewise for one that gives a text.
+    pub fn evaluate_text(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Text> {
+        self.as_condition(|reader| reader.call(function, arguments).map(|word| reader.vm.heap.text(word).clone()))
+    }
+
+    /// The tokens that pass a check. They share one condition's fuel, so a fault says nothing of any one of them.
+    pub fn evaluate_batch(&mut self, check: FunctionId, batch: Batch) -> Outcome<u64> {
+        self.as_condition(|reader| match reader.backend {
+            Some(backend) => backend.run_batch(reader, check, batch),
+            None => interpret_batch(reader, check, batch),
+        })
+    }
+
+    /// Runs an intrinsic with nothing watching.
+    #[inline]
+    pub fn run_intrinsic(&mut self, site: &Site, arguments: &[Word]) -> Outcome<Word> {
+        match implementation(site.intrinsic) {
+            Implementation::Reads(run) => run(self, Call::new(site, arguments)),
+            // Pure code is verified to act only by opening scopes, and those matter only to outputs.
+            Implementation::Acts(_) => Ok(0),
+        }
+    }
+}
+
+impl<'p> Environment<'p> for Reader<'p, '_> {
+    #[inline(always)]
+    fn pack(&self) -> &'p Pack {
+        self.pack
+    }
+
+    #[inline(always)]
+    fn vm(&mut self) -> &mut Vm {
+        self.vm
+    }
+
+    #[inline]
+    fn memory(&mut self) -> Memory<'_> {
+        self.vm.memory(self.store.columns())
+    }
+
+    #[inline(always)]
+    fn column(&mut self, token: TokenId, column: ColumnId) -> Outcome<Word> {
+        if !self.work.is_watched() {
+            return Ok(self.store.get(token, column));
+        }
+        self.work.trial.iter_mut().for_each(|trial| trial.note_column(column));
+        self.guess_column(token, column)
+    }
+
+    #[inline]
+    fn intrinsic(&mut self, site: &Site, arguments: &[Word]) -> Outcome<Word> {
+        if !self.work.is_watched() {
+            return self.run_intrinsic(site, arguments);
+        }
+        self.work.trial.iter_mut().for_each(|trial| trial.note_intrinsic(site.intrinsic));
+        self.guess_intrinsic(site, arguments)
+    }
+
+    #[inline]
+    fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
+        match self.backend {
+            Some(backend) if !self.work.is_watched() => backend.run(self, function, arguments),
+            _ => self.interpret(function, arguments),
+        }
+    }
+
+    fn interpret(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
+        interpret(self, function, arguments, |_| {})
+    }
+}

@@ -1,0 +1,131 @@
+//! Works out what a change has put out of date, from the program's stat dependencies.
+
+use turnwright_pack::Input;
+
+use super::Scheduler;
+use crate::data::{InstanceId, TokenId};
+use crate::program::{Dependent, Whose};
+use crate::store::{Change, Earlier, Extra, Life, ParentState, Store, Version};
+
+impl Scheduler {
+    /// The change has been made already, and `inverse` takes it back.
+    #[inline(always)]
+    pub fn notice(&mut self, store: &Store, inverse: &Change) {
+        let dependencies = &store.program().dependencies;
+        let is_read = |token, column| {
+            !dependencies.columns[column].dependents.is_empty()
+                || !dependencies.of(Input::Anything).is_empty()
+                || store.token(token).improvised > 0
+        };
+        match *inverse {
+            Change::Column { token, column, .. } if !is_read(token, column) => {}
+            _ => self.mark_readers(store, inverse),
+        }
+    }
+
+    fn mark_readers(&mut self, store: &Store, inverse: &Change) {
+        let dependencies = &store.program().dependencies;
+        let (token, readers) = match *inverse {
+            Change::Column { token, column, .. } => (Some(token), &dependencies.columns[column].dependents[..]),
+            Change::Given { token, column, .. } => return self.mark_stale(store, token, column),
+            Change::Variable { token: None, .. } | Change::Tile(..) | Change::Map(_) => {
+                (None, dependencies.of(Input::SceneVariables))
+            }
+            Change::Variable { token, .. } => (token, dependencies.of(Input::TokenVariables)),
+            Change::Clock(ref old) => {
+                store.clock().changes_from(old).for_each(|input| self.mark_all(store, None, dependencies.of(input)));
+                (None, &[][..])
+            }
+            Change::Instance(id, ref old) => match self.mark_affected(store, id, Earlier::Whole(old.as_deref())) {
+                None => return,
+                bearer => (bearer, dependencies.of(Input::Attached)),
+            },
+            Change::Edit(id, ref edit) => match self.mark_affected(store, id, Earlier::Undoing(edit)) {
+                None => return,
+                bearer => (bearer, dependencies.of(Input::Attached)),
+            },
+            Change::Token(_)
+            | Change::SkipTokensTo(_)
+            | Change::Known(..)
+            | Change::Owner(..)
+            | Change::Revealed(..)
+            | Change::Open(_)
+            | Change::Counters(_)
+            | Change::Uses(..)
+            | Change::Whole(_) => return,
+        };
+        self.mark_all(store, token, readers);
+        self.mark_all(store, token, dependencies.of(Input::Anything));
+        token.into_iter().for_each(|token| self.mark_improvised(store, token));
+    }
+
+    /// Marks what an instance modifies. Returns its bearer, unless it was not running before the change or after it.
+    fn mark_affected(&mut self, store: &Store, id: InstanceId, earlier: Earlier) -> Option<TokenId> {
+        let dependencies = &store.program().dependencies;
+        let versions = Version::around(earlier, store.instance(id));
+        let running = || versions.into_iter().flatten().filter(|version| version.life == Life::Running);
+        let (bearer, class) = running().find_map(|version| Some((version.bearer?, version.class)))?;
+
+        let traits = &dependencies.classes[class];
+        let warded = if traits.has_wards { &store.token(bearer).attached[..] } else { &[] };
+        let warded = warded.iter().flat_map(|&(_, class)| &dependencies.classes[class].targets);
+        warded.chain(&traits.targets).for_each(|&column| self.mark_stale(store, bearer, column));
+
+        let mut is_dirty = traits.lapses || traits.has_area || traits.is_inside || traits.has_wards;
+        for version in running() {
+            is_dirty |= version.outranked || version.inherited != ParentState::Awake;
+            version.extra.iter().flat_map(|it| it.targets()).for_each(|column| self.mark_stale(store, bearer, column));
+            for &occupant in version.area().iter().flat_map(|area| &area.occupants) {
+                self.mark_all(store, Some(occupant), dependencies.of(Input::Area));
+            }
+        }
+        if is_dirty {
+            self.mark_dirty(store, bearer);
+        }
+        Some(bearer)
+    }
+
+    /// The program does not know what a made-up effect's modifiers read, so any change to its bearer marks them.
+    #[inline]
+    pub fn mark_improvised(&mut self, store: &Store, token: TokenId) {
+        if store.token(token).improvised > 0 {
+            let extras = store.token(token).attached.iter().filter_map(|&(id, _)| store.instance(id)?.extra());
+            extras.flat_map(Extra::targets).for_each(|column| self.mark_stale(store, token, column));
+        }
+    }
+
+    /// `token` is the one that has changed, if any has.
+    #[inline]
+    fn mark_all(&mut self, store: &Store, token: Option<TokenId>, dependents: &[Dependent]) {
+        for (position, dependent) in dependents.iter().enumerate() {
+            let mark = |token| self.mark(store, token, dependent);
+            match dependent.whose {
+                Whose::Own => token.into_iter().for_each(mark),
+                Whose::Bearers(class) => store.bearers(class).for_each(mark),
+                Whose::Everyone => store.present().for_each(mark),
+                Whose::OwnIfBearing(_) => {
+                    return token
+                        .into_iter()
+                        .for_each(|token| self.mark_attached(store, token, &dependents[position..]));
+                }
+            }
+        }
+    }
+
+    /// Marks those of the sorted dependents that come from a class that the token bears.
+    fn mark_attached(&mut self, store: &Store, token: TokenId, dependents: &[Dependent]) {
+        for &(_, class) in &store.token(token).attached {
+            let whose = Whose::OwnIfBearing(class);
+            let from_class = &dependents[dependents.partition_point(|it| it.whose < whose)..];
+            from_class.iter().take_while(|it| it.whose == whose).for_each(|it| self.mark(store, token, it));
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, store: &Store, token: TokenId, dependent: &Dependent) {
+        match dependent.column {
+            Some(column) => self.mark_stale(store, token, column),
+            None => self.mark_dirty(store, token),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Areas, sight and movement on the map. Geometry and search are here, and the prices are the game's.
+
+mod areas;
+mod footing;
+mod frontier;
+mod history;
+mod mover;
+mod ruler;
+mod search;
+mod shapes;
+mod sight;
+mod step_cache;
+mod surroundings;
+mod travel;
+
+use turnwright_pack::Cell;
+
+pub use footing::Footing;
+pub(crate) use frontier::Frontier;
+pub use mover::{Move, Obstacle, Tier};
+pub use ruler::{Leg, Quote, Splits};
+pub use search::{Reached, Route};
+
+use super::Engine;
+use crate::data::Outcome;
+use crate::store::{Change, MapSettings, Tile};
+
+impl Engine<'_> {
+    pub(crate) fn paint(&mut self, cell: Cell, tile: Tile) -> Outcome {
+        tile.check(cell)?;
+        self.change(Change::Tile(cell, Box::new(tile)))
+    }
+
+    pub(crate) fn set_map(&mut self, settings: MapSettings) -> Outcome {
+        settings.check()?;
+        self.mark_everyone_dirty();
+        self.change(Change::Map(settings))
+    }
+}

@@ -1,0 +1,29 @@
+//! Where each class stands among its ancestors.
+
+use smallvec::SmallVec;
+use turnwright_pack::{ClassId, ColumnId, ColumnKind, Lineage, Pack, Table};
+
+pub(crate) struct ClassLayout {
+    /// The class, then its ancestors.
+    pub lineage: SmallVec<[ClassId; 4]>,
+    /// Where its own fields start among an instance's. Its ancestors' come first.
+    pub first_field: usize,
+    /// The column of a condition.
+    pub column: Option<ColumnId>,
+}
+
+impl ClassLayout {
+    pub(super) fn of_all(pack: &Pack) -> Table<ClassId, ClassLayout> {
+        let layout = |id| {
+            let first_field = pack.lineage(id).skip(1).map(|class| pack.classes[class].fields.len()).sum();
+            ClassLayout { lineage: pack.lineage(id).collect(), first_field, column: None }
+        };
+        let mut layouts: Table<ClassId, ClassLayout> = pack.classes.ids().map(layout).collect();
+        for (id, column) in pack.columns.entries() {
+            if let ColumnKind::Condition(class) = column.kind {
+                layouts[class].column = Some(id);
+            }
+        }
+        layouts
+    }
+}

@@ -1,0 +1,221 @@
+//! The stat graph turned round: for each thing that can change, what must follow.
+
+use turnwright_pack::{
+    ActivationId, Class, ClassId, ColumnId, ColumnKind, Dependency, EventId, Footprints, FunctionId, Graph, Input,
+    Lineage, Pack, Party, Policy, Sort, Table, Word, builtin, sort_columns,
+};
+
+pub(crate) struct StatDependencies {
+    pub graph: Graph,
+    /// The columns that are derived and stored, each after all that it depends on.
+    pub order: Vec<ColumnId>,
+    pub columns: Table<ColumnId, ColumnDependencies>,
+    pub classes: Table<ClassId, ClassDependencies>,
+    /// The pools that each event refills.
+    pub refills: Table<EventId, Vec<ColumnId>>,
+    /// The conditions that have wards.
+    pub warding: Vec<(ColumnId, ClassId)>,
+    /// The dependents of inputs other than columns.
+    others: [Vec<Dependent>; Input::KINDS],
+    pub any_wards: bool,
+    pub any_areas: bool,
+    /// The classes that have [`ClassDependencies::decisions`].
+    pub deciding: Vec<ClassId>,
+}
+
+#[derive(Default)]
+pub(crate) struct ColumnDependencies {
+    /// Its position in [`StatDependencies::order`]. None for a column that is stored, or that is rolled.
+    pub rank: Option<u32>,
+    pub dependents: Vec<Dependent>,
+    /// Its value with no modifier and no base given, if that is the same for every token.
+    pub constant: Option<Word>,
+    /// The conditions whose modifiers alter it.
+    pub conditions: Vec<(ColumnId, ClassId)>,
+    /// The pools whose maximum it is.
+    pub bounds: Vec<ColumnId>,
+    /// Whether an activation listens for its changes.
+    pub is_watched: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct ClassDependencies {
+    /// What its own and its ancestors' modifiers alter.
+    pub targets: Vec<ColumnId>,
+    pub has_wards: bool,
+    pub lapses: bool,
+    pub has_area: bool,
+    /// Whether any of its `inside` blocks has wards.
+    pub wards_inside: bool,
+    /// Whether it is an `inside` block itself.
+    pub is_inside: bool,
+    /// Its own and its ancestors' `ends if`.
+    pub decisions: Vec<ActivationId>,
+    /// Whether the world lists its bearers: for its decisions, or for [`Whose::Bearers`].
+    pub is_indexed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Dependent {
+    /// It comes first, as lists of dependents are sorted by it.
+    pub whose: Whose,
+    /// With none, it is the token's items and effects that need looking at.
+    pub column: Option<ColumnId>,
+}
+
+/// The tokens for which a dependent is out of date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Whose {
+    /// The one that has changed.
+    Own,
+    Bearers(ClassId),
+    Everyone,
+    /// The one that has changed, if it bears the class. These sort last, as most are of classes that it lacks.
+    OwnIfBearing(ClassId),
+}
+
+impl StatDependencies {
+    pub fn new(pack: &Pack, footprints: &Footprints, graph: Graph) -> Result<StatDependencies, String> {
+        let (mut order, cycles) = sort_columns(&graph);
+        if let Some(cycle) = cycles.first() {
+            return Err(format!("`{}` depends on itself", pack.columns[cycle[0].0].name));
+        }
+        order.retain(|&id| {
+            matches!(pack.columns[id].kind, ColumnKind::Stat { rolled: false, .. } | ColumnKind::Condition(_))
+        });
+        let mut dependencies = StatDependencies {
+            columns: pack.columns.iter().map(|_| ColumnDependencies::default()).collect(),
+            classes: pack.classes.iter().map(|_| ClassDependencies::default()).collect(),
+            refills: pack.events.iter().map(|_| Vec::new()).collect(),
+            warding: Vec::new(),
+            others: Default::default(),
+            any_wards: pack.classes.iter().any(|class| !class.wards.is_empty()),
+            any_areas: pack.classes.iter().any(|class| class.area.is_some()),
+            deciding: Vec::new(),
+            order,
+            graph: Graph::default(),
+        };
+        for id in pack.classes.ids() {
+            dependencies.add_class(pack, footprints, id);
+        }
+        dependencies.add_decisions(pack);
+        for inside in pack.classes.iter().flat_map(|class| &class.insides) {
+            dependencies.classes[inside.class].is_inside = true;
+        }
+        if dependencies.any_areas {
+            for column in [builtin::AT, builtin::ELEVATION, builtin::SIDE, builtin::PRESENT, pack.span()] {
+                dependencies.columns[column].dependents.push(Dependent { column: None, whose: Whose::Own });
+            }
+        }
+        for (rank, id) in dependencies.order.clone().into_iter().enumerate() {
+            dependencies.columns[id].rank = Some(rank as u32);
+        }
+        for id in pack.columns.ids() {
+            dependencies.add_column(pack, id, &graph[id]);
+        }
+        for stat in pack.activations.iter().flat_map(|it| &it.triggers).filter_map(|trigger| trigger.watches) {
+            dependencies.columns[stat].is_watched = true;
+        }
+        for dependents in dependencies.columns.iter_mut().map(|it| &mut it.dependents).chain(&mut dependencies.others) {
+            dependents.sort_by_key(|&it| it);
+            dependents.dedup();
+        }
+
+        Ok(StatDependencies { graph, ..dependencies })
+    }
+
+    /// What must follow a change to an input other than a column.
+    #[inline(always)]
+    pub fn of(&self, input: Input) -> &[Dependent] {
+        &self.others[input.kind()]
+    }
+
+    fn add_class(&mut self, pack: &Pack, footprints: &Footprints, id: ClassId) {
+        for class in pack.lineage(id).map(|class| &pack.classes[class]) {
+            let dependencies = &mut self.classes[id];
+            dependencies.targets.extend(class.modifiers.iter().flat_map(|modifier| &modifier.targets));
+            dependencies.has_wards |= !class.wards.is_empty();
+            dependencies.lapses |= !class.lasts_while.is_empty();
+            dependencies.has_area |= class.area.is_some();
+            dependencies.wards_inside |=
+                class.insides.iter().any(|inside| !pack.classes[inside.class].wards.is_empty());
+        }
+        // A condition owns nothing, so only through its wards can it put anything to sleep.
+        let is_condition = pack.classes[id].sort == Sort::Condition;
+        for function in deciding_functions(pack, id)
+            .into_iter()
+            .filter(|_| !is_condition || self.classes[id].has_wards)
+            .collect::<Vec<_>>()
+        {
+            let depended_on = pack.dependencies(footprints, function, (!is_condition).then_some(id));
+            depended_on.iter().for_each(|on| self.depend(None, on));
+        }
+        self.classes[id].targets.sort_by_key(|&it| it);
+        self.classes[id].targets.dedup();
+    }
+
+    fn add_decisions(&mut self, pack: &Pack) {
+        let own = pack.own_decisions();
+        for id in pack.classes.ids() {
+            let dependencies = &mut self.classes[id];
+            dependencies.decisions.extend(pack.lineage(id).flat_map(|class| &own[class]));
+            dependencies.decisions.sort_by_key(|&it| it);
+            if !dependencies.decisions.is_empty() {
+                dependencies.is_indexed = true;
+                self.deciding.push(id);
+            }
+        }
+    }
+
+    fn add_column(&mut self, pack: &Pack, id: ColumnId, depended_on: &[Dependency]) {
+        match &pack.columns[id].kind {
+            ColumnKind::Engine | ColumnKind::Stat { rolled: true, .. } => return,
+            &ColumnKind::Stat { formula, .. } => self.columns[id].constant = pack.functions[formula].constant(),
+            ColumnKind::Pool { maximum, refills, .. } => {
+                maximum.iter().for_each(|&maximum| self.columns[maximum].bounds.push(id));
+                refills.iter().for_each(|&event| self.refills[event].push(id));
+            }
+            &ColumnKind::Condition(class) => {
+                self.columns[id].constant = Some(false.into());
+                self.classes[class]
+                    .targets
+                    .iter()
+                    .for_each(|&target| self.columns[target].conditions.push((id, class)));
+                if self.classes[class].has_wards {
+                    self.warding.push((id, class));
+                    self.columns[id].dependents.push(Dependent { column: None, whose: Whose::Own });
+                }
+            }
+        }
+        depended_on.iter().for_each(|on| self.depend(Some(id), on));
+    }
+
+    fn depend(&mut self, column: Option<ColumnId>, on: &Dependency) {
+        let whose = match (on.foreign, on.via) {
+            (false, Some(class)) if column.is_some() => Whose::OwnIfBearing(class),
+            (false, _) => Whose::Own,
+            (true, None) => Whose::Everyone,
+            (true, Some(class)) => {
+                self.classes[class].is_indexed = true;
+                Whose::Bearers(class)
+            }
+        };
+        match on.input {
+            Input::Column(input) => &mut self.columns[input].dependents,
+            input => &mut self.others[input.kind()],
+        }
+        .push(Dependent { column, whose });
+    }
+}
+
+/// The functions that decide whether a class's instances last, work, ward and outrank one another, and where they lie.
+fn deciding_functions(pack: &Pack, id: ClassId) -> Vec<FunctionId> {
+    let classes = || pack.lineage(id).map(|class| &pack.classes[class]);
+    let modifiers = classes().flat_map(|class| &class.modifiers).filter(|modifier| modifier.party == Party::Alone);
+    let strength = match classes().find_map(|class| class.stacking.as_ref()).map(|stacking| &stacking.policy) {
+        Some(&Policy::Strongest(Some(function))) => vec![function],
+        Some(Policy::Strongest(None)) => modifiers.map(|modifier| modifier.value).collect(),
+        _ => Vec::new(),
+    };
+    classes().flat_map(Class::guards).chain(strength).chain(classes().find_map(|class| class.area)).collect()
+}

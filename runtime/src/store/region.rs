@@ -1,0 +1,102 @@
+//! Bursts, lines and cones: the cells that a `Shape` takes in.
+
+use serde::{Deserialize, Serialize};
+use turnwright_pack::{Cell, Grid, Word};
+
+use super::body::Body;
+use super::heap::Heap;
+use crate::data::{Outcome, Stop, TokenId};
+use crate::limits;
+
+/// In the order of the prelude's `ShapeForm`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum ShapeForm {
+    Round,
+    Line,
+    Cone,
+}
+
+/// The prelude's `Shape`, checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Region {
+    form: ShapeForm,
+    pub core: Body,
+    towards: Cell,
+    pub reach: i32,
+    /// How wide a line is. A round shape with a width is a ring.
+    width: i32,
+    lowest: i32,
+    highest: i32,
+    /// The token that it is measured from.
+    pub around: Option<TokenId>,
+}
+
+impl Region {
+    /// Reads a `Shape`. Unless elevation counts, it reaches all the way up and down.
+    pub fn of(heap: &Heap, shape: Word, counts_elevation: bool) -> Outcome<Region> {
+        let [form, at, span, towards, reach, width, lowest, highest, around] =
+            std::array::from_fn(|index| heap.field(shape, index as u32));
+        let (lowest, highest) = if counts_elevation { (lowest, highest) } else { (i32::MIN, i32::MAX) };
+        let region = Region {
+            form: [ShapeForm::Round, ShapeForm::Line, ShapeForm::Cone][form as usize],
+            core: Body { at: Cell::from_word(at), span: span.max(1) },
+            towards: Cell::from_word(towards),
+            reach: reach.max(-1),
+            width: width.max(0),
+            lowest,
+            highest,
+            around: TokenId::from_word(around),
+        };
+        region.check().map(|()| region)
+    }
+
+    /// No cell of it is further than this from its core.
+    pub fn margin(&self) -> i32 {
+        self.reach.max(0)
+    }
+
+    pub fn check(&self) -> Outcome {
+        let is_sound = self.core.at.is_on_map()
+            && self.towards.is_on_map()
+            && self.reach <= limits::SHAPE
+            && (1..=limits::SHAPE).contains(&self.core.span)
+            && (0..=limits::SPAN).contains(&self.width);
+        let flaw =
+            || format!("a shape reaches at most {} cells, and a line is at most {} wide", limits::SHAPE, limits::SPAN);
+        if is_sound { Ok(()) } else { Err(Stop::invalid(flaw())) }
+    }
+
+    pub fn spans_level(&self, elevation: i32) -> bool {
+        (self.lowest..=self.highest).contains(&elevation)
+    }
+
+    pub fn covers(&self, grid: Grid, cell: Cell) -> bool {
+        let (apex, distance) = (self.core.at, self.core.distance(grid, Body::of(cell)));
+        distance <= self.reach
+            && match self.form {
+                ShapeForm::Round => self.width == 0 || distance > self.reach - self.width,
+                ShapeForm::Line => {
+                    let (steps, width) = (i32::from(grid.steps(apex, cell)), self.width.max(1));
+                    let first = i32::from(self.around.is_some());
+                    let mut spine = ((steps - width).max(first)..=steps + width)
+                        .filter_map(|index| grid.along(apex, self.towards, index));
+                    distance >= first && spine.any(|at| Body { at, span: width }.covers(grid, cell))
+                }
+                ShapeForm::Cone => is_in_cone(grid, apex.offset_to(self.towards), apex.offset_to(cell)),
+            }
+    }
+
+    pub fn touches(&self, grid: Grid, body: Body, elevation: i32) -> bool {
+        self.spans_level(elevation)
+            && self.core.distance(grid, body) <= self.reach
+            && ((self.form, self.width) == (ShapeForm::Round, 0)
+                || body.cells(grid).any(|cell| self.covers(grid, cell)))
+    }
+}
+
+/// A cone on squares is as wide as it is long. One on hexes fills a sixth of the circle.
+fn is_in_cone(grid: Grid, (ax, ay): (i32, i32), (bx, by): (i32, i32)) -> bool {
+    let (dot, cross) = (ax * bx + ay * by, (ax * by - ay * bx).abs());
+    let (ahead, aside) = if grid == Grid::Hex { (2 * dot + ax * by + ay * bx, 3 * cross) } else { (dot, 2 * cross) };
+    ahead > 0 && aside <= ahead
+}
