@@ -10,7 +10,7 @@ pub const CONDITION_FUEL: i64 = 1_000_000;
 pub const ALL_CONDITIONS_FUEL: i64 = 2_000_000_000;
 /// Work that all the rounds which one command lets pass may do together. Each has a command's fuel to itself.
 pub const DOWNTIME_FUEL: i64 = 5_000_000_000;
-/// Falls of a turn's dice that are tried, to prove that the turn can be skipped.
+/// Outcomes of a turn's dice that are tried, to prove that the turn can be skipped.
 pub const FALLS_TRIED: i32 = 10_000;
 /// Rounds of one `advance` in which the same output is told.
 pub const ROUNDS_TOLD: u32 = 20;
@@ -56,7 +56,7 @@ pub const OVERHANGS: usize = 16;
 pub const PATH: usize = 20_000;
 /// One `price` of one step.
 pub const PRICE: i32 = 10_000;
-/// The dearest way that a search looks for.
+/// The highest cost of a path that a search looks for.
 pub const ROUTE_COST: i32 = 1_000_000;
 /// On a map with no bounds, how far a search strays from the box round its start and its goal.
 pub const DETOUR: i32 = 100;

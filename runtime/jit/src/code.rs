@@ -25,7 +25,7 @@ const _: () = assert!(HEAVIEST < INSTRUCTION_MASK as usize);
 /// the limit of these must fit well inside a 2 MB stack. Less than a page also needs no stack probes.
 const LARGEST_FRAME: u32 = 2_048;
 
-/// Generous bounds on the engine code. Running out is an error like any other.
+/// Generous estimates of the machine code's size. Running out of room is an error like any other.
 const BYTES_PER_FUNCTION: usize = 512;
 const BYTES_PER_WEIGHT: usize = 128;
 
@@ -115,7 +115,7 @@ impl Drop for Code {
     }
 }
 
-/// Its instructions and their operands.
+/// A function's size: the number of its parameters, instructions and operands.
 fn weight(function: &Function) -> usize {
     let operands = function.code.iter().map(|instruction| instruction.inputs().len());
     usize::from(function.parameters) + function.code.len() + operands.sum::<usize>()

@@ -12,7 +12,7 @@ use crate::exit::{Cause, Exit};
 /// Every generated function. The second parameter points to its arguments.
 pub type Native = unsafe extern "C" fn(&mut Context, *const Word) -> Exit;
 
-/// Lasts for one call from the engine into generated code.
+/// The state of one call from the engine into generated code.
 pub struct Context<'m, 'w> {
     pub view: View,
     environment: &'m mut dyn Environment<'w>,
@@ -49,7 +49,7 @@ impl<'m, 'w> Context<'m, 'w> {
         Context { view: View::of(environment), environment, failure: ManuallyDrop::new(None) }
     }
 
-    /// What a failure amounts to. A helper's panic goes on from here, past the generated frames.
+    /// Turns a failed exit into a `Stop`. If a helper panicked, the panic resumes here, past the generated frames.
     #[cold]
     #[inline(never)]
     pub fn stop(&mut self, exit: Exit) -> Stop {

@@ -22,7 +22,7 @@ impl TieredEngine {
         TieredEngine { pure: pure.to_vec(), calls: AtomicUsize::new(0), engine: OnceLock::new() }
     }
 
-    /// One call alone meets the count, so other threads play on while it compiles.
+    /// Interprets a call, and counts it. Only the call that reaches the threshold compiles, so other threads play on.
     #[inline(never)]
     fn interpret(
         &self,

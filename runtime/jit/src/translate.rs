@@ -56,7 +56,7 @@ pub struct Translator<'a> {
     labels: BTreeMap<u32, Block>,
     /// Where every call's arguments go. A function that calls nothing has none.
     outgoing: Option<StackSlot>,
-    /// Where a fault would be now. Those on entering belong to the caller, and have none.
+    /// The place of the current instruction, for its faults. It is zero on entry, where a fault is the caller's.
     place_bits: i64,
 }
 
@@ -228,7 +228,9 @@ impl<'a> Translator<'a> {
     }
 
     fn branch(&mut self, condition: Register, when: bool, target: u32) {
-        let (condition, label, next) = (self.get(condition), self.labels[&target], self.builder.create_block());
+        let condition = self.get(condition);
+        let label = self.labels[&target];
+        let next = self.builder.create_block();
         let (if_true, if_false) = if when { (label, next) } else { (next, label) };
         self.builder.ins().brif(condition, if_true, &[], if_false, &[]);
         self.go_on_in(next);
@@ -240,7 +242,8 @@ impl<'a> Translator<'a> {
             let member = self.unsigned(member);
             column = self.builder.ins().iadd(column, member);
         }
-        let (stride, token) = (self.view(STRIDE), self.unsigned(token));
+        let stride = self.view(STRIDE);
+        let token = self.unsigned(token);
         let row = self.word_in(ROWS, token);
         let (start, row) = (self.builder.ins().imul(column, stride), self.builder.ins().uextend(I64, row));
         let position = self.builder.ins().iadd(start, row);
@@ -330,7 +333,7 @@ impl<'a> Translator<'a> {
         self.builder.ins().store(TRUSTED, depth, meter, DEPTH);
     }
 
-    /// Works on the engine's own meter, so that there is nothing to bring in step around calls.
+    /// Spends fuel from the engine's own meter, so that no copy has to be kept in step around calls.
     fn burn(&mut self, fuel: usize) {
         let meter = self.view(METER);
         let before = self.builder.ins().load(I64, TRUSTED, meter, FUEL);

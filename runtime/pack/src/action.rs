@@ -1,7 +1,7 @@
 //! Actions: events that a token chooses to raise, behind gates.
 //!
 //! An action's event starts with all the fields of its group's, so one record serves the whole
-//! lineage. Its gates and its body are activations in [`Phase::Act`]: the original, its overrides,
+//! lineage. Its gates and its body are activations in [`Phase::Act`](crate::Phase::Act): the original, its overrides,
 //! and whatever forbids it. Each function here takes what theirs do.
 
 use std::sync::Arc;
@@ -35,7 +35,7 @@ pub struct Action {
     pub description: Arc<str>,
     pub categories: Vec<u32>,
     pub is_default: bool,
-    /// With none, it has its group's.
+    /// Who may start it. With none, its group decides.
     pub permit: Option<Permit>,
     /// Its own, in the order written, then what it gives to its group's.
     pub parameters: Vec<ActionParameter>,
@@ -112,7 +112,8 @@ impl Pack {
             let event = self.events.get(self.actions.get(action)?.event)?;
             Some(event.fields.iter().map(|field| field.ty.clone()).collect::<Vec<_>>())
         };
-        let (action, own) = (&self.actions[id], types(id).ok_or("an unknown event")?);
+        let action = &self.actions[id];
+        let own = types(id).ok_or("an unknown event")?;
         let source = if action.holder == Holder::Scene { Type::Token.optional() } else { Type::Token };
         let [item, effect] = [builtin::ITEM, builtin::EFFECT].map(|class| Type::Instance(class).optional());
         let opening = [Type::Bool, source, Type::Enum(builtin::ACTIONS), item, effect, Type::Bool];

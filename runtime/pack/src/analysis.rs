@@ -16,7 +16,7 @@ pub enum Tangle {
     Class(ClassId),
 }
 
-/// The links that have been made so far.
+/// Counts the links made so far, against [`limits::LINKS`].
 #[derive(Default)]
 pub(crate) struct Links(usize);
 

@@ -15,7 +15,8 @@ impl Pack {
 
     /// The functions, each after those that it calls, as far as recursion allows.
     pub(crate) fn callees_first(&self) -> Vec<FunctionId> {
-        let (mut is_seen, mut order) = (vec![false; self.functions.len()], Vec::new());
+        let mut is_seen = vec![false; self.functions.len()];
+        let mut order = Vec::new();
         let mut pending: Vec<_> = self.functions.ids().map(|id| (id, false)).collect();
         while let Some((id, is_finished)) = pending.pop() {
             if is_finished {
@@ -30,8 +31,9 @@ impl Pack {
 
     /// Those that call themselves, directly or not, by Kosaraju's algorithm.
     pub fn recursive_functions(&self) -> BTreeSet<FunctionId> {
-        let (callers, mut is_taken, mut recursive) =
-            (self.callers(), vec![false; self.functions.len()], BTreeSet::new());
+        let callers = self.callers();
+        let mut is_taken = vec![false; self.functions.len()];
+        let mut recursive = BTreeSet::new();
         for root in self.callees_first().into_iter().rev() {
             // The callers that no earlier root has taken are those that the root calls in turn.
             let mut pending = vec![root];

@@ -55,7 +55,7 @@ impl Pack {
             let via = (!conditions.contains_key(&id)).then_some(id);
             for modifier in members(id).flat_map(|class| &class.modifiers).filter(|m| m.party == Party::Alone) {
                 let place = self.functions[modifier.value].places.last().copied().unwrap_or_default();
-                // Whether it counts rests on its own class and `when`, and on those of each ward against it.
+                // A modifier depends on its own class's guards and `when`, and on those of each ward against it.
                 let warding = via.into_iter().flat_map(|id| self.warded_as(id)).filter_map(|it| wards.get(&it));
                 let warding = warding.flatten().map(|&(holder, ward)| (holder, &ward.when));
                 let mut found = self.dependencies(footprints, modifier.value, via);

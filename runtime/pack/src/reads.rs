@@ -83,14 +83,15 @@ const OWNER: Register = Register::MAX;
 impl Pack {
     pub(crate) fn footprints(&self, links: &mut Links) -> Result<Footprints, Tangle> {
         // In this order, only recursion brings a function up a second time.
-        let (callers, order) = (self.callers(), self.callees_first());
+        let callers = self.callers();
+        let order = self.callees_first();
         let mut ranks = vec![0; order.len()];
         order.iter().enumerate().for_each(|(rank, id)| ranks[id.index()] = rank);
         let mut footprints: Footprints = self.functions.iter().map(|_| Footprint::default()).collect();
         let mut pending: BTreeSet<_> = (0..order.len()).collect();
         while let Some(id) = pending.pop_first().map(|rank| order[rank]) {
             let mut footprint = self.footprint(id, &footprints, links)?;
-            // The first cause found never leads back here, so following causes always ends.
+            // Keep the first acting instruction found. It never leads back here, so following the chain ends.
             footprint.acts_at = footprints[id].acts_at.or(footprint.acts_at);
             if footprint != footprints[id] {
                 footprints[id] = footprint;

@@ -28,7 +28,7 @@ pub(super) enum WhileWaiting {
     Busy,
     /// From the GM, it is made at the point where the other waits.
     Edit,
-    /// It is about the other, or about the history, and [`World`] handles it.
+    /// It answers the waiting command or moves through the history, and [`World`](super::World) handles it.
     Control,
 }
 

@@ -34,13 +34,13 @@ impl World {
         &self.all_outputs()[self.delivery.first_new..]
     }
 
-    /// The same, without the cost of decoding events and rolls.
+    /// As [`outputs`](World::outputs), without the cost of decoding events and rolls.
     #[doc(hidden)]
     pub fn outputs_in_brief(&self) -> impl Iterator<Item = Brief<'_>> {
         self.game.outputs.briefs(self.delivery.first_new)
     }
 
-    /// With those that earlier calls have delivered of the same command.
+    /// All the command's outputs, including those that earlier calls have delivered.
     pub(super) fn all_outputs(&self) -> &[Output] {
         self.delivery.decoded.get_or_init(|| {
             let mut outputs = self.game.outputs.decode(self.rules().program(), 0);

@@ -15,7 +15,7 @@ pub(crate) struct History {
     commands: Vec<Extent>,
     /// The sum of their sizes.
     size: usize,
-    /// What redoes each command that has been undone, from last change to first, and its size.
+    /// For each undone command: the changes that redo it, to apply from last to first, and its size.
     undone: Vec<(Vec<Change>, usize)>,
 }
 
@@ -60,7 +60,7 @@ impl History {
         Some((self.changes.split_off(self.changes.len() - changes), size))
     }
 
-    /// Forgets the commands that are past the limits. So that each is cheap, they pile up until it would show.
+    /// Forgets the commands that are past the limits. This is done in batches, to keep each command cheap.
     fn trim(&mut self) {
         let (mut commands, mut changes) = (0, 0);
         while self.commands.len() - commands > self.limit

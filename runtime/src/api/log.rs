@@ -16,7 +16,7 @@ use crate::limits;
 
 pub(crate) struct Log {
     start: String,
-    /// Each is an [`LoggedCommand`] or a [`Reload`], in the names of the rules of its time.
+    /// Each is a [`LoggedCommand`] or a [`Reload`], with the names of the rules that were then in use.
     entries: Vec<Json>,
 }
 
@@ -100,7 +100,7 @@ impl World {
         let result = self.run_command(sender, command.clone());
         let host = self.game.host_mut().take_tape();
         let rules = self.rules().clone();
-        // Whether these are refused depends on how much history is kept.
+        // A refused undo or redo is not logged, as a replay keeps more history and might accept it.
         if let Some(log) =
             self.log.as_mut().filter(|_| result.is_ok() || !matches!(command, Command::Undo | Command::Redo))
         {

@@ -157,7 +157,8 @@ impl World {
     }
 
     fn narrate_answer(&self, question: &Question, answer: &Value) -> String {
-        let (who, text) = (self.who(question.to), self.render_text(&question.text));
+        let who = self.who(question.to);
+        let text = self.render_text(&question.text);
         let option = |options: &[Value], position: &Value| match position {
             Value::Int(position) => options.get(*position as usize).cloned().unwrap_or(Value::None),
             _ => Value::None,

@@ -93,7 +93,8 @@ impl Reader<'_, '_> {
         let mut areas: Vec<_> = self.store.instances().filter_map(placed).collect();
         areas.sort_by_key(|&(id, ..)| id);
         let view = |(owner, bearer, region)| {
-            let (label, occupants) = (self.store.label(owner), self.store.occupants(owner));
+            let label = self.store.label(owner);
+            let occupants = self.store.occupants(owner);
             Ok(AreaView { owner, bearer, label, cells: self.cells_in(&region)?, occupants })
         };
         areas.into_iter().map(view).collect()

@@ -28,7 +28,7 @@ pub enum DenialKind {
     Refused,
 }
 
-/// Only a world knows its tokens' names: see [`World::render_text`](World::render_text).
+/// Only a world knows its tokens' names: see [`World::render_text`](crate::World::render_text).
 impl std::fmt::Display for Denial {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&self.reason.render(&|token| format!("token {}", token.0)))

@@ -96,7 +96,8 @@ impl FromStr for Dice {
 
 fn parse_dice(text: &str) -> Option<Dice> {
     let number = |digits: &str| digits.parse::<i32>().ok().filter(|_| digits.bytes().all(|it| it.is_ascii_digit()));
-    let (signed, mut dice) = (text.trim().replace('-', "+-"), Dice::default());
+    let signed = text.trim().replace('-', "+-");
+    let mut dice = Dice::default();
     for part in signed.strip_prefix('+').unwrap_or(&signed).split('+').map(str::trim) {
         let (sign, part) = part.strip_prefix('-').map_or((1, part), |rest| (-1, rest.trim_start()));
         let Some((count, rest)) = part.split_once('d') else {

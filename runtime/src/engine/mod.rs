@@ -241,7 +241,7 @@ impl<'p> Engine<'p> {
         functions.into_iter().try_for_each(|function| self.call(function, arguments).map(drop))
     }
 
-    /// Runs the bodies of events or handlers. One that misses what a GM's edit took away stops early, with no fault.
+    /// Runs the bodies of events or handlers. One that needs what a GM's edit took away stops early, with no fault.
     #[inline]
     fn run_bodies(&mut self, bodies: impl IntoIterator<Item = FunctionId>, arguments: &[Word]) -> Outcome {
         bodies.into_iter().try_for_each(|body| {

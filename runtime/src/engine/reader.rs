@@ -13,7 +13,7 @@ use crate::eval::{Backend, Batch, Budgets, Environment, Memory, Vm, interpret, i
 use crate::program::Program;
 use crate::store::Store;
 
-/// It has the store only by shared reference, so the borrow checker proves that it changes nothing.
+/// Runs pure code. It has only a shared reference to the store, so it cannot change the game.
 ///
 /// `'p` is the life of the rules, and `'w` that of the loan from the game.
 pub(crate) struct Reader<'p, 'w> {

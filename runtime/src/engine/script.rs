@@ -17,11 +17,11 @@ use crate::limits;
 pub(crate) struct Script {
     /// In a test every question must be scripted; in a scene the rest go to the players.
     is_test: bool,
-    /// The host is asked even what is script.
+    /// In a rehearsal, the host is asked even the questions that the script answers.
     is_rehearsal: bool,
     rolls: VecDeque<i32>,
     replies: Vec<ScriptedAnswer>,
-    /// Some while they are recorded for a [`Performance`].
+    /// The timelines so far, while they are being recorded for a [`Performance`](crate::Performance).
     timelines: Option<Vec<(usize, Timeline)>>,
 }
 
@@ -119,7 +119,8 @@ impl Engine<'_> {
             (name, offer) => name.is_none() && offer.is_none(),
         };
         let position = script.replies.iter().position(|reply| reply.who == question.to && answers_it(reply));
-        let (answer, is_test) = (position.map(|position| script.replies.remove(position).answer), script.is_test);
+        let answer = position.map(|position| script.replies.remove(position).answer);
+        let is_test = script.is_test;
         let asked = || {
             format!(
                 "{} was asked \"{}\"",

@@ -81,7 +81,7 @@ impl Engine<'_> {
         Ok(token)
     }
 
-    /// Its columns stay readable for as long as anything names it.
+    /// Takes a token out of the game. Its columns stay readable for as long as anything names it.
     pub(crate) fn remove_token(&mut self, token: TokenId) -> Outcome {
         if !self.store.is_present(token) {
             return Ok(());

@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// An instance that has gone may have been of any class.
+    /// Whether an instance can be of a class. One that has gone may have been of any.
     fn may_be_a(&self, id: InstanceId, class: ClassId) -> bool {
         self.store.instance(id).map_or(self.store.has_issued(id), |it| self.program.is_a(it.class, class))
             && self.is_known(id)

@@ -64,7 +64,7 @@ impl Vm {
         limits::COMMAND_FUEL - self.meter.fuel
     }
 
-    /// The heap and the fuel together, for a [`Walk`].
+    /// The heap and the fuel together, for a [`Walk`](crate::store::Walk).
     #[inline]
     pub(crate) fn heap_and_fuel(&mut self) -> (&mut Heap, &mut i64) {
         (&mut self.heap, &mut self.meter.fuel)
@@ -124,7 +124,7 @@ impl Vm {
         self.meter.depth -= 1;
     }
 
-    /// A copy of a list, paid for.
+    /// A copy of a list, at one unit of fuel for each element.
     #[inline]
     pub(crate) fn elements(&mut self, list: Word) -> Outcome<Vec<Word>> {
         self.burn(self.heap.list(list).len())?;

@@ -10,7 +10,7 @@ use turnwright_pack::{
 pub(crate) struct ActionIndex {
     pub of_event: Table<EventId, Option<ActionId>>,
     pub plans: Table<ActionId, ActionPlan>,
-    /// It is filled in for the functions of gates and parameters.
+    /// The event fields that each function reads. It is filled in only for gates and parameters.
     fields_read: Table<FunctionId, FieldsRead>,
 }
 
@@ -118,7 +118,7 @@ impl ActionPlan {
 }
 
 impl ActionRule {
-    /// A pack's override lies on the original, a particular item's on that, and an effect's on top.
+    /// The sort key of a rule: the original, then a pack's override, then an item's, and an effect's last.
     fn rank(&self, pack: &Pack, action: &Action) -> impl Ord + use<> {
         let specificity = match self.holder {
             Holder::Class(class) if self.holder != action.holder => {

@@ -1,4 +1,4 @@
-//! The stat graph turned round: for each thing that can change, what must follow.
+//! The stat graph reversed: for each thing that can change, what must be worked out again.
 
 use turnwright_pack::{
     ActivationId, Class, ClassId, ColumnId, ColumnKind, Dependency, EventId, Footprints, FunctionId, Graph, Input,
@@ -59,7 +59,7 @@ pub(crate) struct ClassDependencies {
 pub(crate) struct Dependent {
     /// It comes first, as lists of dependents are sorted by it.
     pub whose: Whose,
-    /// With none, it is the token's items and effects that need looking at.
+    /// The column to work out again. With none, the token's items and effects are checked again.
     pub column: Option<ColumnId>,
 }
 

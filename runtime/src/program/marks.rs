@@ -24,7 +24,7 @@ impl Marks {
                 }
             }
         }
-        // Whom an effect concerns is as plain to see as the effect.
+        // An effect's fields that hold tokens or instances are public by default, as the effect is.
         for (id, class) in pack.classes.entries().filter(|(_, class)| class.sort == Sort::Effect) {
             for (field, index) in class.fields.iter().zip(0..) {
                 if matches!(field.ty.present(), Type::Token | Type::Instance(_)) {

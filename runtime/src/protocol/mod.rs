@@ -173,7 +173,8 @@ impl Session {
     }
 
     fn answer(&mut self, message: Message) -> Result<Json, Error> {
-        let (method, sender) = (&*message.method, message.player.clone().map_or(Sender::Gm, Sender::Player));
+        let method = &*message.method;
+        let sender = message.player.clone().map_or(Sender::Gm, Sender::Player);
         if Command::NAMES.contains(&method) {
             let table = self.worlds.get(message.world)?;
             let command = message.read(Some(table.world.rules()))?;
@@ -222,7 +223,8 @@ impl Hosted {
         let moved = next.map(|rules| self.world.reload_leaving(&rules).unwrap_or_else(|it| (None, it.into_report())));
         let (former, reload) = moved.unzip();
         self.former = former.flatten();
-        let (reload, epoch) = (reload.filter(|_| *sender == Sender::Gm), self.world.epoch());
+        let reload = reload.filter(|_| *sender == Sender::Gm);
+        let epoch = self.world.epoch();
         sent.map(|sent| to_json(&Sent { reload, epoch, ..sent }))
     }
 }
@@ -246,7 +248,8 @@ impl<T> Numbered<T> {
     }
 
     fn find(&self, number: Option<u32>) -> Result<u32, Error> {
-        let (what, mut numbers) = (self.what, self.all.keys().copied());
+        let what = self.what;
+        let mut numbers = self.all.keys().copied();
         Err(Error::new(
             ErrorKind::UnknownId,
             match (number, numbers.next(), numbers.next()) {

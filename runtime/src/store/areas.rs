@@ -36,7 +36,7 @@ impl Store {
         self.is_present(token) && self.area(id).is_some_and(|area| area.occupants.binary_search(&token).is_ok())
     }
 
-    /// Whether it is as [`update_inside_blocks`](Self::update_inside_blocks) leaves it, if it is an `inside` block.
+    /// False for an `inside` block whose bearer is not in its area. `Engine::update_inside_blocks` keeps this true.
     pub(crate) fn is_in_its_area(&self, instance: &Instance) -> bool {
         let is_from = |area: InstanceId| {
             instance.fields == [Stored::Word(area.word())]

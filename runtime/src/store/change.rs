@@ -52,7 +52,7 @@ pub(crate) enum Change {
     Uses(Box<UseKey>, u32),
     Tile(Cell, Box<Tile>),
     Map(MapSettings),
-    /// The same game, with more or less of its garbage.
+    /// Replaces the whole store, for a garbage collection or for undoing one.
     Whole(Box<Store>),
 }
 

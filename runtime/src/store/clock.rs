@@ -24,7 +24,7 @@ pub(crate) struct Combat {
     pub acting: Option<TokenId>,
     /// The clock's round when it began.
     pub began: u32,
-    /// No place before this one had a turn left when last looked at.
+    /// Where the search for the next turn starts. No slot before it had a turn left when last looked at.
     pub cursor: usize,
 }
 
@@ -76,7 +76,7 @@ impl Clock {
         self.combat.as_ref()?.acting
     }
 
-    /// What rules can read of it that is not as it was.
+    /// The inputs of rules that differ between this clock and an older one.
     pub fn changes_from(&self, old: &Clock) -> impl Iterator<Item = Input> + use<> {
         let began = |clock: &Clock| clock.combat.as_ref().map(|combat| combat.began);
         let places = |clock: &Clock| clock.combat.as_ref().map(|combat| Arc::as_ptr(&combat.places));

@@ -34,7 +34,8 @@ impl Store {
 
     /// The tokens with a cell at most `reach` from a body, at any elevation, in scene order.
     pub(crate) fn tokens_around(&self, body: Body, reach: i32) -> Vec<TokenId> {
-        let (grid, mut found) = (self.pack().grid, Vec::<Word>::new());
+        let grid = self.pack().grid;
+        let mut found = Vec::<Word>::new();
         let margin = body.span / 2 + self.bodies().widest() / 2;
         self.tokens_near(grid, body.at, reach.saturating_add(margin), &mut found);
         let tokens = found.into_iter().map(|word| TokenId(word as u32));

@@ -14,7 +14,7 @@ use crate::data::TokenId;
 const SLACK: usize = 64;
 
 impl Store {
-    /// Whether it has doubled since the last collection. That spreads the work thin, and is the same on every replay.
+    /// Whether the state has doubled since the last collection. That keeps collections rare, and replays the same.
     #[inline]
     pub fn needs_collecting(&self) -> bool {
         self.collectable().saturating_sub(SLACK) / 2 > self.counters.kept as usize

@@ -42,17 +42,17 @@ pub(crate) enum Life {
     Ended(EndReason),
 }
 
-/// How far what a parent owns is put out of action.
+/// How dormant an effect's parents make it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ParentState {
     Awake,
-    /// All but its wards, which nothing suppresses.
+    /// A parent is suppressed by a ward. Only the effect's own wards still work.
     Suppressed,
     Stopped,
 }
 
-/// What few instances have.
+/// The parts that few instances have, kept apart so that the rest stay small.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extra {
     pub details: Details,

@@ -79,7 +79,7 @@ impl Store {
         self.index.scheduled.iter().copied()
     }
 
-    /// Those of drafts too.
+    /// The deadlines in a range, including those of drafts.
     pub fn deadlines(&self, range: RangeInclusive<Until>) -> impl Iterator<Item = (Until, InstanceId)> {
         self.index.deadlines.range((*range.start(), InstanceId(0))..=(*range.end(), InstanceId(u32::MAX))).copied()
     }
@@ -94,7 +94,7 @@ impl Store {
         self.deadlines(Until::Parent(parent)..=Until::Parent(parent)).map(|(_, child)| child).collect()
     }
 
-    /// It knows only the classes that the program marks as indexed.
+    /// The tokens that bear a class. It works only for classes that the program marks as indexed.
     pub fn bearers(&self, class: ClassId) -> impl Iterator<Item = TokenId> {
         let later = self.index.bearers.range((class, TokenId(0), InstanceId(0))..);
         later.take_while(move |entry| entry.0 == class).map(|&(_, token, _)| token)

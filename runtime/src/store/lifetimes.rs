@@ -18,7 +18,7 @@ impl Until {
         }
     }
 
-    /// Whether it is the going of something else, and not a time.
+    /// Whether it is the end or the removal of something else, and not a time.
     pub(crate) fn is_link(&self) -> bool {
         matches!(self, Until::Parent(_) | Until::Token(_))
     }
@@ -27,7 +27,8 @@ impl Until {
 impl Store {
     /// Whether the first ends with the second, directly or through others.
     pub(crate) fn depends_on(&self, id: InstanceId, ancestor: InstanceId) -> bool {
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![id]);
+        let mut seen = BTreeSet::new();
+        let mut pending = vec![id];
         while let Some(id) = pending.pop() {
             pending.extend(self.instance(id).iter().flat_map(|it| it.parents()).filter(|&parent| seen.insert(parent)));
         }
@@ -62,7 +63,9 @@ impl Store {
 
     /// Rounds or turns to the nearest deadline of its own, its durations' or its parents'.
     pub(crate) fn rounds_left(&self, id: InstanceId) -> Option<u32> {
-        let (mut seen, mut pending, mut least) = (BTreeSet::new(), vec![id], None);
+        let mut seen = BTreeSet::new();
+        let mut pending = vec![id];
+        let mut least = None;
         while let Some(id) = pending.pop() {
             pending.extend(self.durations(id).into_iter().filter(|&duration| seen.insert(duration)));
             for until in self.running(id).iter().flat_map(|instance| &instance.until) {

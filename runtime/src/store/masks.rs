@@ -62,7 +62,8 @@ impl Masks {
     /// The column already has its new word.
     #[inline(always)]
     pub fn column_changed(&mut self, plan: &Plan, columns: &Columns, row: Row, column: ColumnId, old: Word) {
-        let (affected, new) = (&plan.columns[column], columns.get(row, column));
+        let affected = &plan.columns[column];
+        let new = columns.get(row, column);
         self.highest[column] = self.highest[column].max(new);
         self.outliers += usize::from(new.unsigned_abs() > affected.limit);
         self.outliers -= usize::from(old.unsigned_abs() > affected.limit);
@@ -92,7 +93,8 @@ impl Masks {
     ) {
         for &(holder, holding) in &program.plan.classes[class] {
             let mut instances = attached.iter().rev().filter(|&&(_, class)| program.is_a(class, holder));
-            let (newest, had_one) = (instances.next(), self.sole.remove(&(row, holder)).is_some());
+            let newest = instances.next();
+            let had_one = self.sole.remove(&(row, holder)).is_some();
             let copies = newest.iter().count() + instances.take(1).count();
             self.sole.extend(newest.filter(|_| copies == 1).map(|&(instance, _)| ((row, holder), instance)));
             let had_any = self.pages[row.page()][program.plan.holdings[holding].set as usize].has(row);
@@ -100,7 +102,7 @@ impl Masks {
         }
     }
 
-    /// A token's copies of a class, before and after, count only up to two.
+    /// Records a change in how many copies of a holding a token has. Both counts stop at two.
     fn hold(&mut self, plan: &Plan, row: Row, index: usize, [before, after]: [usize; 2]) {
         let holding = &plan.holdings[index];
         self.pages[row.page()][holding.set as usize].put(row, after > 0);

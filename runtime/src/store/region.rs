@@ -71,12 +71,14 @@ impl Region {
     }
 
     pub fn covers(&self, grid: Grid, cell: Cell) -> bool {
-        let (apex, distance) = (self.core.at, self.core.distance(grid, Body::of(cell)));
+        let apex = self.core.at;
+        let distance = self.core.distance(grid, Body::of(cell));
         distance <= self.reach
             && match self.form {
                 ShapeForm::Round => self.width == 0 || distance > self.reach - self.width,
                 ShapeForm::Line => {
-                    let (steps, width) = (i32::from(grid.steps(apex, cell)), self.width.max(1));
+                    let steps = i32::from(grid.steps(apex, cell));
+                    let width = self.width.max(1);
                     let first = i32::from(self.around.is_some());
                     let mut spine = ((steps - width).max(first)..=steps + width)
                         .filter_map(|index| grid.along(apex, self.towards, index));

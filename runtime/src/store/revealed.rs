@@ -19,7 +19,7 @@ impl Revealed {
     /// Whoever knows where a concealed token is can see it.
     pub const PRESENCE: Revealed = Revealed::Column(builtin::AT);
 
-    /// As [`Reveal::name`] has it.
+    /// Its name, as [`Reveal::name`](crate::Reveal::name) has it.
     pub fn name(self, pack: &Pack) -> Option<Arc<str>> {
         match self {
             Revealed::Sheet => None,

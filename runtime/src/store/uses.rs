@@ -4,7 +4,7 @@ use turnwright_pack::{ActivationId, Pack, Period, Type, Word};
 
 use crate::data::{InstanceId, TokenId};
 
-/// What one count is of. It sorts by period and then reactor, which is how counts start again.
+/// What one count of uses is for. It sorts by period and then reactor, so a period's counts are reset as a range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct UseKey {
     pub period: Period,

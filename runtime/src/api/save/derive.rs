@@ -136,7 +136,8 @@ impl Loader<'_> {
                 let from = self.engine.store.get(token, pool);
                 let to = self.engine.clamped(token, pool, from);
                 if from != to {
-                    let (name, whose) = (&declared.name, self.engine.store.name(token));
+                    let name = &declared.name;
+                    let whose = self.engine.store.name(token);
                     self.report.changes.push(format!("`{name}` of {whose} goes from {from} to {to}, to be in bounds"));
                     self.engine.write(token, pool, to)?;
                 }

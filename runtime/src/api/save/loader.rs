@@ -43,7 +43,7 @@ pub(crate) struct Loader<'w> {
     pub old: Option<&'w Declared>,
     /// For the unnamed parts that the save refers to.
     successors: BTreeMap<Arc<str>, Successor>,
-    /// What has been noted of the piece in hand.
+    /// The notes for the report on the piece that is being carried over.
     notes: RefCell<Vec<String>>,
 }
 
@@ -100,7 +100,7 @@ impl<'w> Loader<'w> {
         self.notes.borrow_mut().push(note.to_owned());
     }
 
-    /// Writes with nothing following from it.
+    /// Writes straight to the store, with no undo log, events or recomputed stats.
     pub fn apply(&mut self, change: Change) {
         self.engine.store.restore(change);
     }
@@ -128,7 +128,7 @@ impl<'w> Loader<'w> {
         self.note(&format!("is dropped, as the rules have removed `{name}`"));
     }
 
-    /// What is saved under a name that has been removed and declared anew belongs to neither for certain.
+    /// Refuses a name that the rules both remove and declare, as it is unclear which the saved value belongs to.
     pub fn refuse_if_removed_and_declared(&self, name: &str, is_declared: bool) -> Outcome {
         if is_declared && self.naming.renames().newly_remove(name) {
             return Err(Stop::invalid(format!(

@@ -113,7 +113,7 @@ impl Naming {
     }
 }
 
-/// The position is within one part alone, so it would mislead.
+/// An error's message without its line and column, which count from the start of one part and would mislead.
 fn without_position(error: serde_json::Error) -> String {
     let position = format!(" at line {} column {}", error.line(), error.column());
     error.to_string().trim_end_matches(&position).to_owned()

@@ -128,7 +128,7 @@ impl Renames {
         Vec::new()
     }
 
-    /// Origin text with each renamed word replaced. What is in quotes stays.
+    /// Source text with each renamed word replaced. What is in quotes stays.
     pub fn respell(&self, source: &str) -> String {
         let mut in_quotes = false;
         let respell = |word| {

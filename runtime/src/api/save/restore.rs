@@ -81,7 +81,8 @@ impl Loader<'_> {
             ref last_stats,
             ref revealed,
         } = saved;
-        let (pack, rules) = (self.engine.pack, self.rules);
+        let pack = self.engine.pack;
+        let rules = self.rules;
         let mut unfilled: BTreeSet<_> = pack.columns.ids().filter(|&id| pack.columns[id].kind.is_stored()).collect();
         let mut filled = BTreeSet::new();
         let stored = values.iter().map(|entry| (entry, true));
@@ -181,7 +182,8 @@ impl Loader<'_> {
             ref until,
             extra: _,
         } = saved;
-        let (store, declared) = (&*self.engine.store, &self.engine.pack.classes[class]);
+        let store = &*self.engine.store;
+        let declared = &self.engine.pack.classes[class];
         require(store.has_issued(id) && store.instance(id).is_none(), "its number is not its own")?;
         let is_attached = !declared.is_kind && declared.sort != Sort::Condition && bearer.is_some();
         require(class == builtin::EFFECT || is_attached, "it is not something that a token can bear")?;
@@ -193,7 +195,8 @@ impl Loader<'_> {
         bearer.map(|bearer| self.engine.store.require_present(bearer)).transpose()?;
         self.engine.store.check_size()?;
         let fields = vec![Stored::Unset; self.engine.program.ancestry(class).map(|class| class.fields.len()).sum()];
-        let (life, until) = (if scheduled { Life::Scheduled } else { Life::Running }, until.clone());
+        let life = if scheduled { Life::Scheduled } else { Life::Running };
+        let until = until.clone();
         let instance = Instance {
             class,
             bearer,
@@ -213,7 +216,8 @@ impl Loader<'_> {
     }
 
     fn restore_members(&mut self, saved: &SavedInstance, declared: Option<(&Declared, &Declared)>) {
-        let (id, whose) = (saved.id, self.describe(saved));
+        let id = saved.id;
+        let whose = self.describe(saved);
         let Some(class) = self.engine.store.instance(id).map(|it| &self.engine.pack.classes[it.class]) else {
             return;
         };

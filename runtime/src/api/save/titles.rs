@@ -33,7 +33,7 @@ impl Snapshot {
                 declared.labels.insert(name.clone(), pack.classes[class].label.clone());
             }
         }
-        // A part is told from its siblings, so they are described too.
+        // Pairing compares a part with its siblings, so the save describes them too.
         let identities = pack.unnamed.iter().map(|part| &part.identity);
         declared.unnamed = identities.filter(|it| in_use.contains(&(&it.owner, it.form))).cloned().collect();
     }

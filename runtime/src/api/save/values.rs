@@ -20,7 +20,7 @@ pub(super) enum Origin {
 pub(super) fn carried(
     value: &Value,
     ty: &Type,
-    source: Origin,
+    origin: Origin,
     rules: &Rules,
     naming: &Naming,
     dropped: &mut Vec<Arc<str>>,
@@ -33,7 +33,7 @@ pub(super) fn carried(
             word.map_or(Value::None, |word| Value::scalar(pack, word, ty.present()))
         }
         (Value::List(values), Type::List(element)) => {
-            let values = values.iter().map(|value| carried(value, element, source, rules, naming, dropped));
+            let values = values.iter().map(|value| carried(value, element, origin, rules, naming, dropped));
             Value::List(values.collect::<Outcome<_>>()?)
         }
         (Value::Record(saved), ty) if let Some(fields) = pack.fields(ty) => {
@@ -41,7 +41,7 @@ pub(super) fn carried(
             for (name, value) in saved {
                 let is_saved = |name: &str| saved.iter().any(|(other, _)| **other == *name);
                 match naming.find_among(name, is_saved, |name| fields.iter().find(|field| *field.name == *name))? {
-                    Some(it) => kept.push((it.name.clone(), carried(value, &it.ty, source, rules, naming, dropped)?)),
+                    Some(it) => kept.push((it.name.clone(), carried(value, &it.ty, origin, rules, naming, dropped)?)),
                     None => dropped.push(name.clone()),
                 }
             }
@@ -49,9 +49,9 @@ pub(super) fn carried(
             kept.sort_by_key(|(name, _)| fields.iter().position(|field| field.name == *name));
             Value::Record(kept)
         }
-        (_, ty) if let Some(meant) = value.coerced_to(ty) => match source {
+        (_, ty) if let Some(meant) = value.coerced_to(ty) => match origin {
             Origin::World => return Err(Stop::invalid("its type has changed")),
-            Origin::Host => carried(&meant, ty, source, rules, naming, dropped)?,
+            Origin::Host => carried(&meant, ty, origin, rules, naming, dropped)?,
         },
         _ => value.clone(),
     })

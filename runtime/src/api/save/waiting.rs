@@ -65,7 +65,7 @@ impl Waiting {
         }
     }
 
-    /// Gives what there is to report.
+    /// Runs the command again, and returns the lines for the report.
     fn run_again(self, world: &mut World, naming: &Naming, is_update: bool) -> Result<Vec<String>, String> {
         let rules = world.rules().clone();
         let mut pending: Pending = naming.read_stored(self.command.json.get())?;

@@ -29,7 +29,7 @@ enum Exposure {
     AtHidden,
 }
 
-/// Which sayings a player is told.
+/// Which texts from `say` a player is told.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Sayings {
     None,
@@ -117,7 +117,8 @@ impl<'a> Story<'a> {
 
     /// The outputs from a position on. The earlier ones still decide how deep those lie.
     fn told_from(&self, first: usize) -> Vec<Output> {
-        let (outputs, scopes) = (self.world.all_outputs(), self.world.game.outputs.scopes());
+        let outputs = self.world.all_outputs();
+        let scopes = self.world.game.outputs.scopes();
         let mut told: Vec<_> = outputs.iter().enumerate().map(|(index, it)| self.tell(index, &it.happening)).collect();
 
         // The firing of a rule that is not theirs is told only if something that they are told came of it.
@@ -149,7 +150,8 @@ impl<'a> Story<'a> {
     }
 
     fn access_in(&self, scope: &Scope) -> Access {
-        let (outer, viewer) = (self.access(scope.parent), self.viewer_at(scope.first_output));
+        let outer = self.access(scope.parent);
+        let viewer = self.viewer_at(scope.first_output);
         let access = match scope.kind {
             ScopeKind::Secret(witness) if witness.is_some_and(|token| viewer.owns(token)) => outer,
             ScopeKind::Secret(_) => Access { is_secret: true, ..outer },
@@ -192,7 +194,8 @@ impl<'a> Story<'a> {
 
     /// What the player is told of an output, if anything.
     fn tell(&self, index: usize, happening: &Happening) -> Option<Happening> {
-        let (viewer, access) = (self.viewer_at(index), self.access(self.scope_of(index)));
+        let viewer = self.viewer_at(index);
+        let access = self.access(self.scope_of(index));
         let is_shown = access.exposure == Exposure::Shown;
         let redact = |event: EventId, fields: &Value| viewer.redact(fields, &Type::Event(event)).filter(|_| is_shown);
         let denial_of = |actor: Option<TokenId>, denial: &Denial| {

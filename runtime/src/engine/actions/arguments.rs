@@ -12,7 +12,7 @@ use crate::engine::reader::Reader;
 use crate::eval::{Budgets, Environment};
 
 impl Reader<'_, '_> {
-    /// Why the action cannot be taken, whatever is chosen for the arguments that are left.
+    /// Why the action cannot be taken, whatever is chosen for the remaining arguments. None if it can.
     pub(super) fn denial(&mut self, attempt: &Attempt) -> Outcome<Option<Denial>> {
         self.denial_under(attempt, None)
     }
@@ -59,7 +59,7 @@ impl Reader<'_, '_> {
         self.call(function, &arguments).map(Some).map_err(|stop| stop.working_at(|| self.program.start_of(function)))
     }
 
-    /// One default may read another, in any order.
+    /// Fills in the defaults. One may read another, so the search starts again after each that is filled.
     pub(super) fn with_defaults(&mut self, attempt: &Attempt) -> Outcome<Attempt> {
         let mut attempt = attempt.clone();
         let mut tried = 0;

@@ -121,7 +121,7 @@ impl<'w> Reader<'_, 'w> {
     #[inline]
     pub(super) fn find_runners(&mut self, attempt: &Attempt, holder: Holder, mut found: impl FnMut(Runner)) -> Outcome {
         let program = self.program;
-        // One item's version of an action that its kind shares is not for the other items of that kind.
+        // When a kind declares an action, one item's override must not apply to other items of that kind.
         let is_for_another = |class| matches!(program.pack.actions[attempt.action].holder, Holder::Class(kind) if program.is_a(class, kind));
         match (holder, attempt.holder, attempt.actor) {
             (Holder::Scene, ..) => found((None, None)),

@@ -166,7 +166,7 @@ impl<'p> Reader<'p, '_> {
 
     pub(super) fn is_visible(&mut self, attempt: &Attempt, rules: &ActorRules) -> Outcome<bool> {
         let layers = self.layers(attempt, rules)?;
-        // A pack that hides an action until a secret changes means the change to show.
+        // Visibility is tested on true values, as a pack that hides an action behind a secret wants it to appear.
         let hidden_by =
             self.with_true_values(|reader| reader.first_shut(attempt, &layers, |it| *it == Filter::Visible));
         Ok(hidden_by?.is_none())

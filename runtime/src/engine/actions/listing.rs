@@ -49,7 +49,8 @@ pub struct ParameterView {
 impl Reader<'_, '_> {
     /// A token's visible actions, or with none, the macros.
     pub(crate) fn list_actions(&mut self, actor: Option<TokenId>, sender: &Sender) -> Outcome<Vec<ActionView>> {
-        let (mut views, pack) = (Vec::<ActionView>::new(), self.pack);
+        let mut views = Vec::<ActionView>::new();
+        let pack = self.pack;
         for (id, _) in pack.actions.entries().filter(|(_, it)| (it.holder == Holder::Scene) == actor.is_none()) {
             for attempt in self.attempts(id, &self.blank_fields(id, actor)?)? {
                 let mut view = self.heading(&attempt);
@@ -113,7 +114,8 @@ impl Reader<'_, '_> {
             };
             let options =
                 self.options(&usual, field)?.map(|options| self.viable(attempt, field, options)).transpose()?;
-            let (ty, most) = (option_type(&declared.ty), options.as_ref().and_then(|options| options.most));
+            let ty = option_type(&declared.ty);
+            let most = options.as_ref().and_then(|options| options.most);
             let options = options.map(|options| self.decode_all(&options.words, ty)).transpose()?;
             view.parameters.push(ParameterView {
                 name: declared.name.clone(),

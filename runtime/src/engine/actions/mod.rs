@@ -1,7 +1,7 @@
 //! Actions: what a token may do, why it may not, and doing it.
 //!
 //! Listing an action, asking whether it can be taken and taking it all go through
-//! [`Reader::denial`], so they cannot disagree.
+//! `Reader::denial`, so they cannot disagree.
 
 mod arguments;
 mod attempt;

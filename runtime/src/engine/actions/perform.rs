@@ -26,7 +26,7 @@ impl Engine<'_> {
         })
     }
 
-    /// A forced action pays what it can afford.
+    /// Pays one rule's costs and counts its use. A forced action skips costs that it cannot afford.
     fn pay(&mut self, attempt: &Attempt, Layer { rule, has_gates, has_usage, .. }: Layer) -> Outcome {
         let trigger = self.program.trigger(rule);
         if has_gates && !attempt.is_free(&self.vm.heap) {

@@ -1,4 +1,4 @@
-//! Takes an action: the arguments that are left are asked for, the gates have a last look, and it is performed.
+//! Takes an action: asks for the missing arguments, checks the gates again, and performs it.
 
 use turnwright_pack::{ActionId, Type, Word, action_field, option_type};
 
@@ -114,7 +114,8 @@ impl<'p> Engine<'p> {
         DenialKind::Refused.because(template, [("parameter", parameter_value(self.pack, attempt.action, field))])
     }
 
-    /// No token that is hidden from a player stands in their way. A secret may, but it is not given as the reason.
+    /// Why the sender cannot take the action. Tokens hidden from a player are ignored. A secret may still stop them,
+    /// but is not given as the reason.
     fn denial_for(&mut self, attempt: &Attempt, sender: &Sender) -> Outcome<Option<Denial>> {
         let Some(player) = sender.player() else { return self.reader().denial(attempt) };
         if self.without_tokens(&self.hidden_from(player), |reader| reader.denial(attempt))?.is_none() {

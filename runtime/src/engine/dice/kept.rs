@@ -15,7 +15,7 @@ pub(crate) type KeptDie = (i32, i32, i32);
 pub(crate) struct KeptDice {
     /// By this run of the command.
     rolled: Vec<KeptDie>,
-    /// Time has passed untold, and the rest of this run's dice are too many to keep.
+    /// Set once `advance` has left rounds out. The rest of this run's dice are too many to keep.
     is_closed: bool,
     /// From a save, by count and sides.
     saved: BTreeMap<(i32, i32), Faces>,

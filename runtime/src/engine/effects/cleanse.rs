@@ -13,7 +13,7 @@ pub(crate) const NOT_STARTER: &str = "only whoever started an effect, or the GM,
 const KEPT: &str = "the rules keep it from being dispelled";
 
 impl Engine<'_> {
-    /// The one way of ending an effect that rules can prevent.
+    /// Dispels an effect. This is the only way of ending one that rules can prevent.
     pub(crate) fn dispel(&mut self, id: InstanceId) -> Outcome {
         let end = |engine: &mut Self| engine.end(id, EndReason::Dispelled);
         let effect = self.store.running(id).filter(|_| self.store.sort_of(id) == Some(Sort::Effect));
@@ -35,7 +35,7 @@ impl Engine<'_> {
                 && categories.iter().any(|&category| self.store.matches_ward(id, Warded::Category(category)))
         };
         let effects: Vec<_> = self.store.token(token).attached.iter().map(|&(id, _)| id).filter(is_in).collect();
-        // The dormant go first, so that none resumes only to be ended.
+        // Outranked effects end first, so that none resumes only to be ended.
         let mut allowed: Vec<_> = effects.iter().copied().filter(|&id| self.may_end(sender, id)).collect();
         allowed.sort_by_key(|&id| self.store.instance(id).is_some_and(|effect| !effect.outranked));
         allowed.into_iter().try_for_each(|id| self.dispel(id))?;

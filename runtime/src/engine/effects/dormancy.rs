@@ -22,7 +22,7 @@ impl<'p> Reader<'p, '_> {
         Ok(ward.map(|holder| Dormancy::Suppressed(self.store.label_of(holder))))
     }
 
-    /// A ward's holder is judged by this, so that no two wards can suppress each other.
+    /// Why it is dormant, ignoring wards. This judges a ward's holder, so two wards cannot suppress each other.
     ///
     /// Its parents make it dormant only if they are in at least the state `least`.
     pub fn dormancy_without_wards(&mut self, attachment: Attachment, least: ParentState) -> Outcome<Option<Dormancy>> {
@@ -78,7 +78,8 @@ impl<'p> Reader<'p, '_> {
 
     /// What else on the same token has a ward against an instance, of the wards that `count`.
     fn ward_against(&mut self, attachment: Attachment, count: fn(&Ward) -> bool) -> Outcome<Option<Attachment>> {
-        let (store, dependencies) = (self.store, &self.program.dependencies);
+        let store = self.store;
+        let dependencies = &self.program.dependencies;
         let Some(id) = attachment.instance.filter(|_| dependencies.any_wards) else { return Ok(None) };
         let bearer = attachment.bearer;
         let conditions = dependencies.warding.iter().filter(|(column, _)| store.get(bearer, *column) != 0);

@@ -19,7 +19,8 @@ impl Engine<'_> {
 
     /// When a duration ends, if it is counted from an effect's start.
     pub(super) fn deadline(&self, duration: Duration, id: InstanceId) -> Outcome<Option<Until>> {
-        let (from, waits) = (self.store.require_instance(id)?.started, self.is_for_later(id)?);
+        let from = self.store.require_instance(id)?.started;
+        let waits = self.is_for_later(id)?;
         let later =
             |count: u32, more| count.checked_add(more).filter(|&sum| sum <= i32::MAX as u32).ok_or(FaultKind::Overflow);
         let turn = |token, edge, nth| {

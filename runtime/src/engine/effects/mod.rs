@@ -27,7 +27,7 @@ use crate::eval::{Budgets, Environment};
 use crate::limits;
 use crate::store::{Attachment, Change, Counters, Edit, Instance, Life, ParentState, Stored};
 
-/// What lasts only for one command.
+/// The state of effects that lasts only for one command.
 #[derive(Default)]
 pub(crate) struct EffectState {
     /// Drafts and ended instances, which stay readable until the command ends.
@@ -294,7 +294,8 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Likewise in the middle of a command, for those since a [mark](EffectState::mark) that nothing can name any more.
+    /// Removes, in the middle of a command, the instances that ended since a [mark](EffectState::mark). It keeps those
+    /// before `first_unnamed`, which an output may still name.
     pub fn remove_unnamed_instances(&mut self, mark: usize, first_unnamed: InstanceId) -> Outcome {
         for id in self.effects.ended_instances.split_off(mark) {
             if id < first_unnamed {
@@ -306,7 +307,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// With no charges declared, an effect has one.
+    /// Spends one charge, and ends the effect if that was its last. With no charges declared, an effect has one.
     pub fn spend_charge(&mut self, id: InstanceId) -> Outcome {
         let left = self.store.require_instance(id)?.charges.unwrap_or(1).saturating_sub(1).max(0);
         self.edit(id, Edit::Charges(Some(left)))?;

@@ -97,7 +97,7 @@ impl Engine<'_> {
         Ok(None)
     }
 
-    /// An effect of another class has other members, and none may become its own ancestor.
+    /// Whether a draft can refresh a running effect. It must be of the same class, and not depend on that effect.
     fn can_refresh(&self, running: InstanceId, draft: InstanceId) -> Outcome<bool> {
         let is_same_class = self.store.require_instance(running)?.class == self.store.require_instance(draft)?.class;
         Ok(is_same_class && !self.store.depends_on(draft, running))

@@ -62,7 +62,8 @@ impl Reader<'_, '_> {
             others.filter(|it| it.bearer == Some(bearer)).filter_map(|it| it.extra()).flat_map(|it| &it.modifiers);
         let all: Vec<_> = others.chain(modifiers).collect();
         for modifier in modifiers.iter().filter(|modifier| !modifier.amount.plus.is_empty()) {
-            let (mut seen, mut pending) = (vec![false; self.pack.columns.len()], modifier.amount.plus.clone());
+            let mut seen = vec![false; self.pack.columns.len()];
+            let mut pending = modifier.amount.plus.clone();
             while let Some(column) = pending.pop() {
                 let name = &self.pack.columns[column].name;
                 refuse_if(column == modifier.target, format!("`{name}` would depend on itself"))?;

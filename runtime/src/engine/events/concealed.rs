@@ -10,7 +10,7 @@ use crate::program::plan::Channel;
 use crate::store::{Instance, Stored};
 
 impl Reader<'_, '_> {
-    /// Whether any of a channel's triggers could.
+    /// Whether any of a channel's triggers could answer an event whose source is concealed.
     pub(super) fn may_answer_unseen(&self, channel: &Channel) -> bool {
         channel.reactions.iter().filter_map(|&(_, holder)| holder).any(|holder| {
             let class = &self.pack.classes[holder];
@@ -18,7 +18,8 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// An area acts on whatever is there, and an effect follows a token that it is tied to.
+    /// Whether a bystander's rule answers a concealed source. An area's does if the source is inside, and an effect's
+    /// does if it has an area or is tied to the source.
     pub(super) fn answers_unseen(&self, reaction: Reaction, holder: ClassId, context: &EventContext) -> bool {
         let (Some(id), Some(source)) = (reaction.instance, context.source) else { return false };
         let Some(instance) = self.store.instance(id) else { return false };

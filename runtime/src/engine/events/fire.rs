@@ -26,7 +26,7 @@ impl Engine<'_> {
         let is_offer = |reaction: Reaction| self.program.trigger(reaction).offer.is_some();
         let offers = Vec::from_iter(matches.iter().copied().filter(|&reaction| is_offer(reaction)));
         matches.retain(|reaction| !is_offer(*reaction));
-        // Before an event, the scene and the source have their say ahead of everyone else.
+        // In the `before` phase, the scene's and the source's activations run first.
         if self.program.plan.channels[channel].phase == Phase::Before {
             let source = self.context(raised).source;
             matches.sort_by_key(|reaction| reaction.reactor.is_some_and(|reactor| Some(reactor) != source));

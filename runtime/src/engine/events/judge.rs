@@ -28,7 +28,7 @@ pub struct Skip {
     pub fault: Option<Box<Fault>>,
 }
 
-/// With the position of the check.
+/// The result of judging a trigger. A failure or a fault holds the position of its check.
 pub(super) enum Judgement {
     Passes,
     Fails(usize),
@@ -69,7 +69,7 @@ impl Reader<'_, '_> {
             Test::Code(function) => Ok(reader.evaluate(function, &reaction.arguments(context.record))? != 0),
             _ => reader.test_built_in(test, reaction, context),
         })?;
-        // A player must allow that a check passes if it turns on a secret.
+        // In a player's query, a check that depends on a secret is taken to pass.
         Ok(passes.unwrap_or(true))
     }
 

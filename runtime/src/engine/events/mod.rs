@@ -40,7 +40,7 @@ pub(crate) struct EventStack {
 /// An event in progress.
 struct Frame {
     raised: Raised,
-    /// Effects from this one on began during the event, which neither charges nor ends them.
+    /// Effects with this id or a later one began during the event, so it neither spends their charges nor ends them.
     first_new: InstanceId,
     /// The effects that it is to take no more charges from.
     charged: Vec<InstanceId>,

@@ -11,8 +11,9 @@ use crate::store::{Life, Until};
 
 /// A duration descends from `Effect`, but rules never see it as one.
 fn attached<'a>(reader: &'a Reader, call: Call) -> impl Iterator<Item = InstanceId> + use<'a> {
-    let (rules, wanted) = (reader.program, call.class());
-    let matches = move |class| rules.is_a(class, wanted) && rules.pack.classes[class].sort != Sort::Duration;
+    let program = reader.program;
+    let wanted = call.class();
+    let matches = move |class| program.is_a(class, wanted) && program.pack.classes[class].sort != Sort::Duration;
     reader
         .store
         .token(call.token(0))
@@ -57,9 +58,9 @@ pub fn running(reader: &mut Reader, call: Call) -> Outcome<bool> {
 }
 
 pub fn working(reader: &mut Reader, call: Call) -> Outcome<bool> {
-    let dormancy =
+    let attachment =
         reader.store.attachment_of(call.instance(0)).filter(|_| reader.store.running(call.instance(0)).is_some());
-    dormancy.map_or(Ok(false), |attachment| Ok(reader.dormancy(attachment)?.is_none()))
+    attachment.map_or(Ok(false), |attachment| Ok(reader.dormancy(attachment)?.is_none()))
 }
 
 pub fn usable(reader: &mut Reader, call: Call) -> Outcome<bool> {
@@ -141,7 +142,8 @@ fn condition(word: Word) -> ColumnId {
 }
 
 pub fn grants(reader: &mut Reader, call: Call) -> Outcome<bool> {
-    let (effect, condition) = (reader.store.require_instance(call.instance(0))?, condition(call[1]));
+    let effect = reader.store.require_instance(call.instance(0))?;
+    let condition = condition(call[1]);
     let mut modifiers = reader.program.ancestry(effect.class).flat_map(|class| &class.modifiers);
     Ok(effect.extra().is_some_and(|extra| extra.conditions.contains(&condition))
         || modifiers.any(|modifier| modifier.operation == Operation::Floor && modifier.targets.contains(&condition)))

@@ -55,7 +55,8 @@ pub fn skip(reader: &mut Reader, call: Call) -> Outcome<Word> {
 }
 
 pub fn distinct(reader: &mut Reader, call: Call) -> Outcome<Word> {
-    let (mut seen, mut kept) = (rustc_hash::FxHashSet::default(), Vec::new());
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut kept = Vec::new();
     'elements: for element in reader.vm.elements(call[0])? {
         for &earlier in if call.ty().is_scalar() { &[] } else { &kept[..] } {
             if equal(reader, Call { words: &[earlier, element], ..call })? {

@@ -24,7 +24,7 @@ pub(crate) struct Call<'a> {
     words: &'a [Word],
 }
 
-/// The verifier has checked each call's subject and arguments against its signature.
+/// These accessors trust the call, as the verifier has checked its subject and arguments.
 impl<'a> Call<'a> {
     #[inline(always)]
     pub fn new(site: &'a Site, words: &'a [Word]) -> Call<'a> {

@@ -35,7 +35,8 @@ pub fn choose_some(engine: &mut Engine, call: Call) -> Outcome<Word> {
 }
 
 pub fn ask_each(engine: &mut Engine, call: Call) -> Outcome<Word> {
-    let (tokens, text) = (engine.vm.elements(call[0])?, engine.vm.heap.text(call[1]).clone());
+    let tokens = engine.vm.elements(call[0])?;
+    let text = engine.vm.heap.text(call[1]).clone();
     let question = |&token| Question {
         to: engine.safe_addressee(TokenId::from_word(token), &text),
         text: text.clone(),

@@ -21,7 +21,7 @@ pub fn restore_scope(engine: &mut Engine, call: Call) -> Outcome {
     Ok(())
 }
 
-/// Comes to the next token of a loop.
+/// Starts one pass of a loop over tokens. A pass for a concealed token gets its own scope, to hide its outputs.
 pub fn regard(engine: &mut Engine, call: Call) -> Outcome {
     restore_scope(engine, call)?;
     if engine.store.is_concealed(call.token(1)) {

@@ -39,7 +39,9 @@ pub fn cells_of(reader: &mut Reader, call: Call) -> Outcome<Word> {
 }
 
 pub fn along(reader: &mut Reader, call: Call) -> Outcome<Word> {
-    let (grid, from, most) = (reader.pack.grid, call.cell(0), call[2].abs().min(2 * limits::COORDINATE));
+    let grid = reader.pack.grid;
+    let from = call.cell(0);
+    let most = call[2].abs().min(2 * limits::COORDINATE);
     reader.vm.burn(most as usize)?;
     let mut cells = (0..=most).rev().filter_map(|index| grid.along(from, call.cell(1), index * call[2].signum()));
     Ok(cells.find(|&cell| grid.distance(from, cell) <= most).unwrap_or(from).word())

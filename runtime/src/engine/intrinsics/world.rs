@@ -107,8 +107,9 @@ pub fn new_token(engine: &mut Engine, call: Call) -> Outcome<TokenId> {
 
 pub fn arrive(engine: &mut Engine, call: Call) -> Outcome {
     let template = matches!(call.subject, Subject::Class(_)).then(|| call.class());
-    let (rules, items) = (engine.program, engine.vm.elements(call[1])?);
-    engine.arrive(call.token(0), template.into_iter().chain(items.into_iter().map(|kind| rules.items[kind as usize])))
+    let program = engine.program;
+    let items = engine.vm.elements(call[1])?;
+    engine.arrive(call.token(0), template.into_iter().chain(items.into_iter().map(|kind| program.items[kind as usize])))
 }
 
 pub fn remove(engine: &mut Engine, call: Call) -> Outcome {

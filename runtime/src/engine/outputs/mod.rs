@@ -214,7 +214,8 @@ impl Engine<'_> {
         }
     }
 
-    /// False if the host may have had them at a prompt, or if they date a change of concealment.
+    /// Whether the outputs since a mark can be dropped. They cannot if a question was put, as the host may have seen
+    /// them, or if a change of concealment refers to their positions.
     pub fn can_forget_outputs(&self, mark: OutputMark) -> bool {
         self.journal.questions_put() == mark.questions && self.outputs.concealments.len() == mark.concealments
     }

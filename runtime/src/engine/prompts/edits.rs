@@ -18,11 +18,11 @@ use crate::engine::outputs::Happening;
 use crate::engine::scheduler::Due;
 use crate::store::{Change, Edit, Life};
 
-/// A command that the GM sent while another waited. The engine knows only how to have it made.
+/// A command that the GM sent while another waited. The engine can run it, without knowing the `Command` type.
 pub(crate) trait GmEdit: Any + Send + Sync {
     fn make(&self, engine: &mut Engine) -> Outcome;
 
-    /// The token that it is there to remove, if it is.
+    /// The token that it removes, if it is a removal.
     fn removed_token(&self) -> Option<TokenId>;
 }
 

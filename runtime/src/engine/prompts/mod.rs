@@ -1,7 +1,7 @@
-//! Bodies pause by replay: answers are written down, and the command runs again from its start.
+//! Prompts. A command pauses by replay: answers go in the journal, and it runs again from its start.
 //!
-//! A run usually puts the same questions as the one before. Where it does not, as under changed
-//! rules, each question takes the answer of an earlier one that reads the same, or is asked anew.
+//! A run usually puts the same questions as the one before. Where it does not, as under changed rules, each question
+//! takes the answer of an earlier one that reads the same, or is asked anew.
 
 mod ask;
 mod choice;
@@ -88,7 +88,7 @@ impl Journal {
         }
     }
 
-    /// Notes an edit at the point where the command waits, and returns how to strike it out.
+    /// Notes an edit at the point where the command waits, and returns a function that takes it back.
     pub fn add_edit(&mut self, edit: Arc<dyn GmEdit>) -> impl FnOnce(&mut Journal) + use<> {
         let entries = self.entries.clone();
         let unmatched = self.unmatched.clone();
@@ -125,7 +125,7 @@ impl Journal {
         }
     }
 
-    /// The edits of the entries that it passes over come with it, so that they keep their order.
+    /// Takes the first unmatched entry for a question, with the edits of those before it, to keep edits in order.
     fn take_match(&mut self, question: &Question) -> Option<Asked> {
         let position = find_saved(&self.unmatched, question)?;
         let edits = self.unmatched.range_mut(..=position).flat_map(|it| std::mem::take(&mut it.edits)).collect();

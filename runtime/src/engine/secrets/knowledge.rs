@@ -96,7 +96,7 @@ impl Reader<'_, '_> {
         let reads = |reader: &Self| reader.work.knowledge.as_ref().map(|knowledge| knowledge.reads);
         let before = reads(self);
         let result = work(self);
-        // Even a fault may have come of a blank.
+        // After reading a private value even a fault is unreliable, as the blank may have caused it.
         if reads(self) == before { result.map(Some) } else { Ok(None) }
     }
 

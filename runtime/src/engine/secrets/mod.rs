@@ -1,7 +1,7 @@
 //! What players may know.
 //!
-//! A [`Viewer`] says what one player knows of a world. The engine asks it in order to work out that
-//! player's menus and choices, and `host::view` asks it in order to show them anything.
+//! A [`Viewer`] says what one player knows of a world. The engine asks it in order to work out that player's menus and
+//! choices, and `api::view` asks it in order to show them anything.
 
 mod consent;
 mod knowledge;

@@ -109,7 +109,8 @@ impl<'a> Viewer<'a> {
         is_meant_for_them && instance.bearer.is_none_or(|it| self.sees(it)) && (!is_inside || knows_its_area())
     }
 
-    /// An effect that only grants a condition bears its name, and so is as secret as it is.
+    /// Whether the pack's marks let the player know of it. An effect that only grants a condition is named after it,
+    /// and so is as secret as that condition.
     fn admits_declared(self, instance: &Instance) -> bool {
         let marks = &self.program().marks;
         let condition = instance.sole_condition().map(|column| marks.columns[column]);

@@ -1,7 +1,7 @@
 //! Auras and zones: who is inside each, and what they bear while they are.
 //!
-//! Whatever can change a membership marks a token, and surveying that token puts it right. Each
-//! `inside` block is a class, of which every occupant that it concerns bears one instance.
+//! Any change that can affect who is inside marks a token as dirty, and `update_areas` then catches up. Each `inside`
+//! block is a class, of which every occupant that it concerns bears one instance.
 
 use turnwright_pack::{EndReason, NONE, Sort, Variable, builtin};
 
@@ -48,7 +48,9 @@ impl Engine<'_> {
         if !self.store.is_present(token) {
             return Ok(Vec::new());
         }
-        let (body, elevation, index) = (self.store.body(token), self.store.elevation(token), self.store.areas());
+        let body = self.store.body(token);
+        let elevation = self.store.elevation(token);
+        let index = self.store.areas();
         let attached = self.store.token(token).attached.iter();
         let mut areas = index.near(body, 0);
         areas.extend(index.around(token));
@@ -131,7 +133,8 @@ impl Engine<'_> {
 impl Reader<'_, '_> {
     fn work_out_region(&mut self, id: InstanceId) -> Outcome<Option<Region>> {
         let Some(attachment) = self.store.attachment_of(id) else { return Ok(None) };
-        // An area that wards would otherwise put itself to sleep, or two would take turns to.
+        // If its `inside` blocks have wards, ignore wards here. Otherwise an area could suppress itself, or two could
+        // suppress each other in turn for ever.
         let dormancy = match self.program.dependencies.classes[attachment.class].wards_inside {
             true => self.dormancy_without_wards(attachment, ParentState::Stopped)?,
             false => self.dormancy(attachment)?,

@@ -1,4 +1,4 @@
-//! The elevation at which a body comes to rest on the terrain.
+//! The ways in which a moving token can follow the terrain.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! What a search has found so far, and its queue. Costs are small whole numbers, so that is a row of buckets.
+//! The nodes that a search has found, and its queue. Costs are small, so the queue has a bucket for each cost.
 
 use rustc_hash::FxHashMap;
 use turnwright_pack::{Cell, Word};
@@ -9,7 +9,7 @@ use crate::store::CellTable;
 /// A position among the nodes or the sites. The first node is the start, and the first site is every unseen cell's.
 pub(super) type NodeIndex = u32;
 
-/// Ways to one cell compete only within a layer: when they bring the same memory and, under overhangs, elevation.
+/// A group of paths with the same memory and, under overhangs, elevation. Paths compete only within a layer.
 pub(super) type LayerId = u32;
 
 /// How many layers have their costs kept with the cell. Any more go in a hash table.
@@ -82,7 +82,7 @@ impl Frontier {
         *self.layers.entry((memory, elevation)).or_insert(next)
     }
 
-    /// If not, a way at this cost is sure to be of no use.
+    /// Whether a path at this cost might beat the best that is known for the cell and layer.
     #[inline(always)]
     pub(super) fn may_improve(&self, site: NodeIndex, layer: LayerId, cost: i32) -> bool {
         self.sites[site as usize].costs.get(layer as usize).is_none_or(|&best| cost < best)

@@ -42,7 +42,8 @@ impl Engine<'_> {
             return Ok(());
         }
         let &MoveLog { start, cause, distance, cost, spent, .. } = log;
-        let (path, turn) = (self.vm.add_cells(&log.cells)?, self.store.get(token, builtin::TURNS_TAKEN));
+        let path = self.vm.add_cells(&log.cells)?;
+        let turn = self.store.get(token, builtin::TURNS_TAKEN);
         let cause = cause.map_or(NONE, TokenId::word);
         let fields = [start.cell.word(), start.elevation, path, spent, turn, kind, cause, free.into(), distance, cost];
         let mut moves = self.history(token)?;

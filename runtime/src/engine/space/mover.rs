@@ -130,7 +130,7 @@ struct StepPrice {
     memory: Word,
 }
 
-/// It is good only until the world changes.
+/// One token's movement settings, worked out once. They are valid only until the world changes.
 pub(super) struct Mover<'p> {
     pub plan: MovePlan,
     pub movement: &'p Movement,
@@ -278,7 +278,7 @@ impl Mover<'_> {
         reader.vm.burn(planned_steps.len()).map(|()| planned_steps)
     }
 
-    /// Whether the rules say the same of like steps, wherever they are taken.
+    /// Whether a step's price is independent of its origin and destination, and so can be cached.
     pub fn ignores_place(&self) -> bool {
         self.reads[ORIGIN..] == [0, 0]
     }

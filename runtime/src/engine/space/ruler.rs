@@ -69,7 +69,8 @@ pub(super) fn tier_of(tiers: &[Tier], travelled: i32) -> Option<usize> {
 impl Reader<'_, '_> {
     pub(crate) fn quote(&mut self, plan: MovePlan, path: &[Cell], splits: Splits) -> Outcome<Quote> {
         let mut mover = self.mover(plan)?;
-        let (mut state, allowance) = (mover.start(self)?, mover.allowance(self)?);
+        let mut state = mover.start(self)?;
+        let allowance = mover.allowance(self)?;
         let mut quote = Quote {
             movement: mover.movement.name.clone(),
             footing: mover.footing,
@@ -82,7 +83,9 @@ impl Reader<'_, '_> {
             stop: mover.refusal(self)?.map(|reason| Obstacle::Refused(Box::new(reason))),
         };
         let names = ["distance".into()].into_iter().chain(mover.movement.prices.iter().map(|(name, _)| name.clone()));
-        let (mut parts, mut total, mut is_leg_over) = (Vec::from_iter(names.map(|name| (name, 0_i32))), 0_i32, true);
+        let mut parts = Vec::from_iter(names.map(|name| (name, 0_i32)));
+        let mut total = 0_i32;
+        let mut is_leg_over = true;
         for planned in mover.plan_steps(self, state.cell, path)? {
             let step = match mover.step(self, state, planned)? {
                 Ok(step) => step,

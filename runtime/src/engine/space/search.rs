@@ -104,11 +104,12 @@ impl PathSearch<'_> {
         Ok(())
     }
 
-    /// As [`PathSearch::go_on`], with no token or area near. Most steps lead to a cell that has a way as cheap,
-    /// in no order that a processor can foresee, so precedents first sift those out without a branch.
+    /// As [`PathSearch::go_on`], with no token or area near. Most steps lead to a cell that already has a path as
+    /// cheap. A processor cannot predict which, so the step cache first filters those out without a branch.
     #[inline(always)]
     fn go_on_in_the_open(&mut self, reader: &mut Reader, link: NodeIndex, from: &Node, origin: StepOrigin) -> Outcome {
-        let (map, cell) = (reader.store.map(), from.state.cell);
+        let map = reader.store.map();
+        let cell = from.state.cell;
         let (mut grounds, mut sites) = ([Ground::default(); 8], [0; 8]);
         map.ground_around(cell, &mut grounds);
         self.frontier.cells.around(cell, &mut sites);
@@ -205,26 +206,30 @@ impl<'p> Reader<'p, '_> {
         budget: i32,
         arrive: impl FnMut(&Frontier, NodeIndex, Node) -> bool,
     ) -> Outcome {
-        let (grid, map, start) = (self.pack.grid, self.store.map(), self.store.at(mover.plan.token));
+        let grid = self.pack.grid;
+        let map = self.store.map();
+        let start = self.store.at(mover.plan.token);
         if grid == Grid::Gridless && !mover.leaps {
             return Err(Stop::invalid("finding a way needs a grid, and this game is gridless"));
         }
         let margin =
             if goal.is_none() || map.settings.bounds.is_some() { 2 * limits::COORDINATE } else { limits::DETOUR };
-        let (end, edge) = (goal.unwrap_or(start), limits::COORDINATE);
+        let end = goal.unwrap_or(start);
+        let edge = limits::COORDINATE;
         let corner = |pick: fn(i16, i16) -> i16, margin: i32| {
             let widened = |a, b| (i32::from(pick(a, b)) + margin).clamp(-edge, edge) as i16;
             Cell { x: widened(start.x, end.x), y: widened(start.y, end.y) }
         };
         let mut window = (corner(i16::min, -margin), corner(i16::max, margin));
-        // StepCache know nothing of the edge. A wider token has none, and may begin astride it.
+        // The step cache ignores the map's edge, so the window enforces it. A wider token does not use the cache, and
+        // may begin astride the edge.
         if let (Some((least, greatest)), 1) = (map.settings.bounds, mover.span) {
             window.0 = Cell { x: window.0.x.max(least.x), y: window.0.y.max(least.y) };
             window.1 = Cell { x: window.1.x.min(greatest.x), y: window.1.y.min(greatest.y) };
         }
         let is_memoryless = mover.movement.setting(Setting::Remembers).is_none() && !map.has_overhangs();
         mover.prepare_to_search();
-        // Taken out, as a price may search in its turn.
+        // The frontier is taken out of the workspace, as a `price` may start a search of its own.
         let frontier = std::mem::take(&mut self.work.frontier);
         let budget = budget.min(limits::ROUTE_COST);
         let cache = StepCache::new();
@@ -236,11 +241,13 @@ impl<'p> Reader<'p, '_> {
 
     /// Cheapest first, without the start. With no budget: to the end of the last tier, or else the limit.
     pub(crate) fn cells_in_reach(&mut self, plan: MovePlan, budget: Option<i32>) -> Outcome<Vec<Reached>> {
-        let (mover, mut reached) = (self.mover(plan)?, Vec::new());
+        let mover = self.mover(plan)?;
+        let mut reached = Vec::new();
         if mover.refusal(self)?.is_some() {
             return Ok(reached);
         }
-        let (tiers, travelled) = (mover.tiers(self)?, mover.travelled(self.store));
+        let tiers = mover.tiers(self)?;
+        let travelled = mover.travelled(self.store);
         let budget = match budget {
             Some(budget) => budget,
             None if !mover.movement.tiers.is_empty() => tiers.last().map_or(0, |tier| tier.limit) - travelled,
@@ -279,7 +286,8 @@ impl<'p> Reader<'p, '_> {
     }
 
     fn straight(&mut self, mover: &mut Mover, goal: Cell) -> Outcome<Option<Route>> {
-        let (mut state, mut route) = (mover.start(self)?, Route { path: Vec::new(), cost: 0 });
+        let mut state = mover.start(self)?;
+        let mut route = Route { path: Vec::new(), cost: 0 };
         for planned in mover.plan_steps(self, state.cell, &[goal])? {
             let Ok(step) = mover.step(self, state, planned)? else { return Ok(None) };
             (state, route.cost) = (step.state, route.cost.saturating_add(step.cost));

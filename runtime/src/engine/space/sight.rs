@@ -12,7 +12,8 @@ type SightEnd = (Cell, i32);
 impl Reader<'_, '_> {
     /// Whether a line is clear between the tops of any cell of a token and any cell of a body.
     pub(crate) fn sees(&mut self, viewer: TokenId, other: Body, elevation: i32) -> Outcome<bool> {
-        let (grid, own) = (self.pack.grid, self.store.body(viewer));
+        let grid = self.pack.grid;
+        let own = self.store.body(viewer);
         let steps = i32::from(grid.steps(own.at, other.at));
         let areas = self.terrain_near(viewer, own, steps + other.span)?.into_iter();
         let fog: Vec<_> = areas.filter(|(.., terrain)| terrain.opaque).map(|(_, region, _)| region).collect();
@@ -30,7 +31,8 @@ impl Reader<'_, '_> {
     }
 
     fn is_clear(&self, (from, near): SightEnd, (to, far): SightEnd, fog: &[Region]) -> bool {
-        let (grid, map) = (self.pack.grid, self.store.map());
+        let grid = self.pack.grid;
+        let map = self.store.map();
         let steps = i32::from(grid.steps(from, to));
         // The level that the line is in, this many half steps along.
         let level = |half: i32| match steps {

@@ -8,7 +8,7 @@ use crate::store::Ground;
 
 /// This many of a square grid's directions come first, and are diagonal.
 pub(super) const DIAGONALS: usize = 4;
-/// How many are kept, as a power of two.
+/// The cache has `1 << KEPT` slots.
 const KEPT: u32 = 9;
 
 /// What a step costs, and how it leaves the mover.
@@ -20,12 +20,12 @@ pub(super) struct Arrival {
     pub layer: LayerId,
 }
 
-/// All that tells one step in the open from another.
+/// All that a step's cost in open ground depends on, packed into one word.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct StepKey(u64);
 
 impl StepKey {
-    /// No penalty is this great.
+    /// The key of an empty slot. No step has it, as no penalty is this great.
     const NONE: StepKey = StepKey(u64::MAX);
 
     #[inline(always)]

@@ -27,9 +27,9 @@ pub(super) struct Landing {
     pub penalty: i32,
 }
 
-/// A search asks once for each block of this many cells across, as a power of two, whether it is obstacle_free.
+/// A search checks for obstacles once for each block of cells. A block is `1 << BLOCK` cells across.
 const BLOCK: i32 = 3;
-/// How many such answers it keeps, each way.
+/// The cache of those checks is this many blocks across.
 pub(super) const CACHED_BLOCKS: usize = 32;
 
 impl Reader<'_, '_> {
@@ -70,7 +70,8 @@ impl Reader<'_, '_> {
     /// Whether a token, or with none one cell's worth of anything, could be put at a cell. Concealed tokens
     /// take no room, or the gaps in a list of free cells would show where they are.
     pub(crate) fn has_room(&self, at: Cell, token: Option<TokenId>) -> bool {
-        let (map, body) = (self.store.map(), Body { at, span: token.map_or(1, |token| self.store.body(token).span) });
+        let map = self.store.map();
+        let body = Body { at, span: token.map_or(1, |token| self.store.body(token).span) };
         body.cells(self.pack.grid).all(|cell| map.holds(cell) && !map.ground(cell).wall)
             && self
                 .store
@@ -88,7 +89,7 @@ fn corners(grid: Grid, from: Cell, to: Cell) -> Option<[Cell; 2]> {
 }
 
 impl Mover<'_> {
-    /// Where a planned comes down, or what is in its way.
+    /// Where a step lands, or what is in its way.
     #[inline(always)]
     pub(super) fn land(
         &mut self,
@@ -97,7 +98,8 @@ impl Mover<'_> {
         planned: PlannedStep,
     ) -> Outcome<Result<Landing, Obstacle>> {
         if self.span == 1 && self.is_obstacle_free(reader, planned.to)? {
-            let (map, to) = (reader.store.map(), planned.to);
+            let map = reader.store.map();
+            let to = planned.to;
             let ground = map.ground(to);
             let is_pinched = || {
                 corners(reader.pack.grid, from.cell, to).is_some_and(|it| it.map(|it| map.ground(it).wall) == [true; 2])
@@ -125,9 +127,11 @@ impl Mover<'_> {
         }
     }
 
-    /// The elevation at which the mover settles on a cell. The last planned adds the manual offset.
+    /// The elevation at which the mover settles on a cell. The last step adds the manual offset.
     pub(super) fn resting_elevation(&self, reader: &Reader, at: Cell, elevation: i32, is_last: bool) -> i32 {
-        let (map, grid, body) = (reader.store.map(), reader.pack.grid, Body { at, span: self.span });
+        let map = reader.store.map();
+        let grid = reader.pack.grid;
+        let body = Body { at, span: self.span };
         let floor = if self.footing == Footing::Hold { self.plan.start + self.plan.offset } else { elevation };
         let rested = self.footing_elevation(elevation, map.surfaces(grid, body, elevation.max(floor)));
         match self.footing {
@@ -172,7 +176,8 @@ impl Mover<'_> {
         from: MoverState,
         planned: PlannedStep,
     ) -> Outcome<Result<Landing, Obstacle>> {
-        let (grid, token) = (reader.pack.grid, self.plan.token);
+        let grid = reader.pack.grid;
+        let token = self.plan.token;
         let (old, new) = (Body { at: from.cell, span: self.span }, Body { at: planned.to, span: self.span });
         reader.vm.burn((self.span * self.span) as usize)?;
         let entered = new.cells(grid).filter(|&cell| !old.covers(grid, cell));
@@ -214,8 +219,8 @@ impl Mover<'_> {
         Ok(passing.map_or(Ok(landing), |other| Err(Obstacle::Token(other))))
     }
 
-    /// A token whose space the mover would have a part of, and of which the setting is false. Those
-    /// that it is already tangled with do not count, nor do concealed ones, which that would reveal.
+    /// A token that the mover would overlap, and for which the setting is false. Tokens that it already overlaps do not
+    /// count. Nor do concealed ones, as blocking the move would reveal them.
     pub(super) fn token_in_way(
         &mut self,
         reader: &mut Reader,

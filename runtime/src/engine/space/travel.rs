@@ -29,7 +29,7 @@ mod field {
     pub const STOPPED: u32 = 10;
 }
 
-/// Those of `step`.
+/// The positions of the fields of the prelude's `step`.
 const STEP_TO: u32 = 3;
 const STEP_COST: u32 = 6;
 
@@ -87,7 +87,8 @@ impl<'p> Engine<'p> {
 
     fn travel(&mut self, record: Word) -> Outcome {
         let plan = self.reader().plan_of(record)?;
-        let (mover, path) = (self.reader().mover(plan)?, self.vm.cells(self.vm.heap.field(record, field::PATH))?);
+        let mover = self.reader().mover(plan)?;
+        let path = self.vm.cells(self.vm.heap.field(record, field::PATH))?;
         let state = mover.start(&mut self.reader())?;
         let log = MoveLog::new(state, TokenId::from_word(self.vm.heap.field(record, field::CAUSE)));
         let mut trip =
@@ -109,7 +110,8 @@ impl<'p> Engine<'p> {
     fn raise_step(&mut self, trip: &mut MoveInProgress) -> Outcome<bool> {
         let Some((_, step)) = self.next_step(trip)? else { return Ok(false) };
         let (MovePlan { token, kind, .. }, from, to) = (trip.plan, trip.state.cell, step.state.cell);
-        let (cause, diagonal) = (trip.log.cause.map_or(NONE, TokenId::word), self.pack.grid.is_diagonal(from, to));
+        let cause = trip.log.cause.map_or(NONE, TokenId::word);
+        let diagonal = self.pack.grid.is_diagonal(from, to);
         let fields = [0, token.word(), from.word(), to.word(), kind, cause, step.cost, diagonal.into()];
         let record = self.vm.heap.add_record(&fields)?;
         self.run_event(

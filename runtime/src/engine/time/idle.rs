@@ -1,7 +1,6 @@
-//! Time for those who take no turn: outside combat, outside the order, or passed over.
+//! Turns for tokens that take none: outside combat, outside the order, or passed over.
 //!
-//! Each counts as taking one as the round ends. It raises no event, but deadlines arrive and
-//! durations are asked.
+//! Each counts as taking one as the round ends. That raises no event, but deadlines arrive and durations are asked.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -48,8 +47,8 @@ impl Engine<'_> {
     }
 
     pub(super) fn has_tokens_with_timed_turns(&self) -> bool {
-        let is_attached = |&class| self.store.bearers(class).next().is_some();
-        self.program.dependencies.deciding.iter().any(is_attached)
+        let has_bearers = |&class| self.store.bearers(class).next().is_some();
+        self.program.dependencies.deciding.iter().any(has_bearers)
             || self.store.deadlines(turns_from(TokenId(0))).next().is_some()
     }
 

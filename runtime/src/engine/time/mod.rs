@@ -26,7 +26,7 @@ impl Engine<'_> {
         self.change(Change::Clock(clock))
     }
 
-    /// Turn commands come from outside the rules, so that no event finds the turn changed under it.
+    /// Faults if an event or a rule is running, so that the turn never changes in the middle of one.
     pub(crate) fn at_top_level(&self) -> Outcome {
         if self.vm.is_at_top_level() { Ok(()) } else { Err(Stop::invalid("turns can change only between events")) }
     }
@@ -59,7 +59,7 @@ impl Engine<'_> {
         self.expire_and_settle(round..=round)
     }
 
-    /// Nothing that an ending starts can slip past a moment that is already here.
+    /// Ends all that is due at a moment, and repeats, as an ending may start an effect that is due at once.
     fn expire_and_settle(&mut self, moment: RangeInclusive<Until>) -> Outcome {
         self.settle(Due::Everything)?;
         while self.store.first_due(moment.clone()).is_some() {

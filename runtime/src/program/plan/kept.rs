@@ -14,7 +14,7 @@ pub struct ColumnSets {
     pub bounds: Vec<(ColumnId, Vec<(Bound, SetId)>)>,
     pub clauses: Vec<(Clause, SetId)>,
     pub memos: Vec<Memo>,
-    /// A token has this holding while the column is true.
+    /// For a condition that holds triggers, its index among the holdings. A token has it while the column is true.
     pub holding: Option<usize>,
     /// How many sets a change tests.
     pub work: usize,

@@ -1,4 +1,4 @@
-//! Sees in a loop over a list a search, a count or a selection, by what one pass of its body does.
+//! Recognises a loop over a list as a search, a count or a filter, by what one pass of its body does.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -84,7 +84,7 @@ impl Explorer<'_> {
             return None;
         }
 
-        // A member either changes nothing, or has the one effect that all such members have.
+        // Each member must either change nothing, or have the same effect as every other that changes something.
         let idle = (End::Reaches(each.head), values(registers));
         let mut effects = passes.iter().map(|(_, effect)| effect).filter(|effect| **effect != idle);
         let (end, after) = effects.next().filter(|&first| effects.all(|other| other == first))?;

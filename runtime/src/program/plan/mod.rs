@@ -88,7 +88,7 @@ pub struct Block {
     pub shared_code: Vec<(FunctionId, u64)>,
     /// The triggers that can fire for a token that is neither the source nor a target.
     pub bystanders: u64,
-    /// Those with [`TriggerPlan::bounds`], or with [`TriggerPlan::unions`] that no event can excuse.
+    /// The triggers with [`TriggerPlan::bounds`], or with [`TriggerPlan::unions`] that have no shared part.
     pub narrowed: u64,
     /// Those with [`TriggerPlan::measured`] clauses.
     pub measured: u64,
@@ -98,11 +98,11 @@ pub struct Block {
     pub needs_code: u64,
 }
 
-/// The sets that an entry's candidates are in. A fixed number of them takes no branch.
+/// The sets that a trigger's candidates are in. Their number is fixed, so intersecting them takes no branch.
 #[derive(Clone, Copy, Default)]
 pub struct CandidateSets {
     pub kept: [SetId; 3],
-    /// Those that a reactor other than the source may have to it.
+    /// The relations to the source that another token may have as a reactor.
     pub relations: Others,
     /// A bit for each [`EventRole`] that a reactor may have.
     pub roles: u8,
@@ -135,7 +135,7 @@ pub struct TriggerPlan {
     pub rest: Vec<Test>,
 }
 
-/// A check that is among an entry's [`rest`](TriggerPlan::rest) as code.
+/// A check that stays as code, in a trigger's [`rest`](TriggerPlan::rest).
 struct UnindexedCheck {
     activation: ActivationId,
     trigger: u32,

@@ -60,7 +60,8 @@ pub fn clauses<T>(paths: &[(Path, T)], passes: impl Fn(&T) -> bool) -> (Vec<Clau
     let (passing, failing): (Vec<_>, Vec<_>) = paths.iter().partition(|(_, end)| passes(end));
     let is_implied =
         |clause: &Clause| passing.iter().all(|(path, _)| clause.iter().any(|literal| path.literals.contains(literal)));
-    let (mut clauses, mut is_whole) = (Vec::<Clause>::new(), true);
+    let mut clauses = Vec::<Clause>::new();
+    let mut is_whole = true;
     for (path, _) in failing {
         let mut clause: Clause = path.literals.iter().cloned().map(Literal::negated).collect();
         if clauses.iter().any(|known| known.iter().all(|literal| clause.contains(literal))) {
@@ -83,7 +84,8 @@ pub fn clauses<T>(paths: &[(Path, T)], passes: impl Fn(&T) -> bool) -> (Vec<Clau
 impl Explorer<'_> {
     /// Runs `walk` once for each way that its choices can go, unless there are too many.
     pub fn explore<T>(&mut self, mut walk: impl FnMut(&mut Self) -> T) -> Option<Vec<(Path, T)>> {
-        let (outer, mut paths) = (std::mem::take(&mut self.path), Vec::new());
+        let outer = std::mem::take(&mut self.path);
+        let mut paths = Vec::new();
         let is_finished = loop {
             let end = walk(self);
             let mut choices = self.path.choices.clone();
@@ -99,13 +101,13 @@ impl Explorer<'_> {
         is_finished.then_some(paths)
     }
 
-    /// Whether there is still time to go on.
+    /// Counts some steps, and returns whether the analysis is still within `MOST_STEPS`.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
         self.steps <= MOST_STEPS
     }
 
-    /// Goes one way on this walk, and the other on a later one.
+    /// Picks a branch: false on this walk, and true on a later one.
     pub fn choose(&mut self) -> bool {
         let path = &mut self.path;
         if path.made == path.choices.len() {

@@ -67,7 +67,8 @@ impl Plan {
                 stages.entry((trigger.event, trigger.phase, trigger.stage)).or_default().push(reaction);
             }
         }
-        let (mut planner, mut channels) = (Planner::new(pack, footprints, layouts), Vec::new());
+        let mut planner = Planner::new(pack, footprints, layouts);
+        let mut channels = Vec::new();
         let mut routes: Table<EventId, [Vec<usize>; _]> = pack.events.iter().map(|_| Default::default()).collect();
         for ((event, phase, _), reactions) in stages {
             routes[event][phase as usize].push(channels.len());
@@ -228,7 +229,7 @@ impl<'a> Planner<'a> {
 }
 
 impl TriggerInProgress<'_> {
-    /// Says whether they admit a bystander.
+    /// Records the roles and relations that the trigger admits. Returns whether it admits a bystander.
     fn place_roles(&mut self, trigger: &Trigger) -> bool {
         let admits = |relation, targeted| {
             trigger.checks.iter().all(|check| match check.test {
@@ -247,7 +248,7 @@ impl TriggerInProgress<'_> {
         ];
         self.sets.roles = roles.into_iter().map(|(role, is_admitted)| u8::from(is_admitted) << role as u8).sum();
         self.sets.relations = untargeted.or(targeted).others();
-        // A sets has one choice of relations, for targets and bystanders alike.
+        // `CandidateSets` has one choice of relations for targets and bystanders. If they differ, test each reactor.
         if targeted.has_others() && untargeted.has_others() && targeted.others() != untargeted.others() {
             let tests = trigger.checks.iter().map(|check| check.test);
             self.entry.rest.splice(..0, tests.filter(|test| matches!(test, Test::Role | Test::Side)));
@@ -303,8 +304,8 @@ impl TriggerInProgress<'_> {
                 self.sets.range = range as u8 + 1;
                 return self.channel.ranges |= 1 << self.sets.range;
             }
-            ([.., UnionPart::Shared(excuse)], _) => self.block.shared.add(
-                excuse.clone(),
+            ([.., UnionPart::Shared(clause)], _) => self.block.shared.add(
+                clause.clone(),
                 self.source,
                 TriggerMasks { ruled_out: 0, needs_union_test: self.bit },
             ),

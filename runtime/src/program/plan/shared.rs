@@ -9,17 +9,20 @@ use super::clauses::{Atom, Clause, Literal, Operand, Participant};
 /// Members of a list up to this one are looked up in a table.
 const LARGEST_MEMBER: i64 = 255;
 
-/// Each test comes with what is at stake if it fails.
+/// The checks that read only the event, each with the triggers that are affected if it fails.
 #[derive(Default)]
 pub struct SharedChecks {
     pub thresholds: Vec<(Threshold, TriggerMasks)>,
-    /// For a field that holds a list, what needs some value to be in it, and what each value serves. The
-    /// last serves nothing, and stands for all the values after it.
+    /// Tests of whether a list field holds a value: the field, all the triggers that test it, and for each value, the
+    /// triggers that it satisfies. The last entry is empty, and stands for all greater values.
     pub lists: Vec<(u32, TriggerMasks, Vec<TriggerMasks>)>,
     pub clauses: Vec<(Clause, TriggerMasks)>,
 }
 
-/// Some of a block's triggers that cannot fire, and some that have lost an excuse from one of their unions.
+/// What a failed shared check does to a block's triggers, a bit for each.
+///
+/// A trigger that needs the check is `ruled_out`. One that has it as an alternative `needs_union_test`: in `when amount
+/// > 5 or hp < 3`, a small amount means that each reactor's `hp` must be tested.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct TriggerMasks {
     pub ruled_out: u64,
@@ -27,7 +30,7 @@ pub struct TriggerMasks {
 }
 
 impl TriggerMasks {
-    /// Nothing, unless the mask is all ones.
+    /// These masks if `mask` is all ones, and empty ones if it is zero.
     #[inline(always)]
     pub fn masked(self, mask: u64) -> TriggerMasks {
         TriggerMasks { ruled_out: self.ruled_out & mask, needs_union_test: self.needs_union_test & mask }

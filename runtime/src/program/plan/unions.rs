@@ -7,7 +7,7 @@ use crate::program::relations::Relations;
 
 pub enum UnionPart {
     Kept(SetId),
-    /// Everyone or no one.
+    /// A clause that reads only the event, and so gives every token or none.
     Shared(Clause),
     Around(Around),
 }
@@ -19,7 +19,7 @@ pub struct Around {
     pub is_list: bool,
     pub reach: Option<Reach>,
     pub relations: Relations,
-    /// If not, all the others.
+    /// If false, the literal is negated, and the part is all the other tokens.
     pub holds: bool,
 }
 
@@ -27,7 +27,7 @@ pub struct Around {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
-    /// Exact where the index of places is, up to this reach.
+    /// Exact up to this reach, wherever the index of places is exact.
     Measured(i32),
     /// It may have tokens that fail.
     Loose,

@@ -39,7 +39,7 @@ pub(super) fn find_candidates(
     let (store, &SweptEvent { channel, context, source, .. }) = (&*reader.store, event);
     let (kept, lanes) = (&store.masks().pages[page][..], store.lanes(page));
     let related = &store.related(source)[page];
-    // With no source, a range is moot.
+    // With no source, row 0 stands in. Other clauses rule out the triggers that have a range.
     let (lane_position, margin) = (store.lane_position(source.unwrap_or_default()), store.bodies().margin);
     let mut widest = Set::EMPTY;
     for range in bits(channel.ranges) {
@@ -112,7 +112,8 @@ fn narrow(reader: &Reader, event: &SweptEvent, page: usize, plan: &TriggerPlan, 
     work
 }
 
-/// A term's words, and the step between rows: the source's word stands still. With no source, it is moot.
+/// A term's words, and the step from one row's word to the next. The step is 0 for a column of the source, which is the
+/// same for every reactor. With no source, row 0 stands in.
 #[inline(always)]
 fn words_of(store: &Store, term: BoundTerm, source: Option<Row>) -> (&[Word], usize) {
     let start = select_unpredictable(term.of_source, source.map_or(0, Row::index), 0);
@@ -129,7 +130,7 @@ fn around(reader: &Reader, event: &SweptEvent, page: usize, part: &Around) -> Se
         let centre = TokenId::from_word(centre).map(|token| store.row(token));
         all = all | near_and_related(store, lanes, page, centre, reach, part.relations);
     }
-    // The opposite of too many would be too few.
+    // An inexact set may hold extra tokens, so its complement could miss a match. Keep everyone in that case.
     if part.holds { all } else { !all | Set::full_if(reach.is_some() && !event.is_exact) }
 }
 

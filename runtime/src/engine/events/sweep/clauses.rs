@@ -8,7 +8,8 @@ use crate::engine::reader::Reader;
 use crate::program::Relations;
 use crate::program::plan::{Atom, Clause, Group, Operand, Participant};
 
-/// Who and what a clause speaks of. A party that is absent gives values that other clauses make moot.
+/// The tokens and the event that a clause is tested on. An absent token reads as a dummy value, which is safe because
+/// another clause tests for its absence.
 pub(super) struct Bindings {
     pub reactor: TokenId,
     record: Word,

@@ -69,7 +69,7 @@ impl Reader<'_, '_> {
     #[inline]
     pub(super) fn sweep(&mut self, index: usize, context: &EventContext, sweep: &mut Sweep) {
         let (channel, first) = (&self.program.plan.channels[index], sweep.matches.list().len());
-        // The sets do not know which rules answer a concealed token, and a trigger must see each check run.
+        // The sets do not know which rules answer a concealed token, and a trial must see each check run.
         let is_unseen = context.is_concealed(self.store) && self.may_answer_unseen(channel);
         if is_unseen || self.work.trial.is_some() || self.might_overflow(channel, context) {
             return self.sweep_by_judging(index, context, sweep);

@@ -94,7 +94,8 @@ impl Reader<'_, '_> {
         Some(set)
     }
 
-    /// Whether a token matches. If it has several instances of the holder, each that matches is a stray instead.
+    /// Whether a token matches. If it has several instances of the holder, this returns false, and puts each that
+    /// matches in `extra_copies`.
     #[inline]
     fn examine(
         &mut self,

@@ -9,14 +9,14 @@ use crate::engine::reader::Reader;
 use crate::program::plan::{Block, SharedChecks, TriggerMasks};
 use crate::store::Row;
 
-/// What an event makes of a block's triggers.
+/// Masks of a block's triggers, after the checks that read only the event.
 #[derive(Clone, Copy)]
 pub(super) struct LiveTriggers {
-    /// Those that it allows.
+    /// The triggers that can still fire.
     pub triggers: u64,
     /// Those with a check that faulted, which are judged one by one.
     pub suspect: u64,
-    /// Those with a bound, or with a union that it does not excuse.
+    /// The triggers with a bound to test, or with a union whose shared part is false for this event.
     pub narrowed: u64,
     /// Those whose candidates need more tests, and those that take more than clauses to decide.
     pub unsettled: u64,
@@ -47,7 +47,7 @@ impl Reader<'_, '_> {
     #[inline(never)]
     fn failing(&self, shared: &SharedChecks, source: Option<Row>, record: Word) -> TriggerMasks {
         let (mut lost, columns) = (TriggerMasks::default(), self.store.columns());
-        // With no source, its columns are moot.
+        // With no source, row 0 stands in. Other clauses rule out the triggers that read the source.
         let source = source.map_or(0, Row::index);
         let tables = [(&columns.words()[source..], columns.stride()), (&self.vm.heap.words()[record as usize..], 1)];
         for (threshold, masks) in &shared.thresholds {
