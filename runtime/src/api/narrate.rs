@@ -6,12 +6,11 @@ use turnwright_pack::{ColumnKind, EventId, Filter, Operation, action_field, buil
 
 use super::world::World;
 use crate::data::{Text, TokenId, Value};
-use crate::engine::events::Skip;
+use crate::engine::events::{Skip, describe};
 use crate::engine::outputs::{Happening, Output};
 use crate::engine::prompts::{Question, QuestionKind};
 use crate::engine::space::Obstacle;
 use crate::engine::stats::{Breakdown, Contribution};
-use crate::program::Reaction;
 
 impl World {
     /// A value in words, with its tokens named.
@@ -48,7 +47,7 @@ impl World {
                 format!("The GM forces {}, past: {}", pack.action_name(*action).label, self.render_text(&denial.reason))
             }
             Happening::Delegated { action, .. } => format!("The host carries out {}.", pack.action_name(*action).label),
-            Happening::Fired(reaction) => format!("{} fires.", self.narrate_reaction(reaction)),
+            Happening::Fired(reaction) => format!("{} fires.", describe(self.store(), *reaction)),
             Happening::Skipped(skip) => self.narrate_skip(skip),
             Happening::Answered { question, answer } => self.narrate_answer(question, answer),
             Happening::Rolled { dice, faces, total } if faces[..] == [*total] => format!("{dice} rolls {total}."),
@@ -134,13 +133,8 @@ impl World {
         token.map_or("The GM".into(), |token| self.name(token).to_string())
     }
 
-    fn narrate_reaction(&self, reaction: &Reaction) -> String {
-        let label = &self.rules().pack().activations[reaction.activation].label;
-        reaction.reactor.map_or_else(|| label.to_string(), |reactor| format!("{}'s {label}", self.name(reactor)))
-    }
-
     pub(crate) fn narrate_skip(&self, skip: &Skip) -> String {
-        format!("{} does not fire: {}", self.narrate_reaction(&skip.reaction), self.narrate_reason(skip))
+        format!("{} does not fire: {}", describe(self.store(), skip.reaction), self.narrate_reason(skip))
     }
 
     /// What stopped an activation, with the values that it read.

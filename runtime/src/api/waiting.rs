@@ -90,7 +90,7 @@ impl World {
     fn resume(&mut self) -> Result<Status, (Stop, u64)> {
         let Some(pending) = self.pending.take() else { return Ok(Status::Done(Value::None)) };
         self.game.store.roll_back(UndoMark::START);
-        let result = self.attempt(&pending.command, &pending.sender);
+        let result = self.run_once(&pending.command, &pending.sender);
         self.deliver_from(pending.delivered);
         match result {
             Ok(value) => Ok(Status::Done(value)),
@@ -109,7 +109,7 @@ impl World {
         pending: Pending,
         as_told: impl FnOnce(&World, &[Output]) -> bool,
     ) -> Outcome<bool> {
-        let waits = match self.attempt(&pending.command, &pending.sender) {
+        let waits = match self.run_once(&pending.command, &pending.sender) {
             Ok(_) => false,
             Err(Stop::Waiting) => true,
             Err(stop) => return Err(stop),
@@ -134,7 +134,7 @@ impl World {
         let mut departed = Vec::new();
         for edit in self.game.journal.take_edits() {
             self.game.clear_journal();
-            match self.attempt(command_of(&*edit), &Sender::Gm) {
+            match self.run_once(command_of(&*edit), &Sender::Gm) {
                 Ok(_) => {
                     outputs.extend(self.game.outputs.decode(self.rules().program(), 0));
                     departed.extend(self.game.outputs.take_departed());

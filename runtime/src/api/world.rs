@@ -134,7 +134,7 @@ impl World {
         }
         self.game.clear_journal();
         let first_output = self.delivery.next_number;
-        let result = self.attempt(&command, sender);
+        let result = self.run_once(&command, sender);
         self.deliver_from(0);
         match result {
             Err(Stop::Waiting) => {
@@ -147,8 +147,8 @@ impl World {
 
     /// Runs a command from its start. One that is done goes into the history.
     #[inline(always)]
-    pub(super) fn attempt(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
-        let returned = self.game.attempt(|engine| command.run(engine, sender))?;
+    pub(super) fn run_once(&mut self, command: &Command, sender: &Sender) -> Outcome<Value> {
+        let returned = self.game.run_atomically(|engine| command.run(engine, sender))?;
         self.history.record(&mut self.game.store, self.game.vm.reserved());
         let (value, event) = returned.map_or((Value::None, None), |returned| *returned);
         self.returned_event = event;

@@ -3,7 +3,7 @@
 //! A [`Game`] owns the store, and the state of each part of the engine. It lends them out in two ways:
 //!
 //! - A [`Reader`] runs pure code. It has a shared reference to the store, so it cannot change the game.
-//! - An [`Engine`] runs code that acts. It writes only through [`Engine::change`].
+//! - An [`Engine`] runs code that acts. It writes only through the [`Writer`].
 //!
 //! The parts call one another, as rules do, but each keeps its own state in a type with private fields.
 
@@ -144,7 +144,7 @@ impl Game {
     ///
     /// A command that is done or that waits leaves its changes in the undo log. Any other is rolled back.
     #[inline(always)]
-    pub fn attempt<T>(&mut self, command: impl FnOnce(&mut Engine) -> Outcome<T>) -> Outcome<T> {
+    pub fn run_atomically<T>(&mut self, command: impl FnOnce(&mut Engine) -> Outcome<T>) -> Outcome<T> {
         let mut engine = self.engine();
         engine.begin();
         let mut result = engine.collect_garbage().and_then(|()| command(&mut engine));
@@ -215,7 +215,7 @@ impl<'p> Engine<'p> {
     #[inline(always)]
     fn finish_command(&mut self) -> Outcome {
         self.come_to_rest()?;
-        if self.make_unmet_edits()? {
+        if self.apply_remaining_edits()? {
             self.come_to_rest()?;
         }
         self.remove_ended_instances()

@@ -103,13 +103,13 @@ impl<'p> Engine<'p> {
     /// Changes the game, and works out again the stats that depend on the change.
     #[inline(always)]
     pub fn change(&mut self, change: Change) -> Outcome {
-        self.stage(change)?;
+        self.change_without_settling(change)?;
         if self.store.batches == 0 { self.settle(Due::Stats) } else { Ok(()) }
     }
 
     /// Changes the game, and leaves the stats to the next [`settle`](Engine::settle).
     #[inline(always)]
-    pub fn stage(&mut self, change: Change) -> Outcome {
+    pub fn change_without_settling(&mut self, change: Change) -> Outcome {
         let inverse = self.store.store.apply(change);
         self.scheduler.notice(self.store, &inverse);
         self.work.host.note_change();

@@ -117,7 +117,7 @@ impl StatDependencies {
             dependencies.columns[stat].is_watched = true;
         }
         for dependents in dependencies.columns.iter_mut().map(|it| &mut it.dependents).chain(&mut dependencies.others) {
-            dependents.sort_by_key(|&it| it);
+            dependents.sort();
             dependents.dedup();
         }
 
@@ -150,7 +150,7 @@ impl StatDependencies {
             let depended_on = pack.dependencies(footprints, function, (!is_condition).then_some(id));
             depended_on.iter().for_each(|on| self.depend(None, on));
         }
-        self.classes[id].targets.sort_by_key(|&it| it);
+        self.classes[id].targets.sort();
         self.classes[id].targets.dedup();
     }
 
@@ -159,7 +159,7 @@ impl StatDependencies {
         for id in pack.classes.ids() {
             let dependencies = &mut self.classes[id];
             dependencies.decisions.extend(pack.lineage(id).flat_map(|class| &own[class]));
-            dependencies.decisions.sort_by_key(|&it| it);
+            dependencies.decisions.sort();
             if !dependencies.decisions.is_empty() {
                 dependencies.is_indexed = true;
                 self.deciding.push(id);

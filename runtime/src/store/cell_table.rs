@@ -108,7 +108,7 @@ impl<T: Copy + Default + PartialEq> CellTable<T> {
                 y: coordinate(entry / ACROSS, position >> SHIFT),
             }));
         }
-        cells.sort_by_key(|&it| it);
+        cells.sort();
         cells
     }
 }

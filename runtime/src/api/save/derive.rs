@@ -15,7 +15,7 @@ use crate::store::{Change, Edit, Instance, Stored};
 impl Loader<'_> {
     fn instances(&self) -> Vec<InstanceId> {
         let mut ids: Vec<_> = self.engine.store.instances().collect();
-        ids.sort_by_key(|&it| it);
+        ids.sort();
         ids
     }
 
@@ -90,7 +90,7 @@ impl Loader<'_> {
             self.refresh()?;
             if self.engine.store.is_present(token) {
                 let word = self.engine.starting_value(token, pool)?;
-                self.engine.stage(Change::Column {
+                self.engine.change_without_settling(Change::Column {
                     token,
                     column: pool,
                     word: self.engine.clamped(token, pool, word),
@@ -124,9 +124,13 @@ impl Loader<'_> {
             (charges, classes().find_map(|it| it.charges), self.engine.store.attachment_of(id))
         {
             let charges = self.engine.call(function, &attachment.arguments(NONE))?;
-            self.engine.stage(Change::Edit(id, Edit::Charges(Some(charges))))?;
+            self.engine.change_without_settling(Change::Edit(id, Edit::Charges(Some(charges))))?;
         }
-        if outranked && !competes { self.engine.stage(Change::Edit(id, Edit::Outranked(false))) } else { Ok(()) }
+        if outranked && !competes {
+            self.engine.change_without_settling(Change::Edit(id, Edit::Outranked(false)))
+        } else {
+            Ok(())
+        }
     }
 
     fn clamp_pools(&mut self) -> Outcome {

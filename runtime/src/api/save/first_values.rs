@@ -39,7 +39,7 @@ impl VariableOwner {
 
     pub fn set(self, engine: &mut Engine, position: usize, value: Stored) -> Outcome {
         let index = position as u32;
-        engine.stage(match self {
+        engine.change_without_settling(match self {
             VariableOwner::Scene => Change::Variable { token: None, index, value },
             VariableOwner::Token(token) => Change::Variable { token: Some(token), index, value },
             VariableOwner::Instance(id) => {

@@ -121,7 +121,7 @@ impl Loader<'_> {
         for (player, name) in revealed {
             self.carry(&format!("what {player} was shown of {whose}"), |it| {
                 let what = match name {
-                    Some(name) => it.find(name, |name| Revealed::named(&rules.program(), name))?,
+                    Some(name) => it.find(name, |name| Revealed::named(rules.program(), name))?,
                     None => Some(Revealed::Sheet),
                 };
                 what.into_iter()

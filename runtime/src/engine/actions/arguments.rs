@@ -27,7 +27,7 @@ impl Reader<'_, '_> {
                 Some(rules) => rules,
                 None => &reader.actor_rules(&attempt)?,
             };
-            if let Some(denial) = reader.shut_gate(&attempt, rules)? {
+            if let Some(denial) = reader.failed_gate(&attempt, rules)? {
                 return Ok(Some(denial));
             } else if let Some(denial) = reader.bad_argument(&mut attempt)? {
                 return Ok(Some(denial));

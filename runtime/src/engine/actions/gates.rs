@@ -97,7 +97,7 @@ impl<'p> Reader<'p, '_> {
 
     /// The first of the checks in force that is `wanted` and is shut, of those that can be tested so far.
     #[inline]
-    fn first_shut(
+    fn first_failed_check(
         &mut self,
         attempt: &Attempt,
         layers: &[Layer],
@@ -130,12 +130,12 @@ impl<'p> Reader<'p, '_> {
     }
 
     /// Why a gate is shut, if one is. What forbids the action is tested first, then its own gates, then its groups'.
-    pub(super) fn shut_gate(&mut self, attempt: &Attempt, rules: &ActorRules) -> Outcome<Option<Denial>> {
+    pub(super) fn failed_gate(&mut self, attempt: &Attempt, rules: &ActorRules) -> Outcome<Option<Denial>> {
         let layers = self.layers(attempt, rules)?;
-        let shut = match self.first_shut(attempt, &layers, |filter| matches!(filter, Filter::Forbidden))? {
-            None => {
-                self.first_shut(attempt, &layers, |filter| !matches!(filter, Filter::Forbidden | Filter::Visible))?
-            }
+        let shut = match self.first_failed_check(attempt, &layers, |filter| matches!(filter, Filter::Forbidden))? {
+            None => self.first_failed_check(attempt, &layers, |filter| {
+                !matches!(filter, Filter::Forbidden | Filter::Visible)
+            })?,
             forbidden => forbidden,
         };
         shut.map(|(rule, check)| self.reason(attempt, rule, check)).transpose()
@@ -168,7 +168,7 @@ impl<'p> Reader<'p, '_> {
         let layers = self.layers(attempt, rules)?;
         // Visibility is tested on true values, as a pack that hides an action behind a secret wants it to appear.
         let hidden_by =
-            self.with_true_values(|reader| reader.first_shut(attempt, &layers, |it| *it == Filter::Visible));
+            self.with_true_values(|reader| reader.first_failed_check(attempt, &layers, |it| *it == Filter::Visible));
         Ok(hidden_by?.is_none())
     }
 

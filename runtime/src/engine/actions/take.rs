@@ -95,7 +95,7 @@ impl<'p> Engine<'p> {
             };
         }
         // The GM may have changed things while the player chose.
-        if let Some(denial) = self.lost_part(&attempt)? {
+        if let Some(denial) = self.denial_if_removed(&attempt)? {
             return Ok(Err(denial));
         }
         match if is_checked { None } else { self.denial_for(&attempt, sender)? } {
@@ -161,14 +161,15 @@ impl<'p> Engine<'p> {
             options => Ok(options),
         };
         let list = |engine: &mut Self| {
-            let is_whole = engine.lost_part(attempt)?.is_none();
+            let is_whole = engine.denial_if_removed(attempt)?.is_none();
             let options = if is_whole { engine.for_chooser(chooser, work_out)? } else { None };
             options.filter(|options| !options.words.is_empty()).ok_or(Stop::NoChoice(None))
         };
         Ok(Some(match self.pick(chooser, text, ty, list) {
             Err(Stop::NoChoice(None)) => {
-                let denial =
-                    self.lost_part(attempt)?.map_or_else(|| self.denial_for(attempt, sender), |it| Ok(Some(it)))?;
+                let denial = self
+                    .denial_if_removed(attempt)?
+                    .map_or_else(|| self.denial_for(attempt, sender), |it| Ok(Some(it)))?;
                 Err(denial.filter(|_| !force).unwrap_or_else(|| self.lacking(attempt, phrases::NO_OPTIONS, field)))
             }
             word => Ok(attempt.with(self.pack, &mut self.vm.heap, field, word?)?),
@@ -176,7 +177,7 @@ impl<'p> Engine<'p> {
     }
 
     /// Why it cannot go on, if an edit has taken away its actor, what offers it, or one of its arguments.
-    fn lost_part(&mut self, attempt: &Attempt) -> Outcome<Option<Denial>> {
+    fn denial_if_removed(&mut self, attempt: &Attempt) -> Outcome<Option<Denial>> {
         let fields = if self.journal.has_taken_anything() { action_fields(self.pack, attempt.action) } else { &[] };
         for (declared, field) in fields.iter().zip(0..) {
             let word = self.vm.heap.field(attempt.record, field);

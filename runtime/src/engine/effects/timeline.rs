@@ -51,7 +51,7 @@ impl Reader<'_, '_> {
         let is_effect =
             |&id: &InstanceId| self.store.listed(id).is_some() && self.store.sort_of(id) == Some(Sort::Effect);
         let mut ids: Vec<_> = self.store.instances().filter(is_effect).collect();
-        ids.sort_by_key(|&it| it);
+        ids.sort();
         let effects = ids.into_iter().map(|id| self.effect_view(id)).collect::<Outcome<_>>()?;
         Ok(Timeline { round: self.store.clock().round, effects })
     }

@@ -1,4 +1,4 @@
-//! Runs one stage: finds the matches, checks each again, and fires it.
+//! Runs the triggers of one channel: finds the matches, checks each again, and fires it.
 
 use std::mem::take;
 
@@ -18,7 +18,7 @@ use crate::store::Store;
 type Reactions = SmallVec<[Reaction; 8]>;
 
 impl Engine<'_> {
-    pub(super) fn run_stage(&mut self, channel: usize, raised: Raised) -> Outcome {
+    pub(super) fn run_channel(&mut self, channel: usize, raised: Raised) -> Outcome {
         let mut matches = self.find_matches(channel, raised)?;
         if matches.is_empty() {
             return Ok(());
@@ -139,7 +139,7 @@ impl Engine<'_> {
         result.map_err(|stop| stop.working_at(|| Some(self.program.locate(place))))
     }
 
-    /// Asks a token's own durations about an edge of a turn that it only counts as taking.
+    /// Asks a token's own durations about the start or end of a turn that it is passed over for.
     pub fn consult_durations(&mut self, event: EventId, token: TokenId) -> Outcome {
         let mut reactions = Reactions::new();
         for &(id, class) in &self.store.token(token).attached {

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use turnwright_pack::{EventId, Period, Phase, Word, builtin};
 
 pub(crate) use context::EventContext;
+pub(crate) use fire::describe;
 pub use judge::Skip;
 use sweep::Sweep;
 
@@ -154,8 +155,9 @@ impl Engine<'_> {
 
     /// A copy of the event's fields, if it has a `before` activation that could change them.
     fn fields_before_activations(&self, Raised { event, record }: Raised) -> Option<Words> {
-        let is_heard = !self.program.plan.channels_of(event, Phase::Before).is_empty();
-        is_heard.then(|| Words::from_slice(self.vm.heap.fields(record, self.pack.events[event].fields.len())))
+        let has_before_triggers = !self.program.plan.channels_of(event, Phase::Before).is_empty();
+        has_before_triggers
+            .then(|| Words::from_slice(self.vm.heap.fields(record, self.pack.events[event].fields.len())))
     }
 
     /// Returns whether the event goes ahead.
@@ -244,7 +246,7 @@ impl Engine<'_> {
     fn run_phase(&mut self, raised: Raised, phase: Phase) -> Outcome {
         for &channel in self.program.plan.channels_of(raised.event, phase) {
             if !self.is_cancelled(raised.record) {
-                self.run_stage(channel, raised)?;
+                self.run_channel(channel, raised)?;
             }
         }
         Ok(())

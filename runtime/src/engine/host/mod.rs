@@ -194,7 +194,7 @@ impl Reader<'_, '_> {
         let result = match &mut self.work.trial {
             None => self.host_result(id, arguments)?,
             Some(_) if self.work.host.is_provided.get(&id) == Some(&false) => None,
-            Some(trial) => return Err(trial.spoil()),
+            Some(trial) => return Err(trial.abort()),
         };
         *self.work.host.is_provided.entry(id).or_default() |= result.is_some();
         let message = match (result, declared.fallback) {

@@ -35,7 +35,7 @@ impl Engine<'_> {
     /// Opens a prompt for a question, unless the journal has one.
     pub(crate) fn put_question(&mut self, question: Question) -> Outcome<Ticket> {
         if let Some(trial) = &mut self.work.trial {
-            return Err(trial.spoil());
+            return Err(trial.abort());
         }
         let index = self.journal.cursor;
         within(index + 1, limits::PROMPTS, "questions in one command")?;
@@ -66,7 +66,7 @@ impl Engine<'_> {
             entry.answer.is_some() || engine.is_moot(&entry.prompt.question)
         };
         if !is_settled(self) {
-            self.make_unmet_edits_at(ticket.index)?;
+            self.apply_remaining_edits_at(ticket.index)?;
         }
         if is_settled(self) {
             return Ok(());

@@ -83,7 +83,7 @@ impl Engine<'_> {
     }
 
     /// The command is about to wait, and the world must show even the edits whose questions have gone.
-    pub(super) fn make_unmet_edits_at(&mut self, index: usize) -> Outcome {
+    pub(super) fn apply_remaining_edits_at(&mut self, index: usize) -> Outcome {
         let edits = self.journal.take_unmet_edits();
         self.journal.entries[index].edits.extend_from_slice(&edits);
         self.make_edits_at(index, &edits)
@@ -91,7 +91,7 @@ impl Engine<'_> {
 
     /// Likewise once the command is done. Returns whether there may have been any.
     #[inline]
-    pub(crate) fn make_unmet_edits(&mut self) -> Outcome<bool> {
+    pub(crate) fn apply_remaining_edits(&mut self) -> Outcome<bool> {
         let journal = &mut self.journal;
         if journal.cursor == journal.entries.len() && journal.unmatched.is_empty() {
             return Ok(false);

@@ -91,7 +91,7 @@ impl Engine<'_> {
                 self.edit_extra(id, |extra| extra.area = area)?;
             }
         }
-        concerned.sort_by_key(|&it| it);
+        concerned.sort();
         concerned.dedup();
         concerned.into_iter().try_for_each(|(id, token)| self.update_inside_blocks(id, token))?;
         crossings.sort_by_key(|crossing| crossing.enters);

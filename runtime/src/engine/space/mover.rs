@@ -111,9 +111,12 @@ pub(super) struct PlannedStep {
 /// The arguments of a step's functions: the mover, then [`STEP_INPUTS`].
 pub(super) type StepInputs = [Word; STEP_INPUTS.len() + 1];
 
+const LENGTH: usize = 1;
 pub(super) const DIAGONAL: usize = 2;
 pub(super) const RISE: usize = 3;
+const HEIGHT: usize = 4;
 pub(super) const PENALTY: usize = 5;
+const MEMORY: usize = 6;
 pub(super) const SINGLE: usize = 7;
 const ORIGIN: usize = 8;
 
@@ -124,11 +127,15 @@ pub(super) struct PricedStep {
 }
 
 /// What the rules say of a step.
+#[derive(Clone, Copy, Default)]
 struct StepPrice {
     /// [`NONE`] if it is not allowed.
     cost: Word,
     memory: Word,
 }
+
+/// How many prices a search keeps, as a power of two.
+const CACHED_PRICES: u32 = 8;
 
 /// One token's movement settings, worked out once. They are valid only until the world changes.
 pub(super) struct Mover<'p> {
@@ -142,6 +149,8 @@ pub(super) struct Mover<'p> {
     pub reads: StepInputs,
     /// Which blocks of the map have no obstacle. It is empty outside a search.
     pub obstacle_free: Vec<Option<(Cell, bool)>>,
+    /// A direct-mapped cache, keyed by the inputs that the rules read. It is empty outside a search.
+    prices: Vec<(u128, StepPrice)>,
 }
 
 impl<'p> Reader<'p, '_> {
@@ -193,6 +202,7 @@ impl<'p> Reader<'p, '_> {
             leaps: leaps != 0,
             reads: std::array::from_fn(|index| -Word::from(is_read(index))),
             obstacle_free: Vec::new(),
+            prices: Vec::new(),
         })
     }
 }
@@ -286,6 +296,9 @@ impl Mover<'_> {
     /// Makes ready for many steps of one cell, with no change to the world between them.
     pub fn prepare_to_search(&mut self) {
         self.obstacle_free.resize(CACHED_BLOCKS * CACHED_BLOCKS, None);
+        if self.ignores_place() {
+            self.prices.resize(1 << CACHED_PRICES, Default::default());
+        }
     }
 
     /// The token whose space keeps the mover from stopping here.
@@ -320,7 +333,7 @@ impl Mover<'_> {
             from.cell.word(),
             planned.to.word(),
         ];
-        let StepPrice { cost, memory } = self.ask_rules(reader, &inputs)?;
+        let StepPrice { cost, memory } = self.price(reader, &inputs)?;
         let state = MoverState { cell: planned.to, elevation: landing.elevation, memory };
         if cost == NONE {
             return Ok(Err(Obstacle::Disallowed));
@@ -332,13 +345,32 @@ impl Mover<'_> {
         Ok(Ok(PricedStep { state, cost, inputs }))
     }
 
+    /// The step cache covers only open ground. This one saves asking the rules again near tokens and areas.
+    #[inline(always)]
+    fn price(&mut self, reader: &mut Reader, inputs: &StepInputs) -> Outcome<StepPrice> {
+        let read = |index: usize| u64::from((inputs[index] & self.reads[index]) as u16);
+        let terrain =
+            1 | read(DIAGONAL) << 1 | read(SINGLE) << 2 | read(RISE) << 16 | read(HEIGHT) << 32 | read(PENALTY) << 48;
+        let rest = u64::from(inputs[LENGTH] as u32) << 32 | u64::from(inputs[MEMORY] as u32);
+        let key = u128::from(terrain) << 64 | u128::from(rest);
+        let slot = ((terrain ^ rest << 5).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - CACHED_PRICES)) as usize;
+        match self.prices.get(slot) {
+            Some(&(known, price)) if known == key => Ok(price),
+            _ => {
+                let price = self.ask_rules(reader, inputs)?;
+                self.prices.get_mut(slot).into_iter().for_each(|slot| *slot = (key, price));
+                Ok(price)
+            }
+        }
+    }
+
     #[inline(never)]
     fn ask_rules(&self, reader: &mut Reader, inputs: &StepInputs) -> Outcome<StepPrice> {
         if self.movement.setting(Setting::Allows).map_or(Ok(1), |it| reader.evaluate(it, inputs))? == 0 {
             return Ok(StepPrice { cost: NONE, memory: 0 });
         }
         let memory =
-            self.movement.setting(Setting::Remembers).map_or(Ok(inputs[6]), |it| reader.evaluate(it, inputs))?;
+            self.movement.setting(Setting::Remembers).map_or(Ok(inputs[MEMORY]), |it| reader.evaluate(it, inputs))?;
         let cost =
             (0..=self.movement.prices.len()).map(|index| self.part(reader, index, inputs)).sum::<Outcome<_>>()?;
         Ok(StepPrice { cost, memory })
@@ -347,7 +379,7 @@ impl Mover<'_> {
     /// One part of a step's cost: first its length, then each `price`.
     pub fn part(&self, reader: &mut Reader, index: usize, inputs: &StepInputs) -> Outcome<i32> {
         let Some((name, function)) = index.checked_sub(1).map(|index| &self.movement.prices[index]) else {
-            return Ok(inputs[1]);
+            return Ok(inputs[LENGTH]);
         };
         match reader.evaluate(*function, inputs)? {
             price @ 0..=limits::PRICE => Ok(price),

@@ -94,7 +94,7 @@ impl Engine<'_> {
         let old = self.store.get(token, column);
         if word != old {
             self.store.check_body(column, word).map_err(|stop| blame(self, stop))?;
-            self.stage(Change::Column { token, column, word })?;
+            self.change_without_settling(Change::Column { token, column, word })?;
             self.scheduler.note_change(self.program, token, column, old, self.events.chain());
         }
         Ok(())

@@ -33,7 +33,7 @@ impl Trial {
     }
 
     /// Gives up on the try, and returns the stop that unwinds it.
-    pub fn spoil(&mut self) -> Stop {
+    pub fn abort(&mut self) -> Stop {
         self.is_spoiled = true;
         Stop::Waiting
     }

@@ -36,7 +36,7 @@ pub(super) fn find_candidates(
     by_range: &mut [Set; 64],
     found: &mut [Candidates],
 ) -> usize {
-    let (store, &SweptEvent { channel, context, source, .. }) = (&*reader.store, event);
+    let (store, &SweptEvent { channel, context, source, .. }) = (reader.store, event);
     let (kept, lanes) = (&store.masks().pages[page][..], store.lanes(page));
     let related = &store.related(source)[page];
     // With no source, row 0 stands in. Other clauses rule out the triggers that have a range.
@@ -87,7 +87,7 @@ pub(super) fn find_candidates(
     "x86_64+avx2+bmi1+bmi2+popcnt"
 ))]
 fn narrow(reader: &Reader, event: &SweptEvent, page: usize, plan: &TriggerPlan, set: &mut Set) -> usize {
-    let (store, record) = (&*reader.store, event.context.record);
+    let (store, record) = (reader.store, event.context.record);
     for parts in &plan.unions {
         let mut all = Set::EMPTY;
         for part in parts {
@@ -125,7 +125,7 @@ fn around(reader: &Reader, event: &SweptEvent, page: usize, part: &Around) -> Se
     let (record, mut all) = (event.context.record, Set::EMPTY);
     let reach = part.reach.map(|reach| reach.with(|column| reader.store.masks().highest[column]));
     let one = [reader.vm.heap.field(record, part.field)];
-    let (store, lanes) = (&*reader.store, reader.store.lanes(page));
+    let (store, lanes) = (reader.store, reader.store.lanes(page));
     for &centre in if part.is_list { reader.list_in(record, part.field) } else { &one } {
         let centre = TokenId::from_word(centre).map(|token| store.row(token));
         all = all | near_and_related(store, lanes, page, centre, reach, part.relations);
