@@ -15,6 +15,8 @@ pub struct Compilation {
     pub pack: Option<Pack>,
     /// The text of each file in use, by its path.
     pub texts: BTreeMap<Arc<str>, Arc<str>>,
+    /// The path of each file in use, in the order that the pack names them.
+    pub paths: Vec<Arc<str>>,
 }
 
 /// Each error in the rules, as `FILE:LINE:COLUMN: MESSAGE`.
@@ -23,6 +25,11 @@ pub struct Compilation {
 pub struct CompileError(Vec<String>);
 
 impl Compilation {
+    /// The pack with its files named as diagnostics name them, so that a fault leads to a file on this machine.
+    pub fn local_pack(&self) -> Option<Pack> {
+        self.pack.clone().map(|pack| Pack { files: self.paths.clone(), ..pack })
+    }
+
     /// For a host that does not show [`diagnostics`](Compilation::diagnostics) itself.
     pub fn into_pack(mut self) -> Result<Pack, CompileError> {
         let pack = self.pack.take();

@@ -103,7 +103,11 @@ impl Compiler {
 
     pub fn compile(&mut self, sources: &Sources) -> Compilation {
         self.update(sources);
-        link::compile(&self.db, self.project)
+        let mut compilation = link::compile(&self.db, self.project);
+        for file in compilation.pack.iter_mut().flat_map(|pack| &mut pack.files) {
+            *file = sources.names.get(file).unwrap_or(file).clone();
+        }
+        compilation
     }
 
     /// The diagnostics that [`Compiler::compile`] gives, and much sooner after a small edit.

@@ -7,8 +7,8 @@ use crate::{Diagnostic, Sources, compile};
 
 /// Compiles one pack from paths and texts, for [`protocol::Session::with_compiler`]. It may use the standard library.
 pub fn compile_files(files: &[(String, String)]) -> (Option<Pack>, Vec<protocol::Diagnostic>) {
-    let texts = files.iter().map(|(path, text)| (&**path, text.strip_prefix('\u{feff}').unwrap_or(text)));
-    let compilation = compile(&Sources::from_texts(texts));
+    let texts = files.iter().map(|(path, text)| (&**path, &**text));
+    let compilation = compile(&Sources::from_texts(texts).normalized());
     let plain = |(diagnostic, (line, column)): (&Diagnostic, _)| {
         let label = &diagnostic.labels[0];
         protocol::Diagnostic {

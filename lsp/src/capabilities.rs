@@ -4,7 +4,7 @@ use lsp_server::Request;
 use lsp_types::request::{RegisterCapability, Request as _};
 use lsp_types::*;
 use serde_json::{Value, json};
-use turnwright_compiler::load::MANIFEST;
+use turnwright_compiler::load::{LOCK, MANIFEST};
 
 use crate::positions::Encoding;
 use crate::requests::{COMMANDS, legend};
@@ -47,7 +47,8 @@ impl Client {
 }
 
 pub fn watch_request() -> Request {
-    let watchers = ["**/*.rules".into(), format!("**/{MANIFEST}")].map(|glob| json!({ "globPattern": glob }));
+    let watchers = ["**/*.rules".into(), format!("**/{MANIFEST}"), format!("**/{LOCK}")]
+        .map(|glob| json!({ "globPattern": glob }));
     let registration = Registration {
         id: "packs".into(),
         method: "workspace/didChangeWatchedFiles".into(),

@@ -60,9 +60,9 @@ impl Server {
             if let Some(error) = &pack.error {
                 let (name, line, message) = match error {
                     load::Error::Invalid { path, line, message } => (path.to_string_lossy(), line - 1, message.clone()),
-                    load::Error::Unreadable { path, .. } | load::Error::NoRules(path) => {
-                        (path.to_string_lossy(), 0, error.to_string())
-                    }
+                    load::Error::Unreadable { path, .. }
+                    | load::Error::Unwritable { path, .. }
+                    | load::Error::NoRules(path) => (path.to_string_lossy(), 0, error.to_string()),
                 };
                 let range = Range::new(Position::new(line as u32, 0), Position::new(line as u32 + 1, 0));
                 let entry = (Name::from(&*name), files::uri_of(&name, "")?, plain(range, message));

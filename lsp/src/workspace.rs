@@ -49,14 +49,9 @@ pub struct Workspace {
 
 impl Pack {
     fn new() -> Pack {
-        let sources = Sources {
-            root: Package { name: "".into(), files: Vec::new() },
-            dependencies: Vec::new(),
-            lints: Default::default(),
-        };
         Pack {
             compiler: Compiler::new(),
-            sources,
+            sources: Sources::default(),
             error: None,
             has_neighbours: false,
             diagnostics: None,
@@ -202,9 +197,5 @@ fn bare_sources(key: &Key) -> Sources {
         Key::Home(_) => None,
     };
     let files = standard.map(|pack| SourceFile { path: "<viewer>".into(), text: format!("use {pack}").into() });
-    Sources {
-        root: Package { name: "".into(), files: files.into_iter().collect() },
-        dependencies: Vec::new(),
-        lints: Default::default(),
-    }
+    Sources { root: Package { name: "".into(), files: files.into_iter().collect() }, ..Sources::default() }
 }

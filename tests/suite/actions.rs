@@ -233,7 +233,7 @@ fn layered(root: &str, second_uses: &str) -> turnwright_compiler::Compilation {
         "scene var trail = 0\nfn mark(digit: Int) { trail = trail * 10 + digit }\naction sign { do { mark(1) } }";
     let dependencies =
         vec![package("game", game), package("north", &house(2, "game")), package("south", &house(3, second_uses))];
-    turnwright_compiler::compile(&Sources { root: package("world", root), dependencies, lints: Default::default() })
+    turnwright_compiler::compile(&Sources { root: package("world", root), dependencies, ..Sources::default() })
 }
 
 #[test]

@@ -59,7 +59,10 @@ impl Engine {
 
 pub struct Compiled {
     pub loaded: Loaded,
+    /// Its pack is the same on every machine, and is the one to write or to serve.
     pub compilation: Compilation,
+    /// The pack to play here, whose faults name files as diagnostics do.
+    pub local: Option<Pack>,
     /// The paths of the command line, resolved.
     named: Vec<PathBuf>,
 }
@@ -100,16 +103,16 @@ impl Compiled {
         }
     }
 
-    /// The pack, or none once its errors have been shown.
+    /// The [local](Compiled::local) pack, or none once its errors have been shown.
     pub fn sound(&self) -> Result<Option<&Pack>> {
-        let Compilation { diagnostics, pack, texts } = &self.compilation;
+        let Compilation { diagnostics, pack, texts, .. } = &self.compilation;
         if pack.is_none() {
             let mut renderer = human::Renderer::new(texts);
             for error in diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
                 say!("{}", renderer.diagnostic(error)?)?;
             }
         }
-        Ok(pack.as_ref())
+        Ok(self.local.as_ref())
     }
 }
 
@@ -133,7 +136,7 @@ pub fn all(paths: &[PathBuf]) -> Result<Vec<Compiled>> {
             let (folder, manifest) = (plain(home.path().display()), load::MANIFEST);
             remark(&format!("note: `{folder}` is read as one pack; if it holds several, give each a `{manifest}`"));
         }
-        Ok(Compiled { compilation, loaded, named: named.clone() })
+        Ok(Compiled { local: compilation.local_pack(), compilation, loaded, named: named.clone() })
     };
     homes.iter().map(build).collect()
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use notify::{RecursiveMode, Watcher};
-use turnwright_compiler::load::{self, MANIFEST};
+use turnwright_compiler::load::{self, LOCK, MANIFEST};
 
 use crate::packs::{self, Compiled};
 use crate::terminal;
@@ -49,5 +49,6 @@ pub fn watch<T>(paths: &[PathBuf], mut job: impl FnMut(&[Compiled]) -> Result<T>
 /// A path with no extension may be a folder of rules that has come or gone.
 fn matters(path: &Path) -> bool {
     let is_in_git = path.components().any(|part| part.as_os_str() == ".git");
-    !is_in_git && (load::is_rules(path) || path.ends_with(MANIFEST) || path.extension().is_none() && !path.is_file())
+    let is_read = load::is_rules(path) || path.ends_with(MANIFEST) || path.ends_with(LOCK);
+    !is_in_git && (is_read || path.extension().is_none() && !path.is_file())
 }

@@ -55,6 +55,7 @@ impl Document<'_> {
             Package { name: pack.name.clone(), files: files.collect() }
         };
         let dependencies = self.project.available(self.db).iter().map(package).collect();
-        Sources { root: package(self.project.root(self.db)), dependencies, lints: self.project.lints(self.db).clone() }
+        let lints = self.project.lints(self.db).clone();
+        Sources { root: package(self.project.root(self.db)), dependencies, lints, ..Sources::default() }
     }
 }

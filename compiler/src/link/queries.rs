@@ -19,7 +19,8 @@ pub fn compile(db: &dyn Db, project: Project) -> Compilation {
     let diagnostics = complete(db, project, linker.diagnostics);
     let pack = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(linker.pack);
     let texts = files().map(|(file, _)| (file.path(db).clone(), file.text(db).clone())).collect();
-    Compilation { diagnostics, pack, texts }
+    let paths = files().map(|(file, _)| file.path(db).clone()).collect();
+    Compilation { diagnostics, pack, texts, paths }
 }
 
 /// The diagnostics that [`compile`] gives.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use turnwright_grammar::MAX_FILE_BYTES;
 
 use super::{Error, MANIFEST};
+use crate::sources::normalize;
 
 #[derive(Default)]
 pub(super) struct Listing {
@@ -53,7 +54,7 @@ pub fn read(path: &Path) -> Result<String, Error> {
         line: line_at(&bytes, error.valid_up_to()),
         message: "this is not UTF-8 text; save the file again with the encoding UTF-8".into(),
     })?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(normalize(text))
 }
 
 pub(super) fn line_at(text: &[u8], offset: usize) -> usize {

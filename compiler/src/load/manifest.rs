@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use turnwright_grammar::ast::LintLevel;
 
+use super::git::{Reference, Source};
 use super::{Error, files};
 use crate::lints::{self, Lints};
 
@@ -30,7 +31,36 @@ pub(super) struct Manifest {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table such as `{ path = \"../core\" }`")]
 pub(super) struct Dependency {
-    pub path: String,
+    /// From the manifest, or with `git`, from the top of the repository.
+    pub path: Option<String>,
+    git: Option<String>,
+    tag: Option<String>,
+    branch: Option<String>,
+    rev: Option<String>,
+}
+
+impl Dependency {
+    /// None if it is not from git.
+    pub fn source(&self) -> Result<Option<Source>, String> {
+        let references = [
+            self.tag.clone().map(Reference::Tag),
+            self.branch.clone().map(Reference::Branch),
+            self.rev.clone().map(Reference::Rev),
+        ];
+        let references: Vec<_> = references.into_iter().flatten().collect();
+        match (&self.git, &references[..]) {
+            (Some(url), [reference]) => Source::new(url, reference.clone()).map(Some),
+            (Some(_), _) => Err("`git` needs exactly one of `tag`, `branch` and `rev`".into()),
+            (None, []) if self.path.is_some() => Ok(None),
+            (None, []) => Err("it needs a `path`, or a repository in `git`".into()),
+            (None, _) => Err("a `tag`, a `branch` or a `rev` needs a repository in `git`".into()),
+        }
+    }
+
+    /// What a message calls it.
+    pub fn written(&self) -> &str {
+        self.path.as_deref().or(self.git.as_deref()).unwrap_or_default()
+    }
 }
 
 impl Manifest {

@@ -1,17 +1,24 @@
-//! Finds packs on disk and reads them. No other part of the compiler touches a file.
+//! Finds packs on disk or in git, and reads them. No other part of the compiler touches a file.
 //!
 //! [`find`] gives the packs at a path, [`Home::of`] the pack of a file, and [`Home::load`] reads one.
 
+mod checkouts;
 mod files;
+mod git;
+mod loader;
+mod lock;
 mod manifest;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Package, SourceFile, Sources};
+use crate::Sources;
+use checkouts::Checkouts;
 use files::Listing;
 pub use files::{is_rules, read};
+pub use git::{Commit, Reference, Source};
+pub use lock::{LOCK, Lock, Pin};
 pub use manifest::MANIFEST;
 use manifest::Manifest;
 
@@ -19,6 +26,8 @@ use manifest::Manifest;
 pub enum Error {
     #[error("cannot read `{path}`: {cause}")]
     Unreadable { path: PathBuf, cause: io::Error },
+    #[error("cannot write `{path}`: {cause}")]
+    Unwritable { path: PathBuf, cause: io::Error },
     #[error("there are no `.rules` files at `{0}`")]
     NoRules(PathBuf),
     #[error("{path}:{line}: {message}")]
@@ -119,93 +128,61 @@ impl Home {
         !file.starts_with(self.path().join("tests"))
     }
 
-    /// Reads the pack and all that it depends on. Files under `base` are named from there, and others in full.
-    pub fn load(&self, base: &Path) -> Result<Loaded, Error> {
-        self.load_with(base, &read)
+    /// A file's path from the pack's own folder, spelt the same on every system.
+    fn name_of(&self, file: &Path) -> String {
+        let folder = match self {
+            Home::Folder(folder) => folder,
+            Home::File { path, .. } => path.parent().unwrap_or(path),
+        };
+        let parts = file.strip_prefix(folder).unwrap_or(file).iter().map(|part| part.to_string_lossy());
+        parts.collect::<Vec<_>>().join("/")
     }
 
-    /// As [`load`](Home::load), with each `.rules` file's text from `read`, which may know of unsaved edits.
+    /// Reads the pack and all that it depends on. Diagnostics name files under `base` from there, and others in full.
+    ///
+    /// It fetches any dependency from git that is not in the cache, and brings the lock file into line with the manifest.
+    pub fn load(&self, base: &Path) -> Result<Loaded, Error> {
+        let mut checkouts = Checkouts::fetching(self.lock()?);
+        let loaded = loader::load(self, base, &read, &mut checkouts)?;
+        self.record(&checkouts.used)?;
+        Ok(loaded)
+    }
+
+    /// As [`load`](Home::load), for an editor. It fetches and writes nothing, and takes each `.rules` file's text from
+    /// `read`, which may know of unsaved edits.
     pub fn load_with(&self, base: &Path, read: &dyn Fn(&Path) -> Result<String, Error>) -> Result<Loaded, Error> {
-        let mut loader = Loader { base, read, paths: BTreeMap::new(), dependencies: Vec::new() };
-        let manifest = self.manifest()?;
-        let name = match (self, &manifest.name) {
-            (Home::Folder(_), Some(name)) => name.into(),
-            (Home::Folder(path), None) => path.file_name().unwrap_or_default().to_string_lossy(),
-            (Home::File { path, .. }, _) => path.file_stem().unwrap_or_default().to_string_lossy(),
-        };
-        let root = loader.package(&name, self.files()?)?;
-        loader.follow(&manifest, &mut vec![(name.into(), self.clone())])?;
-        let (mut homes, dependencies): (Vec<_>, _) = loader.dependencies.into_iter().unzip();
-        homes.insert(0, self.clone());
-        Ok(Loaded { sources: Sources { root, dependencies, lints: manifest.lints()? }, paths: loader.paths, homes })
+        loader::load(self, base, read, &mut Checkouts::offline(self.lock()?))
+    }
+
+    /// Fetches afresh each dependency from git that is not in `kept`, and writes the lock file that it gives.
+    pub fn update(&self, kept: Lock) -> Result<Lock, Error> {
+        let mut checkouts = Checkouts::fetching(kept);
+        loader::load(self, Path::new(""), &read, &mut checkouts)?;
+        self.record(&checkouts.used)?;
+        Ok(checkouts.used)
+    }
+
+    /// Where its manifest and its lock file go. A file on its own has neither.
+    pub fn manifest_folder(&self) -> Option<&Path> {
+        match self {
+            Home::Folder(folder) => Some(folder),
+            Home::File { manifest, .. } => manifest.as_deref(),
+        }
     }
 
     fn manifest(&self) -> Result<Manifest, Error> {
-        match self {
-            Home::Folder(folder) | Home::File { manifest: Some(folder), .. } => {
-                Ok(Manifest::within(folder)?.unwrap_or_default())
-            }
-            Home::File { manifest: None, .. } => Ok(Manifest::default()),
-        }
-    }
-}
-
-struct Loader<'a> {
-    base: &'a Path,
-    read: &'a dyn Fn(&Path) -> Result<String, Error>,
-    paths: BTreeMap<std::sync::Arc<str>, PathBuf>,
-    dependencies: Vec<(Home, Package)>,
-}
-
-impl Loader<'_> {
-    fn package(&mut self, name: &str, paths: Vec<PathBuf>) -> Result<Package, Error> {
-        let mut files = Vec::new();
-        for path in paths {
-            let shown = path.strip_prefix(self.base).unwrap_or(&path).to_string_lossy();
-            let file = SourceFile { path: shown.into(), text: (self.read)(&path)?.into() };
-            self.paths.insert(file.path.clone(), path);
-            files.push(file);
-        }
-        Ok(Package { name: name.into(), files })
+        Ok(self.manifest_folder().map_or(Ok(None), Manifest::within)?.unwrap_or_default())
     }
 
-    /// Adds a manifest's dependencies, and theirs. `chain` holds the packs that led to it.
-    fn follow(&mut self, manifest: &Manifest, chain: &mut Vec<(String, Home)>) -> Result<(), Error> {
-        for (name, dependency) in &manifest.dependencies {
-            let refuse = |why: String| manifest.error(dependency.span().start, format!("dependency `{name}`: {why}"));
-            let written = &dependency.get_ref().path;
-            let path = resolve(&manifest.folder.join(written)).map_err(|error| refuse(error.to_string()))?;
-            let home = if path.is_dir() { Home::Folder(path) } else { Home::File { path, manifest: None } };
-            if let Some(start) = chain.iter().position(|(_, open)| *open == home) {
-                let circle: Vec<_> = chain[start..].iter().map(|(name, _)| &**name).collect();
-                return Err(refuse(format!("packs depend on one another: {} -> {}", circle.join(" -> "), circle[0])));
-            }
-            match self.dependencies.iter().find(|(other, package)| *other == home || *package.name == **name) {
-                Some((other, _)) if *other != home => {
-                    return Err(refuse(format!("that name is already given to `{}`", other.path().display())));
-                }
-                Some((_, package)) if *package.name != **name => {
-                    return Err(refuse(format!("`{written}` is already called `{}`", package.name)));
-                }
-                Some(_) => continue,
-                None => {}
-            }
-            let own = home.manifest()?;
-            let files: Vec<_> = home.files()?.into_iter().filter(|file| home.publishes(file)).collect();
-            if own.standalone {
-                return Err(refuse(format!("each file in `{written}` is a pack, so name one of them")));
-            } else if files.is_empty() {
-                return Err(refuse(Error::NoRules(written.into()).to_string()));
-            } else if let Some(shared) = files.iter().find(|file| self.paths.values().any(|known| known == *file)) {
-                let shared = shared.display();
-                return Err(refuse(format!("`{shared}` is in two packs; give each a folder with a `{MANIFEST}`")));
-            }
-            let package = self.package(name, files)?;
-            self.dependencies.push((home.clone(), package));
-            chain.push((name.clone(), home));
-            self.follow(&own, chain)?;
-            chain.pop();
+    fn lock(&self) -> Result<Lock, Error> {
+        self.manifest_folder().map_or(Ok(Lock::default()), Lock::read)
+    }
+
+    /// Writes the lock file, unless it already says this.
+    fn record(&self, lock: &Lock) -> Result<(), Error> {
+        match self.manifest_folder() {
+            Some(folder) if !self.lock().is_ok_and(|old| old == *lock) => lock.write(folder),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use turnwright_compiler::editor::Document;
-use turnwright_compiler::{Code, Compiler, Sources};
+use turnwright_compiler::{Code, Compiler, Sources, compile};
 
 use crate::answers::*;
 
@@ -81,7 +81,10 @@ methods! {
     };
     build {} -> Built = {
         let compilation = project.compiler.compile(&project.sources);
-        let base64 = compilation.pack.map(|pack| BASE64_STANDARD.encode(pack.to_bytes()));
+        // Diagnostics count in the texts as they were given, but the pack must not depend on their line ends.
+        let normal = project.sources.normalized();
+        let pack = if normal == project.sources { compilation.pack } else { compile(&normal).pack };
+        let base64 = pack.map(|pack| BASE64_STANDARD.encode(pack.to_bytes()));
         Built { base64, diagnostics: project.located(compilation.diagnostics) }
     };
     /// What a diagnostic's code means, in Markdown.

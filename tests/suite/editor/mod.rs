@@ -34,11 +34,7 @@ fn doubled(number: Int, extra: Int = 0) -> Int { number * 2 + extra }
 fn sources(text: &str) -> Sources {
     let files = [("game.rules", GAME), ("main.rules", text)]
         .map(|(path, text)| SourceFile { path: path.into(), text: text.into() });
-    Sources {
-        root: Package { name: "pack".into(), files: files.into() },
-        dependencies: Vec::new(),
-        lints: Default::default(),
-    }
+    Sources { root: Package { name: "pack".into(), files: files.into() }, ..Sources::default() }
 }
 
 fn at<T>(fixture: &str, ask: impl FnOnce(Document, usize) -> T) -> T {

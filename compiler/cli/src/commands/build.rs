@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { path, output, types }: Arguments) -> Result<Verdict> {
     let compiled = packs::one(&path)?;
-    let Some(pack) = compiled.sound()? else { return Ok(Verdict::Faulty) };
+    let Some(pack) = compiled.sound()?.and(compiled.compilation.pack.as_ref()) else { return Ok(Verdict::Faulty) };
     let name = Path::new(compiled.name()).file_name().unwrap_or_default().to_string_lossy();
     let output = output.unwrap_or_else(|| format!("{}.{EXTENSION}", name.trim_end_matches(".rules")).into());
     ensure!(types.as_ref() != Some(&output), "the pack and its types cannot both go to `{}`", output.display());

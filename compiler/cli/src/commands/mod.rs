@@ -12,6 +12,7 @@ mod run;
 mod serve;
 mod simulate;
 mod test;
+mod update;
 
 use anyhow::Result;
 
@@ -37,6 +38,8 @@ pub enum Command {
     Serve(serve::Arguments),
     /// Start a pack, with a test and a scene
     New(new::Arguments),
+    /// Move dependencies from git to their newest commits
+    Update(update::Arguments),
     /// Write a pack's reference as an HTML page
     Doc(doc::Arguments),
     /// Say what a diagnostic's code means
@@ -57,6 +60,7 @@ impl Command {
             Command::Build(arguments) => build::run(arguments),
             Command::Serve(arguments) => serve::run(arguments),
             Command::New(arguments) => new::run(arguments),
+            Command::Update(arguments) => update::run(arguments),
             Command::Doc(arguments) => doc::run(arguments),
             Command::Explain(arguments) => explain::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),

@@ -3,10 +3,12 @@
 mod check;
 mod coverage;
 mod fmt;
+mod git;
 mod limits;
 mod lsp;
 mod packs;
 mod plan;
+mod reproducible;
 mod run;
 mod simulate;
 mod test;

@@ -81,7 +81,7 @@ fn a_bad_manifest_is_refused_with_its_line() {
         ("name = ", "turnwright.toml:1:"),
         ("name\u{a0}= \"a\"", "special character U+00A0"),
         ("[dependencies]\nb = \"1.0\"", "a table such as"),
-        ("[dependencies]\nb = { git = \"x\" }", "unknown field `git`"),
+        ("[dependencies]\nb = { url = \"x\" }", "unknown field `url`"),
         ("[dependencies]\nb = { path = \"../gone\" }", "turnwright.toml:2: dependency `b`: cannot read"),
         ("[dependencies]\nb = { path = \"../b\" }", "a -> b -> a"),
         ("[dependencies]\nb = { path = \"../empty\" }", "no `.rules` files"),

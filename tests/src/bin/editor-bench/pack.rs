@@ -80,9 +80,5 @@ pub fn generate(lines: usize) -> Sources {
     let texts = [CORE.to_owned()].into_iter().chain(groups.chunks(per_file).map(<[_]>::concat));
     let files =
         texts.zip(0..).map(|(text, index)| SourceFile { path: format!("{index:03}.rules").into(), text: text.into() });
-    Sources {
-        root: Package { name: "bench".into(), files: files.collect() },
-        dependencies: Vec::new(),
-        lints: Default::default(),
-    }
+    Sources { root: Package { name: "bench".into(), files: files.collect() }, ..Sources::default() }
 }

@@ -28,6 +28,7 @@ impl Editor {
         let folder = tempfile::Builder::new().prefix("règles [1] ").tempdir().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_turnwright"));
         command.arg("lsp").env("XDG_CACHE_HOME", folder.path().join(".cache")).env("HOME", folder.path());
+        command.env("TURNWRIGHT_CACHE", folder.path().join(".cache"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {

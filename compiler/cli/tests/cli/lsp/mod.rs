@@ -132,6 +132,22 @@ fn packs_follow_the_disk_and_one_another() {
 }
 
 #[test]
+fn a_dependency_from_git_is_read_from_the_cache_and_never_fetched() {
+    let commit = "1".repeat(40);
+    let manifest = format!("[dependencies]\ncore = {{ git = \"../core\", rev = \"{commit}\" }}");
+    let mut editor = Editor::start(&[("mod/turnwright.toml", &manifest)], json!({}));
+    editor.open("mod/a.rules", "use core\nstat twice = health * 2");
+    let problems = editor.diagnostics("mod/turnwright.toml");
+    assert!(problems[0]["message"].as_str().unwrap().contains("not fetched yet"), "{problems:?}");
+
+    let cached = format!(".cache/git/{commit}/core.rules");
+    editor.write(&cached, "stat health = 10");
+    editor.tell("textDocument/didSave", json!({ "textDocument": { "uri": editor.uri("mod/a.rules") } }));
+    let definition = editor.ask_at("definition", "mod/a.rules", 1, 14).to_string();
+    assert!(definition.contains(&editor.uri(&cached)), "{definition}");
+}
+
+#[test]
 fn a_file_with_no_manifest_says_why_it_cannot_see_its_neighbours() {
     let mut editor = Editor::start(&[PACK[1]], json!({}));
     editor.open("game/main.rules", "stat twice = health * 2");
