@@ -1,6 +1,7 @@
 //! Stats and conditions, which are derived, and pools, which are stored.
 
 mod stages;
+mod templates;
 mod write;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use smallvec::SmallVec;
 use turnwright_pack::{ColumnId, ColumnKind, Modifier, NONE, Operation, Party, Type, Word, builtin, number};
 
 use stages::combine;
+use templates::sets_base;
 
 use crate::data::{Dice, InstanceId, Outcome, TokenId, Value};
 use crate::engine::reader::Reader;
@@ -207,7 +209,11 @@ impl Reader<'_, '_> {
 
     fn gather_declared(&mut self, query: StatQuery, from: Attachment, operands: &mut Operands) -> Outcome {
         let dormancy = self.dormancy(from)?;
-        let modifiers = self.program.ancestry(from.class).rev().flat_map(|class| &class.modifiers);
+        let replaced = if dormancy.is_none() { self.replaced_templates(query, from)? } else { 0 };
+        let classes = self.program.ancestry(from.class).rev().enumerate();
+        let modifiers = classes.flat_map(|(depth, class)| {
+            class.modifiers.iter().filter(move |modifier| depth >= replaced || !sets_base(modifier))
+        });
         for modifier in modifiers.filter(|modifier| modifier.targets.contains(&query.column)) {
             let own = from.bearer == query.token;
             let (other, mut dormant) = match (modifier.party, query.other) {
