@@ -91,6 +91,8 @@ codes! {
     Unreachable "W0004" "code can never run",
     Untranslated "W0005" "a text is not translated",
     UnusedTranslation "W0006" "a translation matches no text",
+    NeverCounts "W0007" "a modifier can never count",
+    NeverChanges "W0008" "a `while` can never change",
 }
 
 impl Code {
@@ -116,8 +118,15 @@ pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     let allowed = (length / 3).clamp(1, 3);
     let near =
         candidates.into_iter().filter(|it| *it != word && it.len().abs_diff(word.len()) <= allowed * 2 && length < 100);
-    let scored = near.map(|it| (strsim::osa_distance(&lower, &it.to_lowercase()), it));
+    let scored = near
+        .filter(|it| !adds_prefix(word, it) && !adds_prefix(it, word))
+        .map(|it| (strsim::osa_distance(&lower, &it.to_lowercase()), it));
     scored.filter(|&(distance, _)| distance <= allowed && distance < length).min().map(|(_, it)| it)
+}
+
+/// A prefix makes another word, and no slip of the hand: `reroll` is not `roll`, nor `unarmed` `armed`.
+fn adds_prefix(longer: &str, shorter: &str) -> bool {
+    longer.strip_suffix(shorter).is_some_and(|prefix| prefix.len() > 1)
 }
 
 #[cfg(test)]
@@ -134,5 +143,7 @@ mod tests {
     fn a_word_that_is_equal_or_wholly_different_is_not_near() {
         assert_eq!(nearest("hp", ["hp", "ac"]), None);
         assert_eq!(nearest("x", ["y"]), None);
+        assert_eq!(nearest("reroll", ["roll"]), None);
+        assert_eq!(nearest("locked", ["unlocked"]), None);
     }
 }

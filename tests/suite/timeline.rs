@@ -104,6 +104,34 @@ fn an_effect_is_listed_as_its_rules_describe_it() {
 }
 
 #[test]
+fn a_rule_renames_and_recolours_an_effect() {
+    let mut table = Table::new(
+        r##"
+buff mark
+event brand(source: Token) {
+  let effect = apply mark to source
+  effect.rename("Mark of {source} and {token(concealed: true)}")
+  effect.recolour("#12ab9f")
+}
+"##,
+    );
+    let ash = table.token("Ash", None);
+    table.raise("brand", &[("source", ash.into())]);
+    let view = table.effects().pop().unwrap();
+    assert_eq!((&*view.name, &*view.colour.to_string()), ("Mark of Ash and someone", "#12ab9f"));
+}
+
+#[test]
+fn a_value_that_a_host_sets_beats_a_templates() {
+    let mut table = Table::new("stat ac = 10\ntemplate wolf { set ac to 13 }\nevent summon { wolf() }");
+    table.raise("summon", &[]);
+    let wolf = TokenId(0);
+    assert_eq!(table.number(wolf, "ac"), 13);
+    table.send(Command::Set { token: wolf, column: table.column("ac"), value: 8.into() });
+    assert_eq!(table.number(wolf, "ac"), 8);
+}
+
+#[test]
 fn one_casting_is_one_hue() {
     let (mut table, ash, birch) = table();
     for _ in 0..2 {

@@ -6,6 +6,7 @@ use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::calls::CallArguments;
+use super::code::TracedRead;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
 
@@ -48,6 +49,8 @@ impl Checker<'_> {
         if name.text == "refusal" {
             return reason;
         }
+        let read = TracedRead::Refusal(self.quote(call.span), reason.clone());
+        self.body.traced_reads.iter_mut().for_each(|all| all.push(read.clone()));
         let is_refused = self.is_present(&reason);
         self.not(&is_refused)
     }

@@ -233,6 +233,7 @@ impl Checker<'_> {
                 it.provide("whose_turn", Lvalue::Value(whose_turn));
                 it.provide("source", Lvalue::SourceOf(this));
                 it.body.facts.clear();
+                it.body.context.may_roll = true;
                 for test in &tests {
                     let (holds, this) = (it.condition(test), it.read_name("this", test.span));
                     it.only_if(&holds, true, |it| {

@@ -147,6 +147,7 @@ impl Checker<'_> {
     pub(super) fn define(&mut self, scope: &ClassScope, build: impl FnOnce(&mut Self, &mut Class)) {
         let (mut class, own) = (Class::default(), self.own_index(scope.class));
         build(self, &mut class);
+        self.default_holders(scope, &mut class);
         self.finish_class(scope.class, &mut class);
         self.unit.own_classes[own] = class;
     }
@@ -178,7 +179,11 @@ impl Checker<'_> {
                         links += 1;
                     }
                     _ => self.own_duration("while", expr.span, parties, written_in, |it, scope, class| {
-                        class.lasts_while.push(it.guard(scope, expr))
+                        let guard = it.guard(scope, expr);
+                        if let LifetimeSite::Applied(_) = written_in {
+                            it.warn_if_constant(&guard, expr.span);
+                        }
+                        class.lasts_while.push(guard);
                     }),
                 },
             }

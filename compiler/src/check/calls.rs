@@ -6,13 +6,21 @@ use turnwright_runtime::pack::*;
 
 use super::lists::METHODS;
 use super::notes::Target;
-use super::{Checker, Finding, Value, hints};
+use super::{Checker, Finding, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
 use crate::symbols::{Namespace, Parameter, ParameterDefault, Signature, Symbol};
 
 pub fn intrinsic_named(name: &str) -> Option<Intrinsic> {
     Intrinsic::ALL.iter().copied().find(|it| !name.is_empty() && it.signature().name == name)
+}
+
+/// The `T` of an intrinsic whose first argument has this type: a variant's enum, or a list's elements.
+fn type_argument(intrinsic: Intrinsic, first: &Type) -> Option<&Type> {
+    match intrinsic {
+        Intrinsic::NextVariant | Intrinsic::PreviousVariant => matches!(first, Type::Enum(_)).then_some(first),
+        _ => first.element(),
+    }
 }
 
 /// A call's name and arguments, as written.
@@ -114,15 +122,35 @@ impl Checker<'_> {
         matches!(ty, Type::Event(_) | Type::Record(_)) && first.is_none_or(|first| !self.fits(ty, &first.ty))
     }
 
+    /// Whether the symbol is a function whose first parameter cannot be of this type.
+    pub(super) fn function_rejects(&self, symbol: Symbol, ty: &Type) -> bool {
+        let Symbol::Function(index) = symbol else { return false };
+        self.symbols.functions[index].signature.parameters.first().is_none_or(|first| !self.can_fit(ty, &first.ty))
+    }
+
+    pub(super) fn intrinsic_takes(&self, intrinsic: Intrinsic, ty: &Type) -> bool {
+        self.intrinsic_signature(intrinsic, ty).parameters.first().is_some_and(|first| self.can_fit(ty, &first.ty))
+    }
+
+    /// The intrinsic that `value.name` means, given what the packs declare by that name.
+    fn built_in_method(&self, name: &Name, ty: &Type, declared: Option<Symbol>) -> Option<Intrinsic> {
+        use Intrinsic::*;
+        let intrinsic = intrinsic_named(&format!(".{}", name.text))?;
+        let is_meant = match intrinsic {
+            // Packs are older than these methods, so a function of their own comes first.
+            Shuffled | WithoutOne | NextVariant | PreviousVariant | Rename | Recolour => {
+                self.intrinsic_takes(intrinsic, ty) && declared.is_none_or(|it| self.function_rejects(it, ty))
+            }
+            _ => declared.is_none() || self.intrinsic_takes(intrinsic, ty),
+        };
+        is_meant.then_some(intrinsic)
+    }
+
     fn call_named(&mut self, given: CallArguments) -> Value {
         let (symbols, name) = (self.symbols, given.name);
         let declared = symbols.find(&name.text, Namespace::Call, self.layer);
-        let member = given.receiver.as_ref().and_then(|(receiver, _)| {
-            let takes_it = |it: &Intrinsic| {
-                self.can_fit(&receiver.ty, &self.intrinsic_signature(*it, &receiver.ty).parameters[0].ty)
-            };
-            intrinsic_named(&format!(".{}", name.text)).filter(|it| declared.is_none() || takes_it(it))
-        });
+        let member =
+            given.receiver.as_ref().and_then(|(receiver, _)| self.built_in_method(name, &receiver.ty, declared));
         if let Some(intrinsic) = member.or(intrinsic_named(&name.text).filter(|_| declared.is_none())) {
             self.note(name, Target::Intrinsic(intrinsic));
             return self.call_intrinsic(intrinsic, given);
@@ -167,12 +195,12 @@ impl Checker<'_> {
         self.intrinsic(Intrinsic::Raise, Subject::Type(record.ty.clone()), &[&record], record.ty.clone())
     }
 
-    /// An intrinsic's signature for a first argument of this type. Only the first parameter is ever generic.
+    /// An intrinsic's signature for a first argument of this type.
     fn intrinsic_signature(&self, intrinsic: Intrinsic, first: &Type) -> Signature {
         let entry = intrinsic.signature();
         let parameter = |&(name, shape): &(&str, Shape)| {
             let attached = if let Type::Instance(_) = first { first.clone() } else { Type::Instance(builtin::EFFECT) };
-            let ty = shape.with(first.element().unwrap_or(&Type::Never)).unwrap_or(attached);
+            let ty = shape.with(type_argument(intrinsic, first).unwrap_or(&Type::Never)).unwrap_or(attached);
             Parameter { name: name.into(), ty, mutable: false, default: ParameterDefault::Required }
         };
         let name = entry.name.trim_start_matches('.').into();
@@ -186,7 +214,7 @@ impl Checker<'_> {
         let first = given.receiver.as_ref().map_or(Type::Never, |(value, _)| value.ty.clone());
         let arguments = given.arguments;
         let values = self.all_arguments(&self.intrinsic_signature(intrinsic, &first), given);
-        let element = first.element().cloned();
+        let element = type_argument(intrinsic, &first).cloned();
         let returns =
             intrinsic.signature().returns.with(element.as_ref().unwrap_or(&Type::Unknown)).unwrap_or(Type::Unknown);
         let result =
@@ -291,50 +319,5 @@ impl Checker<'_> {
     fn parameter_list(&self, parameters: &[Parameter]) -> String {
         let each: Vec<_> = parameters.iter().map(|it| format!("{}: {}", it.name, self.type_name(&it.ty))).collect();
         if each.is_empty() { "nothing".into() } else { format!("`({})`", each.join(", ")) }
-    }
-
-    fn unknown_callee(&mut self, CallArguments { name, receiver, .. }: CallArguments) -> Value {
-        let text = &name.text;
-        let mut candidates: Vec<String> =
-            self.names_where(|it| it.namespace == Some(Namespace::Call)).map(String::from).collect();
-        let intrinsics = Intrinsic::ALL.iter().map(|it| it.signature().name);
-        candidates
-            .extend(intrinsics.filter(|it| receiver.is_some() || !it.starts_with('.')).map(|it| it.replace('.', "")));
-        let hint = receiver.as_ref().and_then(|(value, _)| hints::for_member(&value.ty, text));
-        let message = match receiver.map(|(value, _)| value.ty) {
-            Some(ty) if self.may_lack_fields(&ty) => return self.unknown(),
-            None if let Some(other) = self.meanings(name).next() => {
-                let message = format!("`{text}` is {}, which cannot be called", self.describe(other.symbol));
-                return self.fail(Code::WrongSort, name.span, message);
-            }
-            None => format!("there is no function or event called `{text}`"),
-            Some(Type::Token) => {
-                let is_attached = |symbol| matches!(symbol, Symbol::Class(_));
-                candidates.extend(
-                    self.names_where(|it| it.namespace == Some(Namespace::Member) || is_attached(it.symbol))
-                        .map(String::from),
-                );
-                candidates.extend(["items", "effects"].map(String::from));
-                format!("a token has no stat or function called `{text}`")
-            }
-            Some(ty) => {
-                match ty {
-                    Type::Instance(class) => {
-                        candidates.extend(self.class_fields(class).into_iter().map(|(_, it)| it.name))
-                    }
-                    Type::List(_) => candidates.extend(METHODS.map(String::from)),
-                    _ => candidates.extend(self.fields(&ty).iter().map(|field| field.name.clone())),
-                }
-                format!("`{}` has nothing called `{text}`", self.type_name(&ty))
-            }
-        };
-        if !text.is_empty() {
-            let finding = self.report(Code::UnknownName, name.span, message);
-            match hint {
-                Some(hint) => finding.help(hint),
-                None => finding.suggest(text, candidates.iter().map(String::as_str)),
-            };
-        }
-        self.unknown()
     }
 }

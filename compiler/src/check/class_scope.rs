@@ -1,15 +1,14 @@
 //! What the code inside a class can name: its bearer, its instance, and what it has captured.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
 use turnwright_grammar::ast::{Expr, Span};
 use turnwright_runtime::pack::*;
 
+use super::captures::OuterName;
 use super::lvalues::Lvalue;
 use super::{Checker, Value, place};
-use crate::symbols::{ClassInfo, Parameter, ParameterDefault};
+use crate::symbols::ClassInfo;
 
 /// The class that code is written in, and how it reaches the names around it.
 #[derive(Clone)]
@@ -21,8 +20,8 @@ pub(super) struct ClassScope {
 /// How a class that is written inside other code reaches that code's names.
 #[derive(Clone)]
 pub(super) enum Enclosing {
-    /// The outer names that it may capture. Each that it uses becomes a field, copied when the effect is applied.
-    Captured(Rc<[(String, Type)]>),
+    /// The outer names that it may capture. Each that it uses becomes a field.
+    Captured(Rc<[OuterName]>),
     /// It shares the scope of the class whose `lasts` or `inside` it is written in. Its first field is that instance.
     Owner(Rc<ClassScope>),
 }
@@ -32,9 +31,6 @@ impl ClassScope {
         ClassScope { class, enclosing: Enclosing::Captured(Rc::new([])) }
     }
 }
-
-/// The prefix of a captured name's field. No name that an author can write starts with it.
-const HIDDEN: char = '^';
 
 impl Checker<'_> {
     /// Reserves an id for a class that is written inline.
@@ -46,49 +42,6 @@ impl Checker<'_> {
 
     pub(super) fn own_index(&self, class: ClassId) -> usize {
         class.index() - self.symbols.classes.len()
-    }
-
-    /// The names in scope that a part of an `apply` mentions, with their types.
-    pub(super) fn capturable(&mut self, span: Span) -> Enclosing {
-        let all = &self.declaration.names_in_applies;
-        let from_start = &all[all.partition_point(|name| name.span.start < span.start)..];
-        let written = from_start.iter().take_while(|name| name.span.end <= span.end);
-        let written: FxHashSet<_> = written.map(|name| &name.text).collect();
-        let in_scope = self.body.scope.iter().map(|local| &local.name);
-        let names: BTreeSet<_> = in_scope.filter(|name| written.contains(name)).cloned().collect();
-        let typed = |name: String| {
-            let ty = self.dry_run(|it| it.read_name(&name, span).ty);
-            (name, ty)
-        };
-        Enclosing::Captured(names.into_iter().map(typed).collect())
-    }
-
-    /// The field that holds a captured name, which is added on its first use.
-    pub(super) fn capture(&mut self, class: ClassId, name: &str, ty: Type) -> Variable {
-        let (own, name) = (self.own_index(class), format!("{HIDDEN}{name}"));
-        let fields = &mut self.own_classes[own].variables;
-        let index = fields.iter().position(|field| field.name == name).unwrap_or_else(|| {
-            fields.push(Parameter { name, ty, mutable: false, default: ParameterDefault::Later });
-            fields.len() - 1
-        });
-        Variable::Instance(class, index as u32)
-    }
-
-    /// Copies the captured values into an effect that is about to start.
-    pub(super) fn fill_captures(&mut self, class: ClassId, draft: &Value) {
-        for (field, index) in self.class(class).variables.clone().iter().zip(0..) {
-            if let Some(name) = field.name.strip_prefix(HIDDEN) {
-                let value = self.read_name(name, self.body.span);
-                self.store(
-                    Lvalue::Variable {
-                        variable: Variable::Instance(class, index),
-                        owner: draft.clone(),
-                        mutable: true,
-                    },
-                    value,
-                );
-            }
-        }
     }
 
     pub(super) fn instance_type(&self, scope: &ClassScope) -> Type {
@@ -108,8 +61,9 @@ impl Checker<'_> {
                 return self.enter(owner, bearer, &instance);
             }
             Enclosing::Captured(names) => {
-                for (name, ty) in names.iter() {
-                    self.provide(name, Lvalue::Captured { class: scope.class, owner: this.clone(), ty: ty.clone() });
+                for outer in names.iter() {
+                    let captured = Lvalue::Captured { class: scope.class, owner: this.clone(), outer: outer.clone() };
+                    self.provide(&outer.name, captured);
                 }
             }
         }

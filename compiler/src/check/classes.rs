@@ -1,6 +1,6 @@
 //! Items, buffs, conditions, durations, templates and kinds, member by member.
 
-use turnwright_grammar::ast::{self, Argument, Block, Member, MemberKind, Name, Span};
+use turnwright_grammar::ast::{self, Argument, Block, Expr, Member, MemberKind, Name, Span};
 use turnwright_runtime::limits;
 use turnwright_runtime::pack::*;
 
@@ -45,7 +45,7 @@ impl Checker<'_> {
                     .help("declare a buff that takes it, and grants the condition");
                     continue;
                 }
-                (Some(default), ty, _) => self.member_value(&scope, default, ty),
+                (Some(default), ty, _) => self.starting_value(&scope, default, ty),
                 (None, Type::Optional(_), _) => {
                     self.member_function(&scope, Type::Unit, parameter.name.span, |it, _| it.none())
                 }
@@ -75,6 +75,14 @@ impl Checker<'_> {
         self.members(&scope, &written.members, &mut class);
         self.finish_class(id, &mut class);
         self.unit.items.push(PackItem::Class(id, Box::new(class)));
+    }
+
+    /// An argument, or a count of charges. An effect may roll for it each time that it is applied.
+    fn starting_value(&mut self, scope: &ClassScope, expr: &Expr, ty: &Type) -> FunctionId {
+        self.member_function(scope, Type::Unit, expr.span, |it, _| {
+            it.body.context.may_roll = matches!(it.class(scope.class).sort, Sort::Effect | Sort::Duration);
+            it.typed(expr, ty)
+        })
     }
 
     /// Fills in the class's name, label, sort, parent and fields from its symbol.
@@ -111,7 +119,7 @@ impl Checker<'_> {
         let own = self.lineage(parent).map(|kind| self.class(kind).signature.parameters.len()).find(|&count| count > 0);
         for (index, argument) in self.match_arguments(&signature, own.unwrap_or(0), 0, arguments) {
             let ty = index.map_or(&Type::Unknown, |index| &signature.parameters[index].ty);
-            let function = self.member_value(scope, argument, ty);
+            let function = self.starting_value(scope, argument, ty);
             class.arguments.extend(index.map(|index| (variables[index], function)));
         }
     }
@@ -155,8 +163,10 @@ impl Checker<'_> {
                 MemberKind::Var(binding) => {
                     let variable = Variable::Instance(scope.class, variables.next().unwrap_or_default());
                     let ty = self.variable_type(variable);
-                    let first = self
-                        .member_function(scope, Type::Unit, binding.value.span, |it, _| it.first_value(binding, &ty));
+                    let first = self.member_function(scope, Type::Unit, binding.value.span, |it, _| {
+                        it.body.context.may_roll = true;
+                        it.first_value(binding, &ty)
+                    });
                     class.initial.push((variable, first));
                     self.mark(Marked::Variable(variable), *mark);
                 }
@@ -199,12 +209,13 @@ impl Checker<'_> {
             }
             MemberKind::Lasts(lifetimes) => {
                 class.lasts = Some(self.member_function(scope, Type::Unit, span, |it, values| {
+                    it.body.context.may_roll = true;
                     let source = it.load(Lvalue::SourceOf(values[1].clone()));
                     it.lifetimes(lifetimes, [&values[1], &values[0], &source], LifetimeSite::Lasts(scope));
                     it.nothing()
                 }));
             }
-            MemberKind::Charges(count) => class.charges = Some(self.member_value(scope, count, &Type::Int)),
+            MemberKind::Charges(count) => class.charges = Some(self.starting_value(scope, count, &Type::Int)),
             MemberKind::Spent(occasion) => self.occasion(scope, occasion, Purpose::Charge),
             MemberKind::Modifier(modifier) => class.modifiers.extend(self.modifier(scope, modifier)),
             MemberKind::Grant { conditions, when } => self.grant(scope, conditions, when.as_ref(), span, class),

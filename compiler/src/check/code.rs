@@ -36,6 +36,8 @@ pub(super) struct Body {
     pub context: Context,
     /// The operands and stats that the condition being built always reads. None unless [`Checker::traced`] is running.
     pub traced_reads: Option<Vec<TracedRead>>,
+    /// The tokens that are named after their `let`, of which an explanation has nothing to add.
+    pub named_tokens: Vec<(String, Register)>,
 }
 
 /// What the code's position in the rules implies: whose code it is, and which event it handles.
@@ -56,12 +58,17 @@ pub(super) struct Context {
     pub is_script: bool,
     /// Whether this is a rule's code, where commands such as `end turn` are errors.
     pub is_rule: bool,
+    /// Whether a message may suggest a roll here.
+    pub may_roll: bool,
 }
 
 /// A value that a condition read, kept to explain the result: an operand with its source, or a stat.
+#[derive(Clone)]
 pub(super) enum TracedRead {
     Operand(String, Value),
     Stat(Subject, [Value; 3]),
+    /// The source of an action that `can` asked about, and its refusal.
+    Refusal(String, Value),
 }
 
 #[derive(Clone, Copy)]
@@ -254,6 +261,12 @@ impl Checker<'_> {
 
     pub(super) fn unwrap(&mut self, value: &Value) -> Value {
         self.compute(value.ty.present().clone(), |to| Instruction::Unwrap { to, from: value.register })
+    }
+
+    pub(super) fn unwrap_or_jump(&mut self, value: &Value, absent: Label) -> Value {
+        let is_present = self.is_present(value);
+        self.branch(&is_present, false, absent);
+        self.unwrap(value)
     }
 
     pub(super) fn arithmetic(&mut self, left: &Value, operator: Arithmetic, right: &Value) -> Value {

@@ -296,7 +296,7 @@ impl Checker<'_> {
             .filter(|it| it.code == Code::Mismatch && it.span == stat.formula.span && stat.ty.is_none())
         {
             finding.help(format!(
-                "a stat is a number unless its type is written, as in `stat {}: Bool = ...`",
+                "a stat is a number unless its type is written, as in `stat {}: Bool = ...`; it can also be `Dice` or an enum",
                 outline::dotted(&stat.path)
             ));
         }

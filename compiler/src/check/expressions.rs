@@ -108,19 +108,7 @@ impl Checker<'_> {
             return self.unknown();
         }
         let text = self.quote(span);
-        let help = match (found, ty.present()) {
-            (Type::Dice, Type::Int) => Some(format!("roll the dice: `roll({text})`")),
-            (Type::Optional(_), Type::Bool) => Some(format!("write `{text} != none`")),
-            (Type::Int, Type::Bool) => Some(format!("compare it with something, as in `{text} > 0`")),
-            (Type::Int, Type::Duration) => Some(format!("say of what, as in `{text} rounds`")),
-            (Type::List(_), Type::Bool) => Some(format!("write `not {text}.is_empty`")),
-            (Type::Enum(builtin::CONDITIONS), Type::Bool) => Some(format!("say who, as in `self is {text}`")),
-            (Type::Enum(builtin::ITEM_KINDS), Type::Instance(_)) => Some(format!("say whose, as in `self.{text}`")),
-            (Type::List(element), _) if self.fits(element, ty) => Some("go through them with `for`".into()),
-            (_, Type::List(element)) if self.fits(found, element) => Some(format!("make it a list: `[{text}]`")),
-            (_, Type::Text) if *found != Type::Unit => Some(format!("put it in a text: `\"{{{text}}}\"`")),
-            _ => None,
-        };
+        let help = self.hint_for_mismatch(found, ty, &text);
         let wanted = self.type_name(ty);
         let found =
             if *found == Type::Unit { "gives no value".into() } else { format!("is `{}`", self.type_name(found)) };

@@ -1,6 +1,6 @@
 //! Help for the words that authors bring from other languages, or put in the wrong place.
 
-use turnwright_runtime::pack::{Sort, Type, builtin};
+use turnwright_runtime::pack::{Lineage, Sort, Type, builtin};
 
 use super::Checker;
 use crate::symbols::Symbol;
@@ -21,6 +21,7 @@ pub(super) fn for_member(ty: &Type, word: &str) -> Option<&'static str> {
         (Type::Token | Type::Instance(_) | Type::Enum(_), "name" | "label") => {
             "put the thing itself in a text, as in \"{self}\""
         }
+        (Type::List(_), "shuffle") => "write `shuffled()`, which gives a new list",
         (Type::Token, "position" | "cell") => "write `at`",
         _ => return None,
     })
@@ -30,6 +31,8 @@ pub(super) fn for_member(ty: &Type, word: &str) -> Option<&'static str> {
 pub(super) fn for_unknown(what: &str, word: &str) -> Option<&'static str> {
     Some(match (what, word) {
         ("condition or template", "ally" | "hostile") => "write `is_ally(self, other)` or `is_hostile(self, other)`",
+        ("function", "reroll") => "`roll_each(dice)` gives the faces; roll a new die for each that is to be replaced",
+        ("function", "shuffle") => "write `list.shuffled()`",
         ("filter", "self" | "ally" | "hostile" | "neutral" | "other") => "join roles with `or`",
         ("period or event", _) => {
             "the periods are `turn`, `round`, `combat` and `scene`; declare any other as an event"
@@ -39,6 +42,29 @@ pub(super) fn for_unknown(what: &str, word: &str) -> Option<&'static str> {
 }
 
 impl Checker<'_> {
+    /// For the value `text`, which is of the type `found` where another is wanted.
+    pub(super) fn hint_for_mismatch(&self, found: &Type, wanted: &Type, text: &str) -> Option<String> {
+        let token = ["self", "bearer", "source"].into_iter().find(|it| self.is_local(it)).unwrap_or("token");
+        let operand = if text.contains(' ') { format!("({text})") } else { text.into() };
+        Some(match (found, wanted.present()) {
+            (Type::Dice, Type::Int) if self.body.context.may_roll => format!("roll the dice: `roll({text})`"),
+            (Type::Dice, Type::Int) => {
+                "nothing can be rolled here; give a number, or keep them as `Dice` and roll them in a `do`".into()
+            }
+            (Type::Optional(_), Type::Bool) => format!("write `{operand} != none`"),
+            (Type::Int, Type::Bool) => format!("compare it with something, as in `{text} > 0`"),
+            (Type::Int, Type::Duration) if text.parse::<u32>().is_ok() => format!("say of what, as in `{text} rounds`"),
+            (Type::Int, Type::Duration) => format!("say of what, as in `rounds({text})`"),
+            (Type::List(_), Type::Bool) => format!("write `not {operand}.is_empty`"),
+            (Type::Enum(builtin::CONDITIONS), Type::Bool) => format!("say who, as in `{token} is {text}`"),
+            (Type::Enum(builtin::ITEM_KINDS), Type::Instance(_)) => format!("say whose, as in `{token}.{text}`"),
+            (Type::List(element), _) if self.fits(element, wanted) => "go through them with `for`".into(),
+            (_, Type::List(element)) if self.fits(found, element) => format!("make it a list: `[{text}]`"),
+            (_, Type::Text) if *found != Type::Unit => format!("put it in a text: `\"{{{text}}}\"`"),
+            _ => return None,
+        })
+    }
+
     /// For a name that is declared as something other than the `what` that is needed.
     pub(super) fn hint_for_sort(&self, what: &str, symbol: Symbol, word: &str) -> Option<String> {
         let sort = if let Symbol::Class(class) = symbol { Some(self.class(class).sort) } else { None };

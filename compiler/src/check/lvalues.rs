@@ -4,6 +4,7 @@ use turnwright_grammar::ast::{Expr, ExprKind, Name, Span};
 use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
+use super::captures::{Followed, OuterName};
 use super::code::TracedRead;
 use super::lists::METHODS;
 use super::{Checker, Value, hints, narrowing};
@@ -46,8 +47,10 @@ pub(super) enum Lvalue {
     Captured {
         class: ClassId,
         owner: Value,
-        ty: Type,
+        outer: OuterName,
     },
+    /// A `var` of the item or the effect around an effect's block.
+    Followed(Followed),
 }
 
 impl<'a> Checker<'a> {
@@ -259,6 +262,7 @@ impl<'a> Checker<'a> {
                 self.plain(Intrinsic::Distance, &[&reactor, &source])
             }
             Lvalue::Captured { .. } => self.unknown(),
+            Lvalue::Followed(followed) => self.load_followed(&followed),
             Lvalue::SourceOf(effect) => self.plain(Intrinsic::Source, &[&effect]),
         }
     }
@@ -340,6 +344,10 @@ impl<'a> Checker<'a> {
             Lvalue::Field { .. } => {
                 (format!("`{text}` is part of a record, which cannot change"), Some("make a new record"))
             }
+            Lvalue::Followed(_) => (
+                format!("`{text}` cannot change here, as it belongs to what applies this effect"),
+                Some("write `let owner = this` before the `apply`, and set it through `owner`"),
+            ),
             _ => (format!("`{text}` cannot change"), Some("only what is declared with `var`, and pools, can")),
         };
         self.report(Code::ReadOnly, span, message).help = help.map(str::to_owned);

@@ -9,6 +9,7 @@ mod actions;
 mod activations;
 mod apply;
 mod calls;
+mod captures;
 mod class_scope;
 mod classes;
 mod code;
@@ -37,6 +38,7 @@ mod tokens;
 mod translations;
 mod triggers;
 mod unify;
+mod unknown_callee;
 
 use turnwright_grammar::ast::{self, Span};
 use turnwright_runtime::Grid;
@@ -59,6 +61,10 @@ pub struct Unit {
     pub references: Vec<(Span, Symbol)>,
     /// The offers that a script accepts or declines, which only linking can look up.
     pub offers: Vec<ast::Name>,
+    /// The stats that it reads against a token: the first of a family, and how many there are.
+    pub read_against: Vec<(ColumnId, u32)>,
+    /// The stats of each modifier that has `against` or `of`, and where they are written.
+    pub situational: Vec<(ast::Name, Vec<ColumnId>)>,
     pub shared_functions: Vec<(FunctionId, Function)>,
     pub own_functions: Vec<Function>,
     pub own_classes: Vec<Class>,

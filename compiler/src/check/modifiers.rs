@@ -37,6 +37,10 @@ impl Checker<'_> {
             Some(OtherParty::Against(name)) => (Party::Against, Some(name)),
             Some(OtherParty::Of(name)) => (Party::Of, Some(name)),
         };
+        if other.is_some() && !targets.is_empty() {
+            let name = Name { text: self.quote(written.target.span), span: written.target.span };
+            self.unit.situational.push((name, targets.clone()));
+        }
         let third = other.map_or(Type::Unit, |_| Type::Token);
         let name_other = |it: &mut Self, value: &Value| {
             other.iter().for_each(|name| it.provide_written(name, Lvalue::Value(value.clone())))

@@ -58,9 +58,7 @@ impl Checker<'_> {
         let local = self.body.scope.iter_mut().rev().find(|local| local.name == name)?;
         local.unread = None;
         Some(match local.lvalue.clone() {
-            Lvalue::Captured { class, owner, ty } => {
-                Lvalue::Variable { variable: self.capture(class, name, ty), owner, mutable: false }
-            }
+            Lvalue::Captured { class, owner, outer } => self.captured(class, owner, outer),
             lvalue => lvalue,
         })
     }

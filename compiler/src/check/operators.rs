@@ -146,22 +146,30 @@ impl Checker<'_> {
         self.arithmetic(&first, operation, &second)
     }
 
-    /// Records an operand's value for the explanation of a condition, unless it is a literal or a variant.
+    /// Records an operand's value for the explanation of a condition, unless its source says as much.
     fn trace_operand(&mut self, expr: &Expr, value: &Value) {
         let is_variant =
             matches!((&expr.kind, &value.ty), (ExprKind::Name(name), Type::Enum(_)) if !self.is_local(&name.text));
-        if self.body.traced_reads.is_some() && !is_variant && !is_literal(expr) {
+        let is_named =
+            |(name, register): &(String, Register)| *register == value.register && name == self.source(expr.span);
+        if self.body.traced_reads.is_some()
+            && !is_variant
+            && !is_literal(expr)
+            && !self.body.named_tokens.iter().any(is_named)
+        {
             let read = TracedRead::Operand(self.quote(expr.span), value.clone());
             self.body.traced_reads.get_or_insert_default().push(read);
         }
     }
 
     fn comparison(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Value {
-        let first = self.value(left, None);
-        let second = self.value(right, Some(&first.ty));
+        let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
+        let read = if is_equality { Self::tested_value } else { Self::value };
+        let first = read(self, left, None);
+        let second = read(self, right, Some(&first.ty));
         self.trace_operand(left, &first);
         self.trace_operand(right, &second);
-        if matches!(operator, Operator::Equal | Operator::NotEqual) {
+        if is_equality {
             return self.equality(first, operator == Operator::Equal, second, left.span.to(right.span));
         }
         let ordered =
@@ -197,7 +205,7 @@ impl Checker<'_> {
 
     /// Checks `value is what`, which is false when the value is `none`.
     pub(super) fn is(&mut self, expr: &Expr, negated: bool, what: &Name) -> Value {
-        let value = self.value(expr, None);
+        let value = self.tested_value(expr, None);
         self.trace_operand(expr, &value);
         let holds = self.if_present(value, |it, value| it.is_present_value(value, what));
         if negated { self.not(&holds) } else { holds }
@@ -316,9 +324,10 @@ impl Checker<'_> {
         let lvalue = self.column(lvalue);
         let other = other.map(|other| self.typed(other, &Type::Token.optional()));
         match &lvalue {
-            Lvalue::Column { first, .. }
-                if !matches!(self.symbols.columns[*first].sort, ColumnSort::Property | ColumnSort::Pool { .. }) =>
+            &Lvalue::Column { first, count, .. }
+                if !matches!(self.symbols.columns[first].sort, ColumnSort::Property | ColumnSort::Pool { .. }) =>
             {
+                self.unit.read_against.extend(other.is_some().then_some((first, count)));
                 return Some((lvalue, other));
             }
             Lvalue::Value(Value { ty: Type::Unknown, .. }) => {}

@@ -9,6 +9,7 @@ use super::operators::conjuncts;
 use super::text::{Fragment, operands};
 use super::{Checker, PackItem, Value, place};
 use crate::diagnostic::Code;
+use crate::symbols::ColumnSort;
 
 impl Checker<'_> {
     pub(super) fn script(&mut self, name: &Name, label: &str, is_test: bool, body: &Block) {
@@ -83,12 +84,14 @@ impl Checker<'_> {
         let (holds, traced_reads) = self.traced(|it| it.condition(condition));
         self.at(condition.span, |it| {
             it.only_if(&holds, false, |it| {
-                for read in &traced_reads {
-                    if let TracedRead::Stat(subject, values) = read {
-                        it.intrinsic(Intrinsic::Show, subject.clone(), &values.each_ref(), Type::Unit);
-                    }
-                }
                 let mut fragments = operands(&traced_reads);
+                for read in &traced_reads {
+                    let explanation = it.explain(read);
+                    if !fragments.is_empty() && !explanation.is_empty() {
+                        fragments.push(Fragment::Words(", ".into()));
+                    }
+                    fragments.extend(explanation);
+                }
                 let link = if fragments.is_empty() { "" } else { ", but " };
                 fragments.insert(0, Fragment::Words(format!("expected `{}`{link}", it.quote(condition.span))));
                 let message = it.template(fragments);
@@ -96,5 +99,27 @@ impl Checker<'_> {
             });
         });
         self.body.facts.extend(self.facts(condition, true));
+    }
+
+    /// Shows a stat's breakdown, and gives the words for a refusal, or for what grants a condition.
+    fn explain(&mut self, read: &TracedRead) -> Vec<Fragment> {
+        match read {
+            TracedRead::Operand(..) => Vec::new(),
+            TracedRead::Refusal(action, reason) => {
+                vec![
+                    Fragment::Words(format!("`refusal({action})` is ")),
+                    Fragment::Hole("refusal".into(), reason.clone()),
+                ]
+            }
+            TracedRead::Stat(subject, values @ [token, member, _]) => {
+                self.intrinsic(Intrinsic::Show, subject.clone(), &values.each_ref(), Type::Unit);
+                let &Subject::Columns { first, .. } = subject else { return Vec::new() };
+                if !matches!(self.symbols.columns[first].sort, ColumnSort::Condition(_)) {
+                    return Vec::new();
+                }
+                let grants = self.intrinsic(Intrinsic::ExplainCondition, subject.clone(), &[token, member], Type::Text);
+                vec![Fragment::Hole("grants".into(), grants)]
+            }
+        }
     }
 }

@@ -39,6 +39,7 @@ impl Checker<'_> {
     /// The whole body of a function, which `return` may leave.
     pub(super) fn function_body(&mut self, block: &Block, returns: &Type) -> Value {
         self.body.returns = Some(returns.clone());
+        self.body.context.may_roll = true;
         if *returns == Type::Unit {
             return self.run(block);
         }

@@ -37,6 +37,9 @@ impl Checker<'_> {
         };
         let maker = self.addressee(None);
         let token = self.plain(Intrinsic::NewToken, &[&name, &maker]);
+        if let Some(binding) = binding.filter(|_| self.body.context.is_script && given("name").is_none()) {
+            self.body.named_tokens.push((binding.text.clone(), token.register));
+        }
         for (name, value) in named.iter().filter(|(name, _)| !["name", "items"].contains(&name.text.as_str())) {
             self.at(name.span.to(value.span), |it| it.set_up(&token, name, value));
         }

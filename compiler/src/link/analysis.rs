@@ -31,7 +31,10 @@ impl Linker<'_> {
                 Some(&Symbol::Const(index)) if recursive.contains(&it.symbols.consts[index].body) => {
                     it.report(Code::Cycle, place, format!("`{name}` depends on itself"));
                 }
-                Some(&Symbol::Class(class)) => it.suppress_if(has_errors, |it| it.check_fields(class, place)),
+                Some(&Symbol::Class(class)) => it.suppress_if(has_errors, |it| {
+                    it.check_fields(class, place);
+                    it.check_arguments(class, &footprints);
+                }),
                 _ => {}
             });
         }
@@ -117,6 +120,23 @@ impl Linker<'_> {
             };
             self.report(Code::Arguments, place, format!("`{}` needs a value for `{}`", class.name, field.name)).help =
                 Some(help);
+        }
+    }
+
+    /// An item or a template gets its arguments once. A roll in one would pass for a roll at each use.
+    fn check_arguments(&mut self, id: ClassId, footprints: &Footprints) {
+        if !matches!(self.pack.classes[id].sort, Sort::Item | Sort::Template) {
+            return;
+        }
+        for (variable, function) in self.pack.classes[id].arguments.clone() {
+            let Variable::Instance(owner, index) = variable else { continue };
+            let field = self.symbols.classes[owner].fields().nth(index as usize).filter(|field| !field.mutable);
+            let Some((field, at)) = field.zip(footprints[function].acts_at) else { continue };
+            let message = format!("this would happen only once, and `{}` would keep the result for ever", field.name);
+            self.report(Code::Impure, self.pack.functions[function].places[at], message).help = Some(
+                "to roll at each use, declare the parameter as `Dice`; to roll once for each copy, declare it with `var`"
+                    .into(),
+            );
         }
     }
 

@@ -6,6 +6,7 @@ mod overrides;
 mod queries;
 mod relocate;
 mod report;
+mod situational;
 mod space;
 mod tables;
 mod unnamed;

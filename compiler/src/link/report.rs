@@ -30,6 +30,7 @@ pub fn report(db: &dyn Db, project: Project, file: File, layer: Layer) -> Report
         // Only the root pack gets warnings, as its author cannot act on the others.
         let own = unit.findings.iter().filter(|finding| is_root || finding.code.is_error()).cloned();
         findings.extend(own.chain(check_use(db, project, declaration)).map(|finding| (origin, finding)));
+        usage.situations.add(origin, unit, is_root);
         if is_root {
             usage.add(symbols, origin, declaration.syntax(db), unit);
         }

@@ -7,6 +7,7 @@ use salsa::Database as Db;
 use turnwright_grammar::ast::{self, DeclarationKind::*};
 
 use super::report::report;
+use super::situational::{Situations, never_counting};
 use crate::check::{Finding, Unit};
 use crate::database::{self, File, Project};
 use crate::diagnostic::Code;
@@ -18,6 +19,7 @@ use crate::symbols::{Layer, Origin, Symbol, Symbols};
 pub struct Usage {
     used: FxHashSet<Symbol>,
     private: Vec<(Origin, ast::Name, Vec<Symbol>)>,
+    pub situations: Situations,
 }
 
 impl Usage {
@@ -59,5 +61,6 @@ pub fn unused(db: &dyn Db, project: Project) -> Vec<(Origin, Finding)> {
         (*origin, finding)
     };
     let private = usages.iter().flat_map(|usage| &usage.private);
-    private.filter(|(.., own)| !own.iter().any(|symbol| used.contains(symbol))).map(warn).collect()
+    let unused = private.filter(|(.., own)| !own.iter().any(|symbol| used.contains(symbol))).map(warn);
+    unused.chain(never_counting(&Vec::from_iter(usages.iter().map(|usage| &usage.situations)))).collect()
 }

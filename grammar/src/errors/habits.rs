@@ -14,6 +14,9 @@ pub fn explain(error: SyntaxError, file: &str) -> SyntaxError {
         "in" if !rest.starts_with("in combat") => "to look in a list, write `list has value`",
         "while" if starts_line => "rules always end, so count with `for step in range(1, 100)`, and `break` early",
         "none" if line.ends_with(" is") || line.ends_with(" is not") => "write `== none` or `!= none`",
+        "rounds" | "minutes" | "hours" if error.kind == ErrorKind::Unexpected => {
+            "for a time that is worked out, call the unit, as in `rounds(roll(d4))`"
+        }
         "elif" | "elseif" => "write `else if`",
         "then" => "write `if condition { ... } else { ... }`",
         "?" if rest.starts_with("?.") => "test the value with `!= none` first",

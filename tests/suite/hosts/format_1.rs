@@ -193,3 +193,19 @@ fn unchanged_source_on_a_standard_pack_keeps_its_positions() {
     assert_eq!(["luck", "grit"].map(|stat| client.get(0, stat)), [0, 2]);
     assert!(report["changes"].to_string().contains("is taken to be `steel: Steeled`"), "{report}");
 }
+
+/// Format 1 copied `power` into the effect and its duration, and did not say which item it came from.
+#[test]
+fn an_effect_that_copied_a_variable_keeps_its_copy() {
+    let (mut client, _) = opened(&fixture("copied.rules"), "copied.json");
+    assert_eq!(client.get(0, "ac"), 12);
+    client.update(&format!("{}stat luck = 1", fixture("copied.rules")));
+    assert_eq!(client.effects(), ["Boost"]);
+}
+
+#[test]
+fn a_pack_with_tests_keeps_its_positions() {
+    let rules = fixture("twins.rules") + "condition prone\ntest \"Upright\" { expect token() is not prone }";
+    let (_, report) = opened(&rules, "twins.json");
+    assert!(report["changes"].to_string().contains("is taken to be"), "{report}");
+}

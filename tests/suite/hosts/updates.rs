@@ -280,7 +280,7 @@ fn two_names_can_be_swapped_but_two_values_cannot_become_one() {
 
 #[test]
 fn no_update_rolls_dice_again() {
-    let rules = "kind Stone(weight: Int = 1)\n\
+    let rules = "kind Stone(var weight: Int = 1)\n\
                  item gem is Stone(roll(d6)) {\nvar worth: Int = roll(d6)\nvar price: Int = worth * 10\n}";
     let mut client = Client::new(rules);
     for _ in 0..18 {

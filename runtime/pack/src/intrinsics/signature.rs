@@ -108,7 +108,10 @@ impl Intrinsic {
             (SetField, Subject::Field(ty @ Type::Event(_), index)) => {
                 pack.fields(ty)?.get(*index as usize).map(|field| field.ty.clone())
             }
-            (SetColumn | Rolled | Against | Show | RevealColumn, &Subject::Columns { first, count }) => {
+            (
+                SetColumn | Rolled | Against | Show | ExplainCondition | RevealColumn,
+                &Subject::Columns { first, count },
+            ) => {
                 let family = (*pack.columns).get(first.0 as usize..first.0 as usize + count as usize)?;
                 family.first().map(|column| column.ty.clone()).filter(|ty| family.iter().all(|column| column.ty == *ty))
             }
@@ -125,7 +128,7 @@ impl Intrinsic {
             (
                 Variable | SetVariable | SetField | SetColumn | Rolled | Against | Show | Text | Arrive | CallHost
                 | Raise | Cancel | TakeAction | OfferAction | Refusal | Delegate | Draft | Start | AllAttached
-                | FirstAttached | Narrow | RevealColumn | RevealVariable,
+                | FirstAttached | Narrow | RevealColumn | RevealVariable | ExplainCondition,
                 _,
             ) => None,
             (_, Subject::Type(ty)) if *ty != Type::Unit => Some(ty.clone()),

@@ -100,6 +100,14 @@ table! {
     9 Distinct ".distinct" (list: List(&T)) -> List(&T), Nothing;
     /// The elements in words, with the separator between them.
     10 Joined ".joined" (list: List(&T), separator: TEXT) -> TEXT, Nothing;
+    /// The list in a random order.
+    148 Shuffled ".shuffled" (list: List(&T)) -> List(&T), Acts;
+    /// The list without the first element that equals the value.
+    149 WithoutOne ".without_one" (list: List(&T), value: T) -> List(&T), Nothing;
+    /// The variant that is declared after this one, or `none` for the last.
+    150 NextVariant ".next" (variant: T) -> Optional(&T), Nothing;
+    /// The variant that is declared before this one, or `none` for the first.
+    151 PreviousVariant ".previous" (variant: T) -> Optional(&T), Nothing;
     11 Record(fields: Spread) -> T, Nothing;
     12 Text(holes: Spread) -> TEXT, Nothing;
 
@@ -244,6 +252,10 @@ table! {
     90 Shorten ".shorten" (effect: EFFECT, time: DURATION) -> UNIT, Acts;
     /// Gives an effect a new duration, counted from now. It keeps its parents.
     91 Restart ".restart" (effect: EFFECT, time: DURATION) -> UNIT, Acts;
+    /// Gives a running effect another name to be shown by.
+    152 Rename ".rename" (effect: EFFECT, name: TEXT) -> UNIT, Acts;
+    /// Gives a running effect another colour, such as `"#3c78dc"`.
+    153 Recolour ".recolour" (effect: EFFECT, colour: TEXT) -> UNIT, Acts;
     /// Spends one of an effect's charges, or its group's. The last ends it.
     92 SpendCharge ".spend_charge" (effect: EFFECT) -> UNIT, Acts;
     93 InCategory(instance: AnyInstance, category: CATEGORY) -> BOOL, Own(Input::Attached);
@@ -309,6 +321,7 @@ table! {
     134 Unseat "leave_combat" (token: TOKEN) -> UNIT, Acts;
     135 Settle() -> UNIT, Acts;
     136 Fail(message: TEXT) -> NEVER, Acts;
+    154 ExplainCondition(token: TOKEN, member: Member) -> TEXT, Acts;
     137 NextRoll(face: INT) -> UNIT, Acts;
     138 Reply(who: WHO, offer: TEXT, accepts: BOOL) -> UNIT, Acts;
     139 Answer(who: WHO, answer: T) -> UNIT, Acts;

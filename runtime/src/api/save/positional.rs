@@ -3,12 +3,13 @@
 //! All saves of format 1 are so, and those that are played on a compiled pack of format 1. Under
 //! changed rules a position proves nothing. It is followed only where a `renamed` line pins it, as the
 //! standard packs do for all of theirs, or where what the save shows of the part leaves one candidate.
-//! Rules that use a standard pack cannot be shown to be unchanged, so there a part that fits keeps its position.
+//! Some rules cannot be shown to be unchanged, such as those that use a standard pack. There a part that fits keeps its position.
 
 use std::collections::BTreeMap;
 
-use turnwright_pack::{Class, Form, Period, Unnamed, UnnamedId, is_positional};
+use turnwright_pack::{Form, Period, Unnamed, UnnamedId, is_positional};
 
+use super::restore_values::HOLDER;
 use super::unnamed::{Catalogue, Successor};
 
 /// What a save shows of a part, besides its position.
@@ -52,8 +53,7 @@ impl Catalogue<'_> {
             owner.is_empty() || now.is_some_and(|now| split(now).1 == position)
         };
         let has_label = matches!(evidence, Evidence::Class { label: Some(_), .. });
-        // A fingerprint cannot show that a source is unchanged, as the standard packs under it have changed.
-        let may_be_unchanged = !has_label && !owner.is_empty() && self.uses_standard_pack();
+        let may_be_unchanged = !has_label && !owner.is_empty() && self.compiles_differently();
         let in_place = candidates.iter().find(|part| may_be_unchanged && has_stayed(part));
         if let Some(part) = in_place.filter(|_| candidates.len() > 1) {
             let note = format!("`{name}` is taken to be `{}`, which is at that position", part.identity.title);
@@ -70,8 +70,13 @@ impl Catalogue<'_> {
         }
     }
 
-    fn uses_standard_pack(&self) -> bool {
-        self.rules.pack().files.iter().any(|path| path.starts_with("<stdlib>"))
+    /// Whether the same source may have had another fingerprint in format 1. The standard packs have changed since, and
+    /// so has the code of an `expect`, and of an effect that follows a variable.
+    fn compiles_differently(&self) -> bool {
+        let pack = self.rules.pack();
+        pack.files.iter().any(|path| path.starts_with("<stdlib>"))
+            || pack.scripts.iter().any(|script| script.is_test)
+            || pack.classes.iter().flat_map(|class| &class.fields).any(|field| field.name.starts_with(HOLDER))
     }
 
     /// The parts that a name with this owner and this sort of position could be.
@@ -95,11 +100,17 @@ impl Catalogue<'_> {
         match (part.id, evidence) {
             (UnnamedId::Class(id), Evidence::Class { fields, may_be_effect, may_be_duration, label }) => {
                 let has_form = if part.identity.form == Form::Duration { may_be_duration } else { may_be_effect };
-                let declared = || self.rules.program().ancestry(id).flat_map(|class: &Class| &class.fields);
+                let is_saved = |name: &str| fields.binary_search(&name).is_ok();
+                let declared = || {
+                    self.rules
+                        .program()
+                        .class_fields(id)
+                        .filter(|field| !field.name.starts_with(HOLDER) || is_saved(&field.name))
+                };
                 *has_form
                     && label.is_none_or(|label| *pack.classes[id].label == *label)
                     && declared().count() == fields.len()
-                    && declared().all(|field| fields.binary_search(&&*field.name).is_ok())
+                    && declared().all(|field| is_saved(&field.name))
             }
             (UnnamedId::Activation(id), Evidence::Activation { period }) => {
                 pack.activations[id].triggers.iter().flat_map(|it| &it.limits).any(|limit| limit.period == *period)

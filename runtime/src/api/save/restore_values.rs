@@ -13,6 +13,8 @@ use crate::store::{Change, UseKey};
 
 /// Starts the name of a field that holds a variable of the code round an `apply`.
 pub(crate) const CAPTURED: char = '^';
+/// Starts the name of a field that holds the item or the effect whose variables it follows. Older saves lack these.
+pub(super) const HOLDER: &str = "^holder ";
 
 /// The values that the old rules and the new declare for one holder.
 pub(super) type Declarations<'d> = Option<(&'d Values, &'d Values)>;

@@ -106,6 +106,25 @@ impl Engine<'_> {
         Ok(self.dice.kept.face(term, drawn))
     }
 
+    /// Puts words in a random order. It tells of no roll, and a script's `next rolls` are left for real dice.
+    pub fn shuffle(&mut self, words: &mut [Word]) -> Outcome {
+        self.vm.burn(limits::STEP_FUEL + words.len())?;
+        let is_offstage = self.outputs.is_offstage();
+        let mut counters = self.store.counters();
+        for last in (1..words.len()).rev() {
+            let die = Die { sides: last as Word + 1, is_offstage };
+            let face = match &mut self.work.trial {
+                Some(trial) => trial.roll(die),
+                None => {
+                    let drawn = self.dice.draw(die, position_of(&mut counters, is_offstage));
+                    self.dice.kept.face(&DiceTerm { count: 1, sides: die.sides, keep: 0 }, drawn)
+                }
+            };
+            words.swap(last, face as usize - 1);
+        }
+        self.change(Change::Counters(counters))
+    }
+
     /// Moves the streams on as rolling the dice so many times would.
     pub fn discard_rolls(&mut self, dice: &[Die], times: u32) -> Outcome {
         let mut counters = self.store.counters();

@@ -3,7 +3,7 @@
 use turnwright_pack::{ColumnId, EndReason, Operation, Positivity, Sort, Warded, Word, builtin, number};
 
 use super::Call;
-use crate::data::{Duration, Edge, InstanceId, Outcome, Sender, Stop, TokenId};
+use crate::data::{Colour, Details, Duration, Edge, InstanceId, Outcome, Sender, Stop, TokenId};
 use crate::engine::Engine;
 use crate::engine::reader::Reader;
 use crate::limits;
@@ -126,6 +126,30 @@ pub fn shorten(engine: &mut Engine, call: Call) -> Outcome {
 
 pub fn restart(engine: &mut Engine, call: Call) -> Outcome {
     engine.restart_effect(call.instance(0), engine.vm.heap.duration(call[1]))
+}
+
+/// Every player who sees the effect reads the same name, so it names no concealed token.
+pub fn rename(engine: &mut Engine, call: Call) -> Outcome {
+    let store = &*engine.store;
+    let name_of = |token| if store.is_concealed(token) { "someone".into() } else { store.name(token).to_string() };
+    let name = engine.vm.heap.text(call[1]).render(&name_of);
+    if name.trim().is_empty() {
+        return Err(Stop::invalid("an effect needs a name"));
+    }
+    edit_details(engine, call.instance(0), |details| details.name = Some(name.into()))
+}
+
+pub fn recolour(engine: &mut Engine, call: Call) -> Outcome {
+    let colour = engine.store.render_text(engine.vm.heap.text(call[1])).parse::<Colour>().map_err(Stop::invalid)?;
+    edit_details(engine, call.instance(0), |details| details.colour = Some(colour))
+}
+
+/// An effect that has ended is left as it is.
+fn edit_details(engine: &mut Engine, id: InstanceId, edit: impl FnOnce(&mut Details)) -> Outcome {
+    match engine.store.instance(id).map(|effect| effect.life) {
+        None | Some(Life::Ended(_)) => Ok(()),
+        Some(_) => engine.edit_extra(id, |extra| edit(&mut extra.details)),
+    }
 }
 
 pub fn spend_charge(engine: &mut Engine, call: Call) -> Outcome {

@@ -1,9 +1,10 @@
-//! Lists, records and texts.
+//! Lists, variants, records and texts.
 
 use turnwright_pack::{Subject, Word};
 
 use super::Call;
 use crate::data::{Outcome, Text, Value, within};
+use crate::engine::Engine;
 use crate::engine::reader::Reader;
 use crate::limits;
 
@@ -72,6 +73,36 @@ pub fn joined(reader: &mut Reader, call: Call) -> Outcome<Word> {
     let elements = reader.vm.elements(call[0])?.into_iter().map(|element| reader.decode(element, call.ty()));
     let elements = elements.collect::<Outcome<Vec<_>>>()?;
     reader.add_text(Text::joined(elements, Value::Text(reader.vm.heap.text(call[1]).clone())))
+}
+
+pub fn shuffled(engine: &mut Engine, call: Call) -> Outcome<Word> {
+    let mut elements = engine.vm.elements(call[0])?;
+    engine.shuffle(&mut elements)?;
+    engine.vm.heap.add_list(elements)
+}
+
+pub fn without_one(reader: &mut Reader, call: Call) -> Outcome<Word> {
+    let mut elements = reader.vm.elements(call[0])?;
+    for position in 0..elements.len() {
+        if equal(reader, Call { words: &[elements[position], call[1]], ..call })? {
+            elements.remove(position);
+            break;
+        }
+    }
+    reader.vm.heap.add_list(elements)
+}
+
+pub fn next_variant(reader: &mut Reader, call: Call) -> Outcome<Option<Word>> {
+    Ok(variant_at(reader, call, 1))
+}
+
+pub fn previous_variant(reader: &mut Reader, call: Call) -> Outcome<Option<Word>> {
+    Ok(variant_at(reader, call, -1))
+}
+
+fn variant_at(reader: &Reader, call: Call, offset: Word) -> Option<Word> {
+    let variants = 0..reader.pack.variants(call.ty()) as Word;
+    call[0].checked_add(offset).filter(|variant| variants.contains(variant))
 }
 
 pub fn record(reader: &mut Reader, call: Call) -> Outcome<Word> {

@@ -1,9 +1,9 @@
 //! What tests and scenes do in place of a host and its players.
 
-use turnwright_pack::Word;
+use turnwright_pack::{Operation, Word};
 
 use super::Call;
-use crate::data::{Duration, FaultKind, Outcome, Stop, TokenId, Value};
+use crate::data::{Duration, FaultKind, Outcome, Stop, Text, TokenId, Value};
 use crate::engine::Engine;
 use crate::engine::script::ScriptedAnswer;
 use crate::store::{Order, Seat};
@@ -70,6 +70,28 @@ pub fn settle(engine: &mut Engine, _: Call) -> Outcome {
 
 pub fn fail(engine: &mut Engine, call: Call) -> Outcome {
     Err(FaultKind::Expectation(engine.store.render_text(engine.vm.heap.text(call[0]))).into())
+}
+
+/// Why a token has a condition or lacks it, for a failed `expect`.
+pub fn explain_condition(engine: &mut Engine, call: Call) -> Outcome<Word> {
+    let column = call.column()?;
+    let breakdown = engine.reader().breakdown(call.token(0), column, None)?;
+    let sources = |operation| {
+        let in_force = breakdown.contributions.iter().filter(|it| it.operation == operation && it.dormant.is_none());
+        let described = in_force.map(|it| match it.source {
+            Some(source) => format!("{} from {}", it.label, engine.store.name(source)),
+            None => it.label.to_string(),
+        });
+        Vec::from_iter(described).join(" and ")
+    };
+    let (token, condition) = (engine.store.name(call.token(0)), &engine.pack.columns[column].name);
+    let words = match (sources(Operation::Cap), sources(Operation::Floor)) {
+        (wards, _) if !wards.is_empty() => format!("`{condition}` is kept off {token} by {wards}"),
+        (_, grants) if !grants.is_empty() => format!("`{condition}` is granted to {token} by {grants}"),
+        _ if breakdown.base == Value::Bool(true) => format!("{token} was given `{condition}` as its base"),
+        _ => format!("nothing grants `{condition}` to {token}"),
+    };
+    engine.reader().add_text(Text { template: words.into(), values: Default::default() })
 }
 
 pub fn next_roll(engine: &mut Engine, call: Call) -> Outcome {
