@@ -47,6 +47,10 @@ impl Checker<'_> {
         match (crate::outline::literal(inner), self.expression(inner, None)) {
             (Some(number), _) => self.int(-number),
             (_, dice @ Value { ty: Type::Dice, .. }) => self.plain(Intrinsic::NegateDice, &[&dice]),
+            (_, cell @ Value { ty: Type::Cell, .. }) => {
+                let factor = self.int(-1);
+                self.calculate_cell(cell, Operator::Multiply, factor, inner.span)
+            }
             (_, value) => {
                 let (zero, value) = (self.int(0), self.fit(value, &Type::Int, inner.span));
                 self.arithmetic(&zero, Arithmetic::Subtract, &value)
@@ -122,6 +126,9 @@ impl Checker<'_> {
                 self.report(Code::Mismatch, left_span.to(right.span), "dice cannot be multiplied or divided")
                     .help(help);
                 return self.unknown();
+            }
+            (Type::Cell, ..) | (Type::Int, Operator::Multiply, Type::Cell) => {
+                return self.calculate_cell(left, operator, second, left_span.to(right.span));
             }
             (Type::Text, Operator::Add, _) => {
                 let help = "put the values inside it, as in \"{self} takes {amount}\"";

@@ -42,8 +42,7 @@ impl Checker<'_> {
         }
         match &statement.kind {
             StatementKind::StartCombat(order) => {
-                let tokens: Vec<_> = order.iter().map(|token| self.typed(token, &Type::Token)).collect();
-                let order = self.list_of(Type::Token, &tokens);
+                let order = self.combatants(order);
                 self.plain(Intrinsic::StartCombat, &[&order]);
             }
             StatementKind::StartTurn(token) => {
@@ -70,6 +69,32 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+
+    /// The tokens after `start combat`, which are written out or are one list.
+    fn combatants(&mut self, written: &[Expr]) -> Value {
+        let mut tokens = Vec::new();
+        for expr in written {
+            let value = self.expression(expr, Some(&Type::Token));
+            if written.len() == 1 && value.ty.present().element().is_some() {
+                let list = self.fit(value, &Type::Token.list(), expr.span);
+                self.require_combatants(&list);
+                return list;
+            }
+            tokens.push(self.fit(value, &Type::Token, expr.span));
+        }
+        self.list_of(Type::Token, &tokens)
+    }
+
+    /// The engine takes an empty list for a bare `start combat`, which seats every token.
+    fn require_combatants(&mut self, list: &Value) {
+        let count = self.compute(Type::Int, |to| Instruction::Length { to, list: list.register });
+        let zero = self.int(0);
+        let is_empty = self.compare(&count, Comparison::Equal, &zero);
+        self.only_if(&is_empty, true, |it| {
+            let message = it.literal_text("a combat cannot start with an empty list");
+            it.plain(Intrinsic::Fail, &[&message]);
+        });
     }
 
     pub(super) fn respondent(&mut self, who: &Expr) -> Value {

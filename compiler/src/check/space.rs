@@ -1,17 +1,39 @@
-//! Movement types, and the members that make an aura or a zone.
+//! Movement types, arithmetic on cells, and the members that make an aura or a zone.
 
 use std::rc::Rc;
 
-use turnwright_grammar::ast::{self, Expr, Member, MemberKind, Name, Span};
+use turnwright_grammar::ast::{self, Expr, Member, MemberKind, Name, Operator, Span};
+use turnwright_runtime::pack::intrinsics::Intrinsic;
 use turnwright_runtime::pack::*;
 
 use super::class_scope::{ClassScope, Enclosing};
 use super::lvalues::Lvalue;
 use super::triggers::RELATIONS;
-use super::{Checker, PackItem};
+use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
 
 impl Checker<'_> {
+    /// Works on each coordinate in turn. A number stands for itself in both.
+    pub(super) fn calculate_cell(&mut self, left: Value, operator: Operator, right: Value, span: Span) -> Value {
+        let operation = match (&left.ty, operator, &right.ty) {
+            (Type::Cell, Operator::Add, Type::Cell) => Arithmetic::Add,
+            (Type::Cell, Operator::Subtract, Type::Cell) => Arithmetic::Subtract,
+            (Type::Cell, Operator::Multiply, Type::Int) | (Type::Int, Operator::Multiply, _) => Arithmetic::Multiply,
+            (Type::Cell, Operator::Divide, Type::Int) => Arithmetic::Divide,
+            _ => {
+                self.report(Code::Mismatch, span, format!("`{}` cannot be worked out for a cell", self.quote(span)))
+                    .help("add or subtract another cell, as in `cell + (1, 0)`, or multiply or divide by a number");
+                return self.unknown();
+            }
+        };
+        let [x, y] = [Intrinsic::X, Intrinsic::Y].map(|coordinate| {
+            let [first, second] =
+                [&left, &right].map(|it| if it.ty == Type::Cell { self.plain(coordinate, &[it]) } else { it.clone() });
+            self.arithmetic(&first, operation, &second)
+        });
+        self.plain(Intrinsic::Cell, &[&x, &y])
+    }
+
     pub(super) fn movement(&mut self, written: &ast::Movement, index: u32) {
         let parent = written.parent.as_ref().and_then(|it| self.lookup_variant(it, "movement", builtin::MOVEMENTS));
         let mut movement = Movement { name: written.name.text.as_str().into(), ..Movement::default() };
