@@ -76,7 +76,7 @@ macro_rules! commands {
                 }
             }
 
-            #[inline]
+            #[inline(always)]
             pub(super) fn run(&self, $engine: &mut Engine, $sender: &Sender) -> Outcome<Returned> {
                 match self {
                     $(Command::$variant $(($($part),*))? $({$($field),*})? => $run?.into_returned($engine),)*

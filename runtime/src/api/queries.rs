@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-use turnwright_pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort, Type};
+use turnwright_pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase, Sort, Type, Word};
 
 use super::status::Refusal;
 use super::world::World;
@@ -14,16 +13,18 @@ use crate::engine::stats::Breakdown;
 use crate::engine::{Reader, Words};
 use crate::eval::{Environment, Rules};
 use crate::program::Reaction;
-use crate::store::{Order, OwnedValue, Seat};
+use crate::store::{HeapImage, Order, OwnedValue, Seat};
 
 /// An event whose fields have been checked, to ask about any number of times.
 #[derive(Clone)]
 pub struct Event {
     rules: Rules,
     id: EventId,
-    fields: Arc<OwnedValue>,
+    heap: HeapImage,
+    record: Word,
     /// The tokens in its fields, which the world may since have forgotten.
-    pub(super) tokens: SmallVec<[TokenId; 4]>,
+    pub(super) tokens: Vec<TokenId>,
+    newest_token: Option<TokenId>,
 }
 
 /// The state of a combat.
@@ -167,10 +168,11 @@ impl World {
         let rules = self.rules().clone();
         self.query(|reader| {
             let record = reader.encode_event(id, fields)?;
-            let tokens = reader.decode(record, &Type::Event(id))?.tokens().into();
+            let tokens = reader.decode(record, &Type::Event(id))?.tokens();
             let (heap, fuel) = reader.vm.heap_and_fuel();
-            let fields = Arc::new(OwnedValue::copy(reader.pack, heap, record, &Type::Event(id), fuel)?);
-            Ok(Event { rules, id, fields, tokens })
+            let fields = OwnedValue::copy(reader.pack, heap, record, &Type::Event(id), fuel)?;
+            let newest_token = tokens.iter().copied().max();
+            Ok(Event { rules, id, heap: fields.heap.to_image(), record: fields.word, tokens, newest_token })
         })
     }
 
@@ -180,10 +182,12 @@ impl World {
         if !Arc::ptr_eq(event.rules.program(), self.rules().program()) {
             return Err(Refusal::Invalid("that event was prepared under other rules".into()));
         }
-        event.tokens.iter().try_for_each(|&token| self.store().require_known(token).map(drop))?;
+        if event.newest_token.is_some_and(|newest| !self.store().columns().has_all_up_to(newest)) {
+            event.tokens.iter().try_for_each(|&token| self.store().require_known(token).map(drop))?;
+        }
         self.game.begin_query();
-        self.game.vm.heap.replace_with(&event.fields.heap);
-        Ok(Raised { event: event.id, record: event.fields.word })
+        self.game.vm.heap.load(&event.heap);
+        Ok(Raised { event: event.id, record: event.record })
     }
 
     /// Who would react to an event in a phase: stage by stage, in reactor order.

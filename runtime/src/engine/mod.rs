@@ -133,7 +133,7 @@ impl Game {
     }
 
     /// Forgets the answers, host results and dice of the last command, which will not run again.
-    #[inline]
+    #[inline(always)]
     pub fn clear_journal(&mut self) {
         self.journal.clear();
         self.work.host.clear();
@@ -147,7 +147,8 @@ impl Game {
     pub fn run_atomically<T>(&mut self, command: impl FnOnce(&mut Engine) -> Outcome<T>) -> Outcome<T> {
         let mut engine = self.engine();
         engine.begin();
-        let mut result = engine.collect_garbage().and_then(|()| command(&mut engine));
+        let collected = if engine.store.needs_collecting() { engine.collect_garbage() } else { Ok(()) };
+        let mut result = collected.and_then(|()| command(&mut engine));
         if result.is_ok()
             && let Err(stop) = engine.finish_command()
         {
@@ -222,11 +223,8 @@ impl<'p> Engine<'p> {
     }
 
     /// It is safe only at the start of a command, when no code holds a token and the last outputs have been read.
-    #[inline]
+    #[cold]
     fn collect_garbage(&mut self) -> Outcome {
-        if !self.store.needs_collecting() {
-            return Ok(());
-        }
         let kept = self.store.reachable_tokens();
         for key in self.store.unreachable_uses(&kept) {
             self.change(Change::Uses(Box::new(key), 0))?;

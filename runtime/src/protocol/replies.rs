@@ -14,6 +14,7 @@ use crate::engine::events::Skip;
 use crate::engine::host::HostError;
 use crate::engine::outputs::Happening;
 use crate::engine::prompts::{PromptId, Question, QuestionKind};
+use crate::engine::{outputs, prompts};
 use crate::program::Reaction;
 
 /// It has a `result` or an `error`.
@@ -175,8 +176,8 @@ pub(super) struct Output {
 }
 
 pub(super) fn outputs(world: &World, reader: &Sender) -> Vec<Output> {
-    let show = |crate::Output { number, depth, happening }| {
-        let unindented = crate::Output::from(happening);
+    let show = |outputs::Output { number, depth, happening }| {
+        let unindented = outputs::Output::from(happening);
         Output { number, depth, text: world.narrate(&unindented), happening: unindented.happening }
     };
     world.outputs_for(reader).into_iter().map(show).collect()
@@ -199,7 +200,7 @@ pub(super) struct Prompt {
 }
 
 pub(super) fn prompts(world: &World, reader: &Sender) -> Vec<Prompt> {
-    let show = |crate::Prompt { id, player, question: Question { to, text, kind } }| {
+    let show = |prompts::Prompt { id, player, question: Question { to, text, kind } }| {
         let options = if let QuestionKind::Choose { options, .. } = &kind { &options[..] } else { &[] };
         let labels = options.iter().map(|option| world.render(option)).collect();
         Prompt { id, player, to, text, labels, default: kind.default_answer(), kind }

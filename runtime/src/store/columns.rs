@@ -45,6 +45,12 @@ impl Columns {
         self.stride
     }
 
+    /// Whether a token has a row, and so has every one before it.
+    #[inline(always)]
+    pub(crate) fn has_all_up_to(&self, token: TokenId) -> bool {
+        self.tokens().get(token.0 as usize) == Some(&token)
+    }
+
     #[inline]
     pub fn tokens(&self) -> &[TokenId] {
         &self.tokens

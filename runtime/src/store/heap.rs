@@ -3,6 +3,8 @@
 //! Such a value is a position in a heap, and its type says what lies there. A command runs on one heap,
 //! its outputs are kept in another, and each variable that holds such a value has a small one to itself.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 use turnwright_pack::{LIST_HEADER, Word};
 
@@ -23,6 +25,15 @@ pub struct Heap {
     texts: Vec<(Text, usize)>,
     text_bytes: usize,
 }
+
+/// The contents of a heap. Most are held inline, which spares two cache misses each time one is loaded.
+#[derive(Clone)]
+pub(crate) enum HeapImage {
+    Small([Word; SMALL_IMAGE]),
+    Large(Arc<Heap>),
+}
+
+const SMALL_IMAGE: usize = 20;
 
 /// How full a heap was.
 #[derive(Clone, Copy, Default)]
@@ -191,22 +202,36 @@ impl Heap {
     }
 
     /// Frees all that was added since the mark.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn release(&mut self, mark: HeapMark) {
         self.words.truncate(mark.words);
         if self.texts.len() > mark.texts {
-            self.texts.truncate(mark.texts);
-            self.text_bytes = mark.text_bytes;
+            self.release_texts(mark);
         }
     }
 
-    /// Becomes a copy of another heap, in the memory that it already has.
-    #[inline]
-    pub(crate) fn replace_with(&mut self, other: &Heap) {
-        self.words.clone_from(&other.words);
-        if !(self.texts.is_empty() && other.texts.is_empty()) {
-            self.texts.clone_from(&other.texts);
-            self.text_bytes = other.text_bytes;
+    #[inline(never)]
+    fn release_texts(&mut self, mark: HeapMark) {
+        self.texts.truncate(mark.texts);
+        self.text_bytes = mark.text_bytes;
+    }
+
+    /// A copy that is quick to load again and again.
+    pub(crate) fn to_image(&self) -> HeapImage {
+        let mut words = [0; SMALL_IMAGE];
+        match words.get_mut(..self.words.len()).filter(|_| self.texts.is_empty()) {
+            Some(used) => used.copy_from_slice(&self.words),
+            None => return HeapImage::Large(Arc::new(self.clone())),
+        }
+        HeapImage::Small(words)
+    }
+
+    /// Fills an empty heap from an image.
+    #[inline(always)]
+    pub(crate) fn load(&mut self, image: &HeapImage) {
+        match image {
+            HeapImage::Small(words) => self.words.extend_from_slice(words),
+            HeapImage::Large(heap) => self.clone_from(heap),
         }
     }
 }

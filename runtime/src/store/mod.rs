@@ -47,7 +47,7 @@ pub use clock::{Order, Seat};
 pub(crate) use columns::Columns;
 pub use columns::Row;
 pub(crate) use edit::{Earlier, Edit, Version};
-pub(crate) use heap::{DiceTerms, Heap, HeapMark};
+pub(crate) use heap::{DiceTerms, Heap, HeapImage, HeapMark};
 pub use instance::Until;
 pub(crate) use instance::{Attachment, Extra, Instance, Label, Life, ParentState};
 use instance_index::InstanceIndex;

@@ -95,7 +95,7 @@ pub(crate) struct OutputMark {
 }
 
 impl Recorder {
-    #[inline]
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.records.clear();
         self.heap.release(HeapMark::default());
