@@ -13,7 +13,7 @@ use turnwright_grammar::{SyntaxError, ast};
 use crate::check::{self, Finding, Unit};
 use crate::diagnostic::{SEARCHES, nearest};
 use crate::outline::{Outline, OutlineKind};
-use crate::symbols::{Layer, Origin, Symbols};
+use crate::symbols::{Layer, Origin, PackInfo, Symbols};
 
 #[salsa::input(debug)]
 pub struct File {
@@ -123,9 +123,7 @@ pub fn outlines(db: &dyn Db, file: File) -> Vec<(Origin, Arc<Outline>)> {
 pub struct Layers {
     /// The prelude is first, and the root is last.
     pub files: Vec<Vec<File>>,
-    /// Each pack's name, and the layers that it uses, directly or not.
-    pub names: Vec<Arc<str>>,
-    used: Vec<BTreeSet<Layer>>,
+    pub packs: Vec<PackInfo>,
     /// Each name in a `use` that no pack has, with the most similar name that one does.
     pub unknown_packs: BTreeMap<String, Option<String>>,
     /// The `use`s that lead back to the pack they are in.
@@ -138,14 +136,13 @@ impl Layers {
     }
 
     pub fn uses(&self, layer: Layer, other: Layer) -> bool {
-        self.used[layer as usize].contains(&other)
+        self.packs[layer as usize].used.contains(&other)
     }
 
     fn push<'a>(&mut self, pack: &PackFiles, uses: impl Iterator<Item = &'a str>) {
-        let direct = uses.filter_map(|name| self.names.iter().position(|it| **it == *name));
-        let used = direct.flat_map(|layer| self.used[layer].iter().copied().chain([layer as Layer])).collect();
-        self.used.push(used);
-        self.names.push(pack.name.clone());
+        let direct = uses.filter_map(|name| self.packs.iter().position(|it| *it.name == *name));
+        let used = direct.flat_map(|layer| self.packs[layer].used.iter().copied().chain([layer as Layer])).collect();
+        self.packs.push(PackInfo { name: pack.name.clone(), used });
         self.files.push(pack.files.clone());
     }
 
@@ -194,7 +191,8 @@ pub fn in_use(db: &dyn Db, project: Project, file: File, layer: Layer) -> impl I
 #[salsa::tracked]
 pub fn symbols(db: &dyn Db, project: Project) -> Symbols {
     let of_file = |(file, layer)| outlines(db, file).iter().map(move |(origin, outline)| (*origin, layer, &**outline));
-    let mut symbols = Symbols::collect(layers(db, project).each_file().flat_map(of_file));
+    let mut symbols =
+        Symbols::collect(layers(db, project).packs.clone(), layers(db, project).each_file().flat_map(of_file));
     symbols.unknown_packs = layers(db, project).unknown_packs.clone();
     symbols
 }

@@ -93,6 +93,7 @@ codes! {
     UnusedTranslation "W0006" "a translation matches no text",
     NeverCounts "W0007" "a modifier can never count",
     NeverChanges "W0008" "a `while` can never change",
+    Shadows "W0009" "a stat takes the name of another pack's",
 }
 
 impl Code {

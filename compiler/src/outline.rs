@@ -12,6 +12,8 @@ pub struct Outline {
     pub label: Option<String>,
     /// A syntax error may have hidden some of it.
     pub broken: bool,
+    /// Whether other packs cannot name it.
+    pub is_private: bool,
     pub form: OutlineKind,
 }
 
@@ -219,7 +221,7 @@ impl Outline {
         };
         // A syntax error in the body does not count, or typing there would check every other declaration again.
         let broken = declaration.broken && declaration.text.find('{').is_none_or(|body| first_error < body);
-        Outline { name, label, broken, form }
+        Outline { name, label, broken, is_private: is_private(declaration), form }
     }
 }
 
@@ -300,4 +302,11 @@ pub fn variable(binding: &ast::Binding) -> Parameter {
         mutable: true,
         has_default: true,
     }
+}
+
+/// On what players can see, `private` is about them. On what only rules can see, it hides the name from other packs.
+pub fn is_private(declaration: &ast::Declaration) -> bool {
+    use DeclarationKind::{Const, Enum, Function, Record};
+    declaration.mark.is_some_and(|mark| matches!(mark.visibility, ast::Visibility::Private))
+        && matches!(declaration.kind, Function(_) | Const(_) | Enum { .. } | Record { .. })
 }

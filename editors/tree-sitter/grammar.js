@@ -271,7 +271,7 @@ export default grammar({
     ordinal: () => /\d+(st|nd|rd|th)/,
     dice: () => /\d*d\d+(k[hl]\d+)?/,
     number: () => /\d+/,
-    identifier: () => /[\p{XID_Start}_]\p{XID_Continue}*/,
+    identifier: () => /[\p{XID_Start}_]\p{XID_Continue}*(::[\p{XID_Start}_]\p{XID_Continue}*)?/,
     doc_comment: () => /\/\/\/([^/\r\n][^\r\n]*)?/,
     comment: () => /\/\/[^\r\n]*/,
   },

@@ -11,7 +11,7 @@ use super::overrides::Original;
 use super::triggers::{Reactor, TriggerBuilder};
 use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
-use crate::symbols::{Namespace, Signature, Symbol};
+use crate::symbols::Signature;
 
 impl Checker<'_> {
     /// Checks an action's declaration. `docs` are its own, or else its holder's.
@@ -25,7 +25,9 @@ impl Checker<'_> {
         let is_own =
             |&id: &ActionId| scope.is_none_or(|scope| symbols.actions[id].holder == Holder::Class(scope.class));
         let Some(id) = symbols.action(name, self.layer).filter(is_own) else {
-            return self.undeclared_action(name, written.name.is_some(), span);
+            self.report(Code::Misplaced, span, "this cannot be declared here")
+                .help("a macro stands alone, and an action belongs alone or in a named item, buff, condition or kind");
+            return;
         };
         let info = &symbols.actions[id];
         let reactor =
@@ -56,26 +58,6 @@ impl Checker<'_> {
         }
         self.add_action_rule(builder, Purpose::Action, span);
         self.unit.items.push(PackItem::Action(id, Box::new(action)));
-    }
-
-    /// Reports why a name does not lead to the action that is written here.
-    fn undeclared_action(&mut self, name: &str, has_own_name: bool, span: Span) {
-        let symbols = self.symbols;
-        // A function from any pack but the prelude has already been reported as a duplicate.
-        let is_hidden = matches!(symbols.find(name, Namespace::Call, self.layer), Some(Symbol::Function(_)))
-            && symbols.meanings(name, self.layer).any(|it| symbols.as_action(it.symbol).is_some());
-        if !is_hidden {
-            self.report(Code::Misplaced, span, "this cannot be declared here")
-                .help("a macro stands alone, and an action belongs alone or in a named item, buff, condition or kind");
-            return;
-        }
-        let help = if has_own_name {
-            "give it another name; its label can stay the same".into()
-        } else {
-            format!("an action with no name takes its holder's, so give it its own, as in `action use_{name}`")
-        };
-        self.report(Code::Misplaced, span, format!("`{name}` is a built-in function, so no action can have that name"))
-            .help(help);
     }
 
     pub(super) fn add_action_rule(&mut self, builder: TriggerBuilder, purpose: Purpose, span: Span) {

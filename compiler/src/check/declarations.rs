@@ -9,14 +9,14 @@ use super::lvalues::Lvalue;
 use super::triggers::FILTER_ORDER;
 use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
-use crate::outline::{self, name_of};
+use crate::outline;
 use crate::symbols::{ColumnSort, Namespace, Origin, Parameter, ParameterDefault, Symbol};
 
 impl Checker<'_> {
     pub(super) fn declaration(&mut self, origin: Origin) {
         let (symbols, kind) = (self.symbols, &self.declaration.kind);
-        if let Some(clashes) = symbols.clashes.get(&origin) {
-            return clashes.iter().for_each(|(name, earlier)| self.clash(name, *earlier, origin));
+        if !self.check_own_names(origin) {
+            return;
         }
         if symbols.too_wide == Some(origin) {
             let span = outline::name_of(kind).map(|name| name.span).unwrap_or_default();
@@ -93,27 +93,6 @@ impl Checker<'_> {
                 self.script(name, label.as_ref().unwrap_or(&name.text), false, body)
             }
             _ => {}
-        }
-    }
-
-    fn clash(&mut self, name: &str, earlier: Option<Origin>, origin: Origin) {
-        let listed = match &self.declaration.kind {
-            DeclarationKind::Enum { variants: names, .. }
-            | DeclarationKind::Category(names)
-            | DeclarationKind::Bonus(names) => names.clone(),
-            DeclarationKind::Class(class) => outline::actions(class).filter_map(|it| it.name.clone()).collect(),
-            _ => Vec::new(),
-        };
-        let written = listed.iter().rfind(|it| it.text == name).cloned().or_else(|| name_of(&self.declaration.kind));
-        let finding = self.report(
-            Code::Duplicate,
-            written.map(|it| it.span).unwrap_or_default(),
-            format!("`{name}` is already declared"),
-        );
-        finding.related =
-            earlier.filter(|&earlier| earlier != origin).map(|earlier| (earlier, "first declared here".into()));
-        if earlier.is_none() {
-            finding.help("the engine has something of that name");
         }
     }
 

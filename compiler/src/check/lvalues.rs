@@ -9,7 +9,7 @@ use super::code::TracedRead;
 use super::lists::METHODS;
 use super::{Checker, Value, hints, narrowing};
 use crate::diagnostic::Code;
-use crate::symbols::{ColumnSort, Namespace, Parameter, Symbol};
+use crate::symbols::{ColumnSort, Namespace, Parameter, Symbol, bare};
 
 /// What a name, a member or an index refers to, before any code reads or writes it.
 #[derive(Clone)]
@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
         let lvalue = self.lvalue(base, None);
         match &lvalue {
             _ if name.text.is_empty() => return Lvalue::Value(self.unknown()),
-            &Lvalue::Enum(family) if let Some(index) = self.symbols.variant(family, &name.text) => {
+            &Lvalue::Enum(family) if let Some(index) = self.symbols.variant(family, &name.text, self.layer) => {
                 self.refer(name.span, Symbol::Variant(family, index));
                 return Lvalue::Value(self.constant(Type::Enum(family), index as Word));
             }
@@ -129,7 +129,7 @@ impl<'a> Checker<'a> {
     }
 
     fn is_path(&self, path: &str) -> bool {
-        self.symbols.prefixes.contains_key(path) || self.member_symbol(path).is_some()
+        self.symbols.prefixes.contains_key(bare(path)) || self.member_symbol(path).is_some()
     }
 
     /// Resolves `value.name` if it is a field, a variable or a stat, and not a method.

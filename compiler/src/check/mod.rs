@@ -29,6 +29,7 @@ mod never_fires;
 pub mod notes;
 mod operators;
 mod overrides;
+mod packs;
 mod scripts;
 mod secrets;
 mod space;
@@ -183,6 +184,7 @@ struct Checker<'a> {
 pub fn check(symbols: &Symbols, declaration: &ast::Declaration, origin: Origin, layer: Layer, searches: usize) -> Unit {
     let mut checker = Checker { searches, ..Checker::new(symbols, declaration, layer) };
     checker.declaration(origin);
+    checker.explain_private_names();
     let mut unit = checker.unit;
     // A clause is checked once for each trigger of its activation.
     let mut seen = rustc_hash::FxHashSet::default();
@@ -219,10 +221,6 @@ impl<'a> Checker<'a> {
     fn fail(&mut self, code: Code, span: Span, message: impl Into<String>) -> Value {
         self.report(code, span, message);
         self.unknown()
-    }
-
-    fn refer(&mut self, span: Span, symbol: Symbol) {
-        self.unit.references.push((span, symbol));
     }
 
     fn source(&self, span: Span) -> &'a str {

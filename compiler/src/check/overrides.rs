@@ -9,7 +9,7 @@ use super::triggers::{Reactor, TriggerBuilder};
 use super::{Checker, PackItem, Value};
 use crate::diagnostic::Code;
 use crate::outline::dotted;
-use crate::symbols::{Layer, Symbol};
+use crate::symbols::{Layer, Symbol, bare};
 
 /// An `override` or a `disable`, which the linker applies to the original declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,13 +109,17 @@ impl Checker<'_> {
         self.describe_override(name, &written.clauses);
     }
 
-    /// A general or scene activation by its name, or another as `holder.name`, and what holds it.
-    fn named_activation(&mut self, path: &Path) -> Option<Holder> {
+    /// A general or scene activation by its name, or another as `holder.name`: what holds it, and its name in the pack.
+    fn named_activation(&mut self, path: &Path) -> Option<(Holder, String)> {
         match &path.names[..] {
-            [name] => self.lookup(name, "activation", |_, symbol| match symbol {
-                Symbol::Activation { is_scene } => Some(if is_scene { Holder::Scene } else { Holder::General }),
-                _ => None,
-            }),
+            [name] => {
+                let holder = self.lookup(name, "activation", |_, symbol| match symbol {
+                    Symbol::Activation { is_scene } => Some(if is_scene { Holder::Scene } else { Holder::General }),
+                    _ => None,
+                })?;
+                let declared = self.meanings(name).find(|it| matches!(it.symbol, Symbol::Activation { .. }))?;
+                Some((holder, self.symbols.stored_name(bare(&name.text), declared)))
+            }
             [holder, name] => {
                 let sorts = [Sort::Item, Sort::Effect, Sort::Condition, Sort::Template, Sort::Duration];
                 let class = self.lookup_class(holder, "item, buff or condition", &sorts)?;
@@ -127,7 +131,7 @@ impl Checker<'_> {
                         .suggest(&name.text, names.iter().map(String::as_str));
                     return None;
                 }
-                Some(Holder::Class(class))
+                Some((Holder::Class(class), format!("{}.{}", self.class(class).signature.name, name.text)))
             }
             _ => {
                 self.report(Code::UnknownName, path.span, "name an activation as `name`, or as `holder.name`");
@@ -137,8 +141,8 @@ impl Checker<'_> {
     }
 
     fn override_activation(&mut self, path: &Path, written: &ast::Activation) {
-        let Some(holder) = self.named_activation(path) else { return };
-        self.add_patch(PatchTarget::Activation(dotted(path)), &Name { text: dotted(path), span: path.span });
+        let Some((holder, stored)) = self.named_activation(path) else { return };
+        self.add_patch(PatchTarget::Activation(stored), &Name { text: dotted(path), span: path.span });
         match holder {
             Holder::Scene => self.activation(Reactor::Scene, written, true),
             Holder::General => self.activation(Reactor::General, written, true),
@@ -185,7 +189,7 @@ impl Checker<'_> {
                 })
                 .flatten()
                 .map(PatchTarget::Action),
-            _ => self.named_activation(path).map(|_| PatchTarget::Activation(name.text.clone())),
+            _ => self.named_activation(path).map(|(_, stored)| PatchTarget::Activation(stored)),
         };
         target.into_iter().for_each(|target| self.add_patch(target, &name).disables = true);
     }

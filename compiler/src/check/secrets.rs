@@ -19,11 +19,14 @@ pub(super) struct LoopSecrecy {
 impl Checker<'_> {
     /// Records the `secret`, `private` or `public` before the declaration of `symbol`.
     pub(super) fn mark_declaration(&mut self, symbol: Option<Symbol>) {
-        let Some(mark) = self.declaration.mark else { return };
+        let Some(mark) = self.declaration.mark.filter(|_| !crate::outline::is_private(self.declaration)) else {
+            return;
+        };
         let marked = match (&self.declaration.kind, symbol) {
             (DeclarationKind::Stat(_), Some(symbol)) => self.marked_columns(symbol),
             (DeclarationKind::Pool(pool), Some(symbol)) => {
                 let maximum = self.symbols.find(&format!("{}.max", pool.name.text), Namespace::Member, self.layer);
+                let maximum = maximum.filter(|_| pool.maximum.is_some());
                 maximum.into_iter().chain([symbol]).flat_map(|symbol| self.marked_columns(symbol)).collect()
             }
             (DeclarationKind::Event(_), Some(Symbol::Event(event))) => vec![Marked::Event(event)],
@@ -52,7 +55,7 @@ impl Checker<'_> {
         let Some(Mark { span, .. }) = mark else { return };
         self.report(Code::Misplaced, span, format!("this cannot be marked `{}`", self.source(span))).help(
             "mark a stat, a pool, a variable, an item, a buff, a condition, a template, a kind or an event, \
-             or a field of one of those or of an action",
+             or a field of one of those or of an action; a function, a constant, an enum or a record can be `private`",
         );
     }
 

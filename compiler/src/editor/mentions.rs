@@ -7,7 +7,7 @@ use turnwright_runtime::pack::intrinsics::Intrinsic;
 use super::{Document, Kind, Site, documents, is_word_character, touches};
 use crate::check::notes::{Notes, Target};
 use crate::database::Declaration;
-use crate::symbols::{Declared, Layer, Origin, Symbol};
+use crate::symbols::{Declared, Origin, Symbol, bare};
 
 #[derive(Clone, Copy)]
 pub(super) struct Definition<'db> {
@@ -45,11 +45,11 @@ impl<'db> Document<'db> {
 
     /// Where a symbol that goes by this name is declared.
     pub(super) fn definition_of(self, name: &str, symbol: Symbol) -> Option<Definition<'db>> {
-        let symbols = self.symbols();
+        let (symbols, name) = (self.symbols(), bare(name));
         let is_it = |it: &&Declared| {
             it.symbol == symbol || symbols.as_variant(symbol).is_some_and(|v| symbols.as_variant(it.symbol) == Some(v))
         };
-        let site = self.site_of(symbols.meanings(name, Layer::MAX).find(is_it)?.origin?)?;
+        let site = self.site_of(symbols.declarations(name).find(is_it)?.origin?)?;
         let is_own = |it: &Definition| symbols.columns_of(symbol).is_some() || site.source(it.span) == name;
         let (own, part) = (site.definition().filter(is_own), site.part(name, site.whole()));
         if let Symbol::Variant(..) = symbol { part.or(own) } else { own.or(part) }
@@ -154,10 +154,10 @@ impl<'db> Site<'db> {
             _ => None,
         };
         let member = family.zip(words[own..].last()).and_then(|(family, word)| {
-            let (_, Some(Symbol::Enum(id))) = document.symbols().named_type(&family.index.text, Layer::MAX)? else {
+            let (_, Some(Symbol::Enum(id))) = document.symbols().named_type(&family.index.text, document.layer)? else {
                 return None;
             };
-            let variant = Symbol::Variant(id, document.symbols().variant(id, word)?);
+            let variant = Symbol::Variant(id, document.symbols().variant(id, word, document.layer)?);
             Some((span_of(word), document.definition_of(word, variant)))
         });
         [Some((span_of(words[0]).to(span_of(words[own - 1])), Some(stat))), member]

@@ -139,6 +139,11 @@ impl<'db> Linker<'db> {
         self.diagnostics.push(report::locate(self.db, declaration.origin, finding));
     }
 
+    /// What the pack calls a declaration.
+    fn stored_name(&self, declaration: &Linked) -> String {
+        self.symbols.stored_name_of(declaration.origin, &declaration.name().text)
+    }
+
     /// Makes a name unique: `name` the first time, unless `needs_number`, and then `name#2` and so on.
     fn unique(&mut self, name: String, needs_number: bool) -> Arc<str> {
         let count = self.taken.entry(name.clone()).or_default();
@@ -156,7 +161,7 @@ impl<'db> Linker<'db> {
             self.pack.functions.push(relocation.function(function));
         }
         for class in &unit.own_classes {
-            let name = self.unique(format!("{}#effect", declaration.name().text), true);
+            let name = self.unique(format!("{}#effect", self.stored_name(declaration)), true);
             self.pack.classes.push(Class { name, ..relocation.class(class) });
         }
         for item in &unit.items {
@@ -184,7 +189,7 @@ impl<'db> Linker<'db> {
             let mut activation = relocation.activation(activation);
             let name = match activation.holder {
                 Holder::Class(class) => format!("{}.{}", self.pack.classes[class].name, activation.name),
-                _ => activation.name.to_string(),
+                _ => self.symbols.stored_name_of(declaration.origin, &activation.name),
             };
             activation.name = self.unique(name, activation.name.is_empty());
             if activation.label.is_empty() {

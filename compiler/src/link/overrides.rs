@@ -79,7 +79,7 @@ impl Linker<'_> {
             let mut finding = if rival.layer == last.layer {
                 Finding::new(Code::Duplicate, last.name.span, format!("this pack overrides `{name}` twice"))
             } else {
-                let packs = [rival, &last].map(|it| &layers.names[it.layer as usize]);
+                let packs = [rival, &last].map(|it| &layers.packs[it.layer as usize].name);
                 let message = format!("`{}` and `{}` both override `{name}`", packs[0], packs[1]);
                 let mut finding = Finding::new(Code::Clash, last.name.span, message);
                 finding.help(format!(

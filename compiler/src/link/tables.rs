@@ -5,8 +5,8 @@ use std::sync::Arc;
 use turnwright_runtime::pack::*;
 
 use crate::symbols::{
-    ActionInfo, ColumnInfo, ColumnSort, EventInfo, FunctionInfo, Layer, Namespace, Parameter, ParameterDefault,
-    Signature, Symbol, Symbols,
+    ActionInfo, ColumnInfo, ColumnSort, EventInfo, FunctionInfo, Namespace, Parameter, ParameterDefault, Signature,
+    Symbol, Symbols,
 };
 
 fn fields(parameters: &[Parameter]) -> Vec<Field> {
@@ -81,7 +81,7 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
 pub fn name_functions(symbols: &Symbols, pack: &mut Pack) {
     for (index, function) in symbols.functions.iter().enumerate().filter(|(_, function)| function.host.is_none()) {
         let name = function.signature.name.as_str();
-        if symbols.find(name, Namespace::Call, Layer::MAX) == Some(Symbol::Function(index)) {
+        if symbols.find(name, Namespace::Call, symbols.root()) == Some(Symbol::Function(index)) {
             pack.functions[function.body].name = Some(name.into());
         }
     }

@@ -19,7 +19,7 @@ impl Linker<'_> {
         let unit = &declaration.unit;
         let first_class = self.pack.classes.len() - unit.own_classes.len();
         let first_activation = self.pack.activations.len() - unit.activations.len();
-        let declared: Arc<str> = match (declaration.name().text, &declaration.syntax.kind) {
+        let declared: Arc<str> = match (self.stored_name(declaration), &declaration.syntax.kind) {
             (name, _) if !name.is_empty() => name.into(),
             (_, DeclarationKind::Activation { scene: false, .. }) => "activation".into(),
             (_, DeclarationKind::Activation { scene: true, .. }) => "scene activation".into(),

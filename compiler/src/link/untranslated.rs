@@ -9,7 +9,7 @@ use crate::check::Finding;
 use crate::database::{self, Project};
 use crate::diagnostic::Code;
 use crate::outline::name_of;
-use crate::symbols::{Layer, Origin};
+use crate::symbols::Origin;
 
 /// The root pack must translate its own texts, and may translate any that its players see.
 pub fn untranslated(db: &dyn Db, project: Project) -> Vec<(Origin, Finding)> {
@@ -55,7 +55,7 @@ pub fn untranslated(db: &dyn Db, project: Project) -> Vec<(Origin, Finding)> {
     let parameters: BTreeSet<_> = parameters.map(|parameter| parameter.name.replace('_', " ")).collect();
     let mut searches = 0..crate::diagnostic::SEARCHES;
     for (origin, translation) in keys {
-        let is_name = |key: &str| parameters.contains(key) || symbols.meanings(key, Layer::MAX).next().is_some();
+        let is_name = |key: &str| parameters.contains(key) || symbols.declarations(key).next().is_some();
         for (key, _) in translation.phrases.iter().filter(|(key, _)| !known.contains(&*key.text) && !is_name(&key.text))
         {
             let mut finding = Finding::new(Code::UnusedTranslation, key.span, "no text of the rules reads like this");

@@ -38,7 +38,7 @@ impl Usage {
             _ => return,
         };
         for name in names.into_iter().filter(|name| !name.text.starts_with('_')) {
-            let own = symbols.meanings(&name.text, Layer::MAX).filter(|it| it.origin == Some(origin));
+            let own = symbols.declarations(&name.text).filter(|it| it.origin == Some(origin));
             let own = own.map(|it| it.symbol).collect();
             self.private.push((origin, name, own));
         }

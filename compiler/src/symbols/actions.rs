@@ -84,10 +84,12 @@ impl Symbols {
             layer,
         });
         // The action goes last in the lookup order, so that an item or a buff of the same name wins.
-        self.names
-            .get_mut(&self.events[event].signature.name)
-            .into_iter()
-            .for_each(|meanings| meanings.rotate_right(1));
+        // It stays ahead of whatever else is called by that name in other packs.
+        if let Some(all) = self.names.get_mut(&self.events[event].signature.name) {
+            let is_called = |it: &Declared| it.namespace == Some(Namespace::Call);
+            let first = all[..all.len() - 1].iter().rposition(is_called).map_or(0, |position| position + 1);
+            all[first..].rotate_right(1);
+        }
     }
 
     pub fn action(&self, name: &str, layer: Layer) -> Option<ActionId> {

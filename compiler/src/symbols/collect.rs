@@ -17,10 +17,10 @@ pub struct Collected<'a> {
 const GATHERED: [&str; 8] = ["Side", "Category", "Bonus", "Condition", "ItemKind", "Stat", "Action", "Movement"];
 
 impl Symbols {
-    pub fn collect<'a>(outlines: impl Iterator<Item = (Origin, Layer, &'a Outline)>) -> Symbols {
+    pub fn collect<'a>(packs: Vec<PackInfo>, outlines: impl Iterator<Item = (Origin, Layer, &'a Outline)>) -> Symbols {
         let declarations: Vec<_> =
             outlines.map(|(origin, layer, outline)| Collected { origin, layer, outline }).collect();
-        let mut symbols = Symbols::default();
+        let mut symbols = Symbols { packs, ..Symbols::default() };
         for name in GATHERED {
             let id = symbols.enums.push(Enum { name: name.into(), variants: Vec::new() });
             symbols.insert(name, Symbol::Enum(id), Some(Namespace::Type), None);
@@ -33,19 +33,23 @@ impl Symbols {
         symbols.resolve_action_groups();
         symbols.declare_columns(&declarations);
         declarations.iter().for_each(|&declaration| symbols.declare_state(declaration));
+        symbols.settle_shared_names();
         symbols
     }
 
-    /// Whether a name is free in these namespaces, recording a clash if not. A prelude function's name counts as free.
+    /// Whether a name is free in these namespaces, recording a clash if not.
+    ///
+    /// It is taken by the same pack, or by the prelude unless for a function.
     pub(super) fn claim(&mut self, name: &str, namespaces: &[Namespace], declaration: Collected) -> bool {
         let conflicts = |other: &&Declared| {
             other.namespace.is_some_and(|namespace| namespaces.contains(&namespace))
-                && !(other.layer == 0 && matches!(other.symbol, Symbol::Function(_)))
+                && (other.layer == declaration.layer
+                    || other.layer == 0 && !matches!(other.symbol, Symbol::Function(_)))
         };
         let is_primitive =
             namespaces.contains(&Namespace::Type) && PRIMITIVES.iter().any(|(primitive, _)| *primitive == name);
         let earlier =
-            self.meanings(name, Layer::MAX).find(conflicts).map(|other| other.origin).or(is_primitive.then_some(None));
+            self.declarations(name).find(conflicts).map(|other| other.origin).or(is_primitive.then_some(None));
         if let Some(earlier) = earlier {
             self.clashes.entry(declaration.origin).or_default().push((name.into(), earlier));
         }
@@ -61,9 +65,26 @@ impl Symbols {
     ) {
         let (layer, origin) =
             (declaration.map_or(0, |declaration| declaration.layer), declaration.map(|declaration| declaration.origin));
-        self.names.entry(name.into()).or_default().push(Declared { symbol, namespace, layer, origin });
+        let is_private = declaration.is_some_and(|declaration| declaration.outline.is_private);
+        let declared = Declared { symbol, namespace, layer, is_private, origin };
+        self.note_shadowing(name, &declared);
+        // Each sort of declaration is collected in a pass of its own, but the later pack must still win.
+        let all = self.names.entry(name.into()).or_default();
+        let later = all.iter().position(|other| other.layer > layer && other.competes_with(&declared));
+        all.insert(later.unwrap_or(all.len()), declared);
         if let Some(origin) = origin {
             self.declared.entry(origin).or_insert(symbol);
+        }
+    }
+
+    /// Notes if a stat, a pool or a condition shares its name with one of a pack that it uses, or that uses it.
+    fn note_shadowing(&mut self, name: &str, new: &Declared) {
+        let is_column = |it: &Declared| it.namespace == Some(Namespace::Member) && self.is_column(it.symbol);
+        let others = self.declarations(name).filter(|other| is_column(new) && is_column(other));
+        let pairs = others.flat_map(|&other| [(*new, other), (other, *new)]);
+        let shadows = pairs.filter(|(own, theirs)| self.packs[own.layer as usize].used.contains(&theirs.layer));
+        for (origin, theirs) in Vec::from_iter(shadows.filter_map(|(own, theirs)| Some((own.origin?, theirs)))) {
+            self.shadowed.entry(origin).or_insert(theirs);
         }
     }
 
@@ -96,10 +117,15 @@ impl Symbols {
         namespace: Option<Namespace>,
         declaration: Option<Collected>,
     ) {
-        if let Some(declaration) = declaration.filter(|_| self.variant(family, name).is_some()) {
-            let is_it = |it: &&Declared| matches!(it.symbol, Symbol::Variant(id, _) if id == family);
-            let earlier = self.meanings(name, Layer::MAX).find(is_it).and_then(|other| other.origin);
-            return self.clashes.entry(declaration.origin).or_default().push((name.into(), earlier));
+        if let Some(declaration) = declaration {
+            let is_taken = |it: &&Declared| {
+                matches!(it.symbol, Symbol::Variant(id, _) if id == family)
+                    && [0, declaration.layer].contains(&it.layer)
+            };
+            let earlier = self.declarations(name).find(is_taken).map(|other| other.origin);
+            if let Some(earlier) = earlier {
+                return self.clashes.entry(declaration.origin).or_default().push((name.into(), earlier));
+            }
         }
         let index = self.push_variant(family, name, label);
         self.insert(name, Symbol::Variant(family, index), namespace, declaration);

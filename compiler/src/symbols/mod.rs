@@ -6,14 +6,17 @@ mod actions;
 mod classes;
 mod collect;
 mod columns;
+mod scope;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use turnwright_runtime::pack::*;
 
 use crate::outline::{FunctionRole, TypeName};
 pub use actions::{ActionInfo, ActionOutline};
+pub use scope::{SEPARATOR, bare};
 
 /// A declaration, by its identity in the database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +24,14 @@ pub struct Origin(pub salsa::Id);
 
 /// A pack's position in dependency order. The prelude is 0, and each sees itself and those before.
 pub type Layer = u32;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackInfo {
+    /// What `use` calls it.
+    pub name: Arc<str>,
+    /// The packs that it uses, directly or not.
+    pub used: BTreeSet<Layer>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
@@ -61,6 +72,7 @@ pub struct Declared {
     /// None for a variant of an `enum`, whose name any number of enums may share.
     pub namespace: Option<Namespace>,
     pub layer: Layer,
+    pub is_private: bool,
     /// None for what the engine provides.
     pub origin: Option<Origin>,
 }
@@ -68,6 +80,13 @@ pub struct Declared {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Symbols {
     names: FxHashMap<String, Vec<Declared>>,
+    /// By layer.
+    pub packs: Vec<PackInfo>,
+    /// The symbols whose name another pack declares too, with that name.
+    pub shared: FxHashMap<Symbol, String>,
+    stored_in_full: FxHashMap<(Origin, String), String>,
+    /// For each stat, pool or condition that takes the name of one in a pack that it uses: that one.
+    pub shadowed: FxHashMap<Origin, Declared>,
     /// For each declaration that lost a name to an earlier one: the name, and that one.
     pub clashes: FxHashMap<Origin, Vec<(String, Option<Origin>)>>,
     /// The first symbol that each declaration declares.
@@ -202,21 +221,10 @@ impl ClassInfo {
 }
 
 impl Symbols {
-    /// Every declaration of a name that a layer can see, latest first.
-    pub fn meanings(&self, name: &str, layer: Layer) -> impl Iterator<Item = &Declared> {
-        self.names.get(name).into_iter().flatten().rev().filter(move |declared| declared.layer <= layer)
-    }
-
     pub fn find(&self, name: &str, namespace: Namespace, layer: Layer) -> Option<Symbol> {
         self.meanings(name, layer)
             .find(|declared| declared.namespace == Some(namespace))
             .map(|declared| declared.symbol)
-    }
-
-    /// Every name that a layer can see, in no order.
-    pub fn visible(&self, layer: Layer) -> impl Iterator<Item = (&str, &Declared)> {
-        let all = self.names.iter().flat_map(|(name, meanings)| meanings.iter().map(move |it| (name.as_str(), it)));
-        all.filter(move |(_, declared)| declared.layer <= layer)
     }
 
     /// A class of any sort.
@@ -224,9 +232,9 @@ impl Symbols {
         self.meanings(name, layer).find_map(|it| if let Symbol::Class(id) = it.symbol { Some(id) } else { None })
     }
 
-    pub fn variant(&self, family: EnumId, name: &str) -> Option<u32> {
+    pub fn variant(&self, family: EnumId, name: &str, layer: Layer) -> Option<u32> {
         let of_family = |declared: &Declared| self.as_variant(declared.symbol).filter(|(id, _)| *id == family);
-        self.meanings(name, Layer::MAX).find_map(of_family).map(|(_, index)| index)
+        self.meanings(name, layer).find_map(of_family).map(|(_, index)| index)
     }
 
     pub fn as_variant(&self, symbol: Symbol) -> Option<(EnumId, u32)> {
@@ -266,7 +274,7 @@ impl Symbols {
             TypeName::OfVariant(family, name) => self
                 .named_type(family, layer)
                 .map(|(ty, _)| ty)
-                .filter(|ty| matches!(*ty, Type::Enum(family) if self.variant(family, name).is_some())),
+                .filter(|ty| matches!(*ty, Type::Enum(family) if self.variant(family, name, layer).is_some())),
             TypeName::OfCall(name) => match self.find(name, Namespace::Call, layer) {
                 Some(Symbol::Function(index)) => Some(self.functions[index].returns.clone()),
                 Some(Symbol::Record(id)) => Some(Type::Record(id)),

@@ -8,6 +8,7 @@ mod forgetting;
 mod format_1;
 mod formats;
 mod interruptions;
+mod names;
 mod play;
 mod players;
 mod protocol;
