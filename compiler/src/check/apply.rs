@@ -134,7 +134,10 @@ impl Checker<'_> {
 
     fn inline_class(&mut self, base: ClassId, label: String, members: &[Member]) -> ClassId {
         let span = members.iter().map(|member| member.span).reduce(Span::to).unwrap_or_default();
-        let scope = ClassScope { enclosing: self.capturable(span), class: self.own_class(Sort::Effect, base, label) };
+        let scope = ClassScope {
+            enclosing: self.capturable(span, Sort::Effect),
+            class: self.own_class(Sort::Effect, base, label),
+        };
         let own = self.own_index(scope.class);
         self.distinct(outline::variables(members).map(|binding| &binding.name));
         let variables =
@@ -217,7 +220,7 @@ impl Checker<'_> {
         build: impl FnOnce(&mut Self, &ClassScope, &mut Class),
     ) {
         let (enclosing, subject) = match written_in {
-            LifetimeSite::Applied(what) => (self.capturable(span), what),
+            LifetimeSite::Applied(what) => (self.capturable(span, Sort::Duration), what),
             LifetimeSite::Lasts(owner) => (Enclosing::Owner(Rc::new(owner.clone())), "lasts"),
         };
         let scope = ClassScope {

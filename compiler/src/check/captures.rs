@@ -1,7 +1,7 @@
 //! How an effect or a duration that is written in an `apply` reaches the names around it.
 //!
-//! Each name that it uses is copied into a field. For a `var` of an item or an effect, it also keeps that holder, and
-//! reads the variable there for as long as the holder runs.
+//! Each name that it uses is copied into a field. For a `var` of an item or an effect, a duration also keeps that holder,
+//! and reads the variable there for as long as the holder runs.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ use crate::symbols::{Parameter, ParameterDefault};
 
 /// The prefix of a captured name's field. No name that an author can write starts with it.
 const HIDDEN: char = '^';
-/// Starts the name under which a holder is captured.
+/// The name under which a holder is captured.
 const HOLDER: &str = "holder ";
 
 /// A name of the code around an `apply`.
@@ -35,8 +35,6 @@ pub(super) struct OuterName {
 struct Original {
     variable: Variable,
     holder: ClassId,
-    /// How many `apply`s out its holder is.
-    depth: u32,
 }
 
 /// A captured `var`: two fields of the effect `owner`, and the variable that they follow.
@@ -51,16 +49,15 @@ pub(super) struct Followed {
 fn original(lvalue: &Lvalue) -> Option<Original> {
     match *lvalue {
         Lvalue::Variable { variable, owner: Value { ty: Type::Instance(holder), .. }, mutable: true } => {
-            Some(Original { variable, holder, depth: 1 })
+            Some(Original { variable, holder })
         }
-        Lvalue::Followed(Followed { original, .. }) => Some(Original { depth: original.depth + 1, ..original }),
         _ => None,
     }
 }
 
 impl Checker<'_> {
-    /// The names in scope that a part of an `apply` mentions.
-    pub(super) fn capturable(&mut self, span: Span) -> Enclosing {
+    /// The names in scope that a part of an `apply` mentions. `sort` is that of the class that it becomes.
+    pub(super) fn capturable(&mut self, span: Span, sort: Sort) -> Enclosing {
         let all = &self.declaration.names_in_applies;
         let from_start = &all[all.partition_point(|name| name.span.start < span.start)..];
         let written = from_start.iter().take_while(|name| name.span.end <= span.end);
@@ -69,7 +66,7 @@ impl Checker<'_> {
         let names: BTreeSet<_> = in_scope.filter(|name| written.contains(name)).cloned().collect();
         let outer = |name: String| {
             let ty = self.dry_run(|it| it.read_name(&name, span).ty);
-            let original = self.local(&name).as_ref().and_then(original);
+            let original = self.local(&name).as_ref().and_then(original).filter(|_| sort == Sort::Duration);
             OuterName { name, ty, original }
         };
         Enclosing::Captured(names.into_iter().map(outer).collect())
@@ -87,7 +84,7 @@ impl Checker<'_> {
     }
 
     fn capture_holder(&mut self, class: ClassId, original: Original) -> Variable {
-        self.capture(class, &format!("{HOLDER}{}", original.depth), Type::Instance(original.holder).optional())
+        self.capture(class, HOLDER, Type::Instance(original.holder).optional())
     }
 
     /// What an outer name means inside `owner`, which is an instance of `class`.
@@ -111,7 +108,7 @@ impl Checker<'_> {
 
     /// A save may hold an effect with no holder, which then keeps to its copies.
     pub(super) fn default_holders(&mut self, scope: &ClassScope, class: &mut Class) {
-        for (_, field) in self.captures(scope.class).into_iter().filter(|(name, _)| name.starts_with(HOLDER)) {
+        for (_, field) in self.captures(scope.class).into_iter().filter(|(name, _)| name == HOLDER) {
             class.arguments.push((field, self.member_function(scope, Type::Unit, self.body.span, |it, _| it.none())));
         }
     }
@@ -119,18 +116,15 @@ impl Checker<'_> {
     /// Copies the captured values, and their holders, into an effect that is about to start.
     pub(super) fn fill_captures(&mut self, class: ClassId, draft: &Value) {
         let field = |variable| Lvalue::Variable { variable, owner: draft.clone(), mutable: true };
-        for (name, copy) in self.captures(class).into_iter().filter(|(name, _)| !name.starts_with(HOLDER)) {
+        for (name, copy) in self.captures(class).into_iter().filter(|(name, _)| name != HOLDER) {
             let value = self.read_name(&name, self.body.span);
             self.store(field(copy), value);
-            let Some(lvalue) = self.local(&name) else { continue };
-            let Some(original) = original(&lvalue) else { continue };
-            let holder = match lvalue {
-                Lvalue::Followed(followed) => self.load_field(&followed.owner, followed.holder),
-                Lvalue::Variable { owner, .. } => owner,
-                _ => continue,
-            };
-            let variable = self.capture_holder(class, original);
-            self.store(field(variable), holder);
+            if let Some(lvalue) = self.local(&name).filter(|_| self.class(class).sort == Sort::Duration)
+                && let (Some(original), Lvalue::Variable { owner, .. }) = (original(&lvalue), lvalue)
+            {
+                let variable = self.capture_holder(class, original);
+                self.store(field(variable), owner);
+            }
         }
     }
 

@@ -71,10 +71,10 @@ impl Catalogue<'_> {
     }
 
     /// Whether the same source may have had another fingerprint in format 1. The standard packs have changed since, and
-    /// so has the code of an `expect`, and of an effect that follows a variable.
+    /// so have the paths of dependencies, the code of an `expect`, and that of a duration that follows a variable.
     fn compiles_differently(&self) -> bool {
         let pack = self.rules.pack();
-        pack.files.iter().any(|path| path.starts_with("<stdlib>"))
+        pack.files.iter().any(|path| path.starts_with("<stdlib>") || path.starts_with("<dependencies>"))
             || pack.scripts.iter().any(|script| script.is_test)
             || pack.classes.iter().flat_map(|class| &class.fields).any(|field| field.name.starts_with(HOLDER))
     }
