@@ -253,7 +253,9 @@ export default grammar({
     if: ($) => prec.right(seq("if", $._expression, $.block, maybe("else", choice($.if, $.block)))),
     match: ($) => seq("match", $._expression, $.arms),
     arms: ($) => listed($, $.arm),
-    arm: ($) => seq(choice("else", $._values), "=>", choice($.block, $._statement)),
+    arm: ($) => seq(choice("else", $._patterns), "=>", choice($.block, $._statement)),
+    _patterns: ($) => prec.right(seq(choice($.range, $._expression), maybe(",", $._patterns))),
+    range: ($) => seq($._expression, "to", $._expression),
 
     // ---- Words and literals ----
 

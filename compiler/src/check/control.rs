@@ -1,7 +1,7 @@
 //! `if`, `match`, `return`, `break` and `continue`.
 
 use rustc_hash::FxHashSet;
-use turnwright_grammar::ast::{Arm, Block, Expr, ExprKind};
+use turnwright_grammar::ast::{Arm, Block, Expr, ExprKind, Operator, Pattern};
 use turnwright_runtime::pack::*;
 
 use super::code::Label;
@@ -10,6 +10,7 @@ use super::statements::last_line;
 use super::unify::CommonType;
 use super::{Checker, Value};
 use crate::diagnostic::Code;
+use crate::outline::literal;
 
 /// A `match` on a longer enum needs an `else`.
 const MOST_CASES: usize = 1_000;
@@ -94,16 +95,21 @@ impl Checker<'_> {
             let (taken, next) = (self.label(), self.label());
             for pattern in &arm.patterns {
                 let findings = self.unit.findings.len();
-                let case = self.value(pattern, Some(&value.ty));
-                let same = self.at(pattern.span, |it| it.equality(value.clone(), true, case, pattern.span));
-                self.branch(&same, true, taken);
+                let (matches, span) = match pattern {
+                    Pattern::Value(case) => (self.is_case(&value, case), case.span),
+                    Pattern::Range(first, last) => (self.is_between(&value, first, last), first.span.to(last.span)),
+                };
+                self.branch(&matches, true, taken);
                 is_sound &= self.unit.findings.len() == findings;
-                let Some(case) = self.case_name(pattern) else { continue };
-                if seen.contains(&case) && !is_done {
-                    self.report(Code::Unreachable, pattern.span, format!("`{case}` is already covered"));
+                let Some(covered) = self.covered(pattern, &value.ty) else { continue };
+                if covered.is_empty() {
+                    self.report(Code::Unreachable, span, format!("nothing lies in `{}`", self.quote(span)))
+                        .help("put the lower end first");
+                } else if covered.iter().all(|case| seen.contains(case)) && !is_done {
+                    self.report(Code::Unreachable, span, format!("`{}` is already covered", self.quote(span)));
                 }
-                left.iter_mut().for_each(|left| left.retain(|it| *it != case));
-                seen.insert(case);
+                seen.extend(covered);
+                left.iter_mut().for_each(|left| left.retain(|it| !seen.contains(it)));
             }
             is_done |= arm.patterns.is_empty() || left.as_ref().is_some_and(Vec::is_empty);
             if !is_done {
@@ -112,7 +118,7 @@ impl Checker<'_> {
             self.land(taken);
             self.arm(&mut merge, &arm.body, facts.clone(), wanted);
             self.land(next);
-            if arm.patterns.iter().any(|pattern| pattern.kind == ExprKind::None) {
+            if arm.patterns.iter().any(|it| matches!(it, Pattern::Value(Expr { kind: ExprKind::None, .. }))) {
                 facts.extend(narrowing::path(subject).map(|path| Fact::present(&path)));
             }
         }
@@ -124,6 +130,54 @@ impl Checker<'_> {
         }
         self.body.traced_reads = traced_reads;
         self.finish_merge(merge)
+    }
+
+    fn is_case(&mut self, value: &Value, case: &Expr) -> Value {
+        // A book's table has `2-5`, which here would quietly mean -3.
+        if let ExprKind::Binary(first, Operator::Subtract, last) = &case.kind
+            && let (ExprKind::Int(first), ExprKind::Int(last)) = (&first.kind, &last.kind)
+            && first < last
+        {
+            self.report(Code::Mismatch, case.span, format!("`{}` is a subtraction", self.quote(case.span)))
+                .help(format!("for a range, write `{first} to {last}`"));
+        }
+        let wanted = self.value(case, Some(&value.ty));
+        self.at(case.span, |it| it.equality(value.clone(), true, wanted, case.span))
+    }
+
+    /// Whether a value lies in a range, with both ends included. `none` lies in no range.
+    fn is_between(&mut self, value: &Value, first: &Expr, last: &Expr) -> Value {
+        let (ty, span) = (value.ty.present(), first.span.to(last.span));
+        if !matches!(ty, Type::Int | Type::Enum(_) | Type::Unknown) {
+            let message = format!("a range is of numbers or of an enum's variants, not of `{}`", self.type_name(ty));
+            return self.fail(Code::Mismatch, span, message);
+        }
+        let (low, high) = (self.typed(first, ty), self.typed(last, ty));
+        self.if_present(value.clone(), |it, value| {
+            let reaches = it.compare(&low, Comparison::LessOrEqual, &value);
+            let result = it.variable(Type::Bool, &reaches);
+            it.only_if(&reaches, true, |it| {
+                let stays = it.compare(&value, Comparison::LessOrEqual, &high);
+                it.copy(&result, &stays);
+            });
+            result
+        })
+    }
+
+    /// The names of the cases that a pattern covers, if its text shows them and they are few.
+    fn covered(&self, pattern: &Pattern, ty: &Type) -> Option<Vec<String>> {
+        match pattern {
+            Pattern::Value(case) => Some(vec![self.case_name(case)?]),
+            Pattern::Range(first, last) if *ty.present() == Type::Int => {
+                let numbers = literal(first)?..=literal(last)?;
+                numbers.clone().nth(MOST_CASES).is_none().then(|| numbers.map(|it| it.to_string()).collect())
+            }
+            Pattern::Range(first, last) => {
+                let cases = self.cases(ty.present())?;
+                let position = |end| self.case_name(end).and_then(|name| cases.iter().position(|it| *it == name));
+                Some(cases.get(position(first)?..=position(last)?).unwrap_or_default().to_vec())
+            }
+        }
     }
 
     /// Every value of a type, if they are few and no other pack can add to them.

@@ -197,8 +197,15 @@ pub enum Operator {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Arm {
     pub span: Span,
-    pub patterns: Vec<Expr>,
+    pub patterns: Vec<Pattern>,
     pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    Value(Expr),
+    /// `7 to 9`, with both ends included
+    Range(Expr, Expr),
 }
 
 /// `apply blessed(2) to ally from cleric for 1 minute, while spell { ... }`.

@@ -22,7 +22,7 @@ pub fn explain(error: SyntaxError, file: &str) -> SyntaxError {
         "?" if rest.starts_with("?.") => "test the value with `!= none` first",
         "?" if rest.starts_with("??") => "give a fallback with `or`",
         "?" if rest.starts_with("? ") => "write `if condition { this } else { that }`",
-        "." if before.ends_with('.') => "write `range(first, last)`",
+        "." if before.ends_with('.') => "write `range(first, last)`, or in a `match`, `first to last`",
         "+" if before.ends_with('+') => "write `+= 1`",
         "<" if line.ends_with("List") || line.ends_with("Array") => "a list's type is written like `[Int]`",
         ":" if line.ends_with(')') => "a function's result is written like `-> Int`",

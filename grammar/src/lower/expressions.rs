@@ -77,7 +77,14 @@ fn if_chain(node: &Node) -> ExprKind {
 }
 
 fn arm(node: Node) -> Arm {
-    Arm { span: node.span(), patterns: node.part(0).parts().map(expr).collect(), body: block(node.part(1)) }
+    Arm { span: node.span(), patterns: node.part(0).parts().map(pattern).collect(), body: block(node.part(1)) }
+}
+
+fn pattern(node: Node) -> Pattern {
+    match node.parts().nth(1) {
+        Some(last) => Pattern::Range(expr(node.part(0)), expr(last)),
+        None => Pattern::Value(expr(node.part(0))),
+    }
 }
 
 fn choose(node: &Node) -> ExprKind {
