@@ -83,6 +83,11 @@ impl Checker<'_> {
         Variable::Instance(class, index as u32)
     }
 
+    pub(super) fn is_capture(&self, variable: Variable) -> bool {
+        let Variable::Instance(class, index) = variable else { return false };
+        self.class(class).fields().nth(index as usize).is_some_and(|field| field.name.starts_with(HIDDEN))
+    }
+
     fn capture_holder(&mut self, class: ClassId, original: Original) -> Variable {
         self.capture(class, HOLDER, Type::Instance(original.holder).optional())
     }

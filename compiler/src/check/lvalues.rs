@@ -344,9 +344,11 @@ impl<'a> Checker<'a> {
             Lvalue::Field { .. } => {
                 (format!("`{text}` is part of a record, which cannot change"), Some("make a new record"))
             }
-            Lvalue::Followed(_) => (
-                format!("`{text}` cannot change here, as it belongs to what applies this effect"),
-                Some("write `let owner = this` before the `apply`, and set it through `owner`"),
+            &Lvalue::Variable { variable, .. } if self.is_capture(variable) => (
+                format!("`{text}` cannot change here, as it is a copy that this effect was given"),
+                Some(
+                    "if it is a `var` of an item or an effect, write `let owner = this` before the `apply`, and set it through `owner`",
+                ),
             ),
             _ => (format!("`{text}` cannot change"), Some("only what is declared with `var`, and pools, can")),
         };

@@ -11,6 +11,8 @@ use crate::store::{Instance, Stored};
 
 impl Reader<'_, '_> {
     /// Whether any of a channel's triggers could answer an event whose source is concealed.
+    #[cold]
+    #[inline(never)]
     pub(super) fn may_answer_unseen(&self, channel: &Channel) -> bool {
         channel.reactions.iter().filter_map(|&(_, holder)| holder).any(|holder| {
             let class = &self.pack.classes[holder];

@@ -1,6 +1,6 @@
 //! Lists matches in reactor order, though a sweep finds them trigger by trigger.
 
-use std::mem::{replace, take};
+use std::mem::take;
 
 use super::candidates::Candidates;
 use crate::data::bits;
@@ -24,6 +24,8 @@ pub(crate) struct Matches {
     sets: Vec<(Set, usize)>,
     /// Likewise for the 64 tokens that are being listed.
     words: Vec<(u64, usize)>,
+    /// See [`Counts::sixteens`].
+    sixteens: Vec<u64>,
 }
 
 impl Matches {
@@ -45,50 +47,86 @@ impl Matches {
     }
 }
 
+/// How many matches each of 64 tokens has. Adding and summing take no branch for each token, and so none to mispredict.
+struct Counts<'m> {
+    /// Bit `n` of `digits[d]` is the binary digit `d` of token `n`'s count.
+    digits: [u64; 4],
+    /// Each word has a bit for the tokens whose count carried past the digits. There is rarely any.
+    sixteens: &'m mut Vec<u64>,
+}
+
+impl Counts<'_> {
+    /// Adds 1 for each of the tokens.
+    #[inline(always)]
+    fn add(&mut self, tokens: u64) {
+        let mut carry = tokens;
+        for digit in &mut self.digits {
+            (*digit, carry) = (*digit ^ carry, *digit & carry);
+        }
+        if carry != 0 {
+            std::hint::cold_path();
+            self.sixteens.push(carry);
+        }
+    }
+
+    /// The total of the tokens' counts.
+    #[inline(always)]
+    fn sum(&self, tokens: u64) -> usize {
+        let count = |digit: &u64| (digit & tokens).count_ones() as usize;
+        let [ones, twos, fours, eights] = &self.digits;
+        let low = count(ones) + 2 * count(twos);
+        if fours | eights | self.sixteens.len() as u64 == 0 {
+            return low;
+        }
+        low + 4 * count(fours) + 8 * count(eights) + 16 * self.sixteens.iter().map(count).sum::<usize>()
+    }
+}
+
 /// Adds a page's matches by a counting sort, 64 tokens at a time.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub(super) fn add_page(matches: &mut Matches, store: &Store, channel: &Channel, page: usize, found: &[Candidates]) {
     let first = matches.count;
-    let mut everyone = Set::EMPTY;
     matches.sets.clear();
     for (block, Candidates { triggers, sets }) in found.iter().enumerate() {
         for bit in bits(*triggers) {
             matches.sets.push((sets[bit], block * 64 + bit));
-            everyone = everyone | sets[bit];
         }
     }
     matches.words.resize(matches.words.len().max(matches.sets.len()), (0, 0));
 
     let mut is_sorted = matches.extra_copies.is_empty();
-    for (word, reactors) in everyone.words() {
+    for word in 0..store.token_count().saturating_sub(page * PAGE).min(PAGE).div_ceil(64) {
+        matches.sixteens.clear();
+        let mut counts = Counts { digits: [0; _], sixteens: &mut matches.sixteens };
         // An empty word is written and then overwritten, which is quicker than a branch that cannot be predicted.
         let mut filled = 0;
         for (set, trigger) in &matches.sets {
+            counts.add(set.0[word]);
             matches.words[filled] = (set.0[word], *trigger);
             filled += usize::from(set.0[word] != 0);
         }
-        let words = &matches.words[..filled];
-
-        // For each token, first how many matches it has, and then where its next one goes.
-        let mut next = [0_u32; 64];
-        words.iter().for_each(|&(tokens, _)| bits(tokens).for_each(|token| next[token] += 1));
-        for token in bits(reactors) {
-            matches.count += replace(&mut next[token], matches.count as u32) as usize;
-        }
+        let start = matches.count;
+        matches.count += counts.sum(u64::MAX);
         if matches.listed.len() < matches.count {
             matches.listed.resize(matches.count, channel.reactions[0].0);
         }
 
         let first_row = page * PAGE + word * 64;
         let tokens = &store.columns().tokens()[first_row..];
+        let listed = &mut matches.listed[start..];
+        let mut placed = [0_u32; 64];
         let mut has_earlier = 0;
-        for &(matching, trigger) in words {
+        for &(matching, trigger) in &matches.words[..filled] {
             let (reaction, holder) = channel.reactions[trigger];
-            for token in bits(matching) {
-                let row = Row((first_row + token) as u32);
-                let instance = holder.and_then(|holder| store.masks().sole_instance(row, holder));
-                matches.listed[next[token] as usize] = Reaction { instance, ..reaction.by(tokens[token]) };
-                next[token] += 1;
+            let mut place = |token: usize, instance| {
+                let position = counts.sum((1 << token) - 1) + placed[token] as usize;
+                listed[position] = Reaction { instance, ..reaction.by(tokens[token]) };
+                placed[token] += 1;
+            };
+            let instance = |token, holder| store.masks().sole_instance(Row((first_row + token) as u32), holder);
+            match holder {
+                None => bits(matching).for_each(|token| place(token, None)),
+                Some(holder) => bits(matching).for_each(|token| place(token, instance(token, holder))),
             }
             // Triggers come in declaration order, but a token's items and effects must go oldest first.
             is_sorted &= holder.is_none() || matching & has_earlier == 0;
@@ -102,5 +140,17 @@ pub(super) fn add_page(matches: &mut Matches, store: &Store, channel: &Channel, 
             list.extend(extra_copies);
             sort_matches(&mut list[first..]);
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_right_past_their_digits() {
+        let mut counts = Counts { digits: [0; _], sixteens: &mut Vec::new() };
+        (0..40).for_each(|turn| counts.add(1 << 63 | u64::from(turn < 17) << 5 | u64::from(turn < 3)));
+        assert_eq!([1, 1 << 5, 1 << 63, u64::MAX].map(|tokens| counts.sum(tokens)), [3, 17, 40, 60]);
     }
 }
