@@ -1,11 +1,12 @@
 //! Names between packs: those that are ambiguous, private or taken over.
 
 use turnwright_grammar::ast::{DeclarationKind, Span};
+use turnwright_runtime::pack::PACK_SEPARATOR;
 
 use super::Checker;
 use crate::diagnostic::Code;
 use crate::outline::{self, name_of};
-use crate::symbols::{Origin, SEPARATOR, Symbol, bare};
+use crate::symbols::{Origin, Symbol, bare};
 
 impl Checker<'_> {
     /// Records a use of a symbol, and reports it if it is written bare and could as well be another pack's.
@@ -63,7 +64,7 @@ impl Checker<'_> {
             DeclarationKind::Class(class) => outline::actions(class).filter_map(|it| it.name.clone()).collect(),
             _ => Vec::new(),
         };
-        let full = own.iter().chain(&listed).find(|name| name.text.contains(SEPARATOR));
+        let full = own.iter().chain(&listed).find(|name| name.text.contains(PACK_SEPARATOR));
         if let Some(name) = full {
             self.report(Code::Misplaced, name.span, "a declaration's name is written without a pack")
                 .help("to change what another pack declares, `override` it");

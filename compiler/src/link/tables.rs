@@ -62,6 +62,7 @@ pub fn empty_pack(symbols: &Symbols, files: Vec<Arc<str>>) -> Pack {
     Pack {
         actions: symbols.actions.iter().map(action).collect(),
         files,
+        origins: symbols.origins(),
         enums: symbols.enums.clone(),
         sides,
         movements: vec![Movement::default(); symbols.enums[builtin::MOVEMENTS].variants.len()],

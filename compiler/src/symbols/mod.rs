@@ -16,7 +16,7 @@ use turnwright_runtime::pack::*;
 
 use crate::outline::{FunctionRole, TypeName};
 pub use actions::{ActionInfo, ActionOutline};
-pub use scope::{SEPARATOR, bare};
+pub use scope::bare;
 
 /// A declaration, by its identity in the database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

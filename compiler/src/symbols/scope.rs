@@ -6,12 +6,9 @@ use turnwright_runtime::pack::builtin::{self, BONUSES, CATEGORIES, MOVEMENTS, SI
 
 use super::*;
 
-/// Stands between a pack and a name.
-pub const SEPARATOR: &str = "::";
-
 /// A name without its pack.
 pub fn bare(name: &str) -> &str {
-    name.rsplit(SEPARATOR).next().unwrap_or(name)
+    name.rsplit(PACK_SEPARATOR).next().unwrap_or(name)
 }
 
 impl Declared {
@@ -41,7 +38,7 @@ impl Symbols {
 
     /// Every declaration of a bare or a full name, latest first.
     pub fn declarations(&self, name: &str) -> impl Iterator<Item = &Declared> + Clone {
-        let (pack, name) = name.split_once(SEPARATOR).map_or((None, name), |(pack, name)| (Some(pack), name));
+        let (pack, name) = name.split_once(PACK_SEPARATOR).map_or((None, name), |(pack, name)| (Some(pack), name));
         let all = self.names.get(name).map_or(&[][..], Vec::as_slice).iter().rev();
         all.filter(move |declared| pack.is_none_or(|pack| *self.packs[declared.layer as usize].name == *pack))
     }
@@ -62,7 +59,7 @@ impl Symbols {
     }
 
     pub fn full_name(&self, name: &str, layer: Layer) -> String {
-        format!("{}{SEPARATOR}{name}", self.packs[layer as usize].name)
+        format!("{}{PACK_SEPARATOR}{name}", self.packs[layer as usize].name)
     }
 
     /// Another meaning of a bare name that has as good a claim as `chosen`, as neither one's pack uses the other's.
@@ -83,6 +80,18 @@ impl Symbols {
         };
         let keeps_name = !is_contested || declared.layer == 0 || wins();
         if keeps_name { name.into() } else { self.full_name(name, declared.layer) }
+    }
+
+    /// The stored names of each pack that the root uses, by which a save follows one that another pack takes over.
+    pub fn origins(&self) -> Origins {
+        let mut origins = Origins::new();
+        for (name, all) in &self.names {
+            for declared in all.iter().filter(|it| (1..self.root()).contains(&it.layer)) {
+                let pack = self.packs[declared.layer as usize].name.clone();
+                origins.entry(pack).or_default().insert(self.stored_name(name, declared).into());
+            }
+        }
+        origins
     }
 
     /// Whether a host would look both up in the same list of names.

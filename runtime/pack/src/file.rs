@@ -24,7 +24,7 @@ pub enum LoadError {
 const MAGIC: &[u8; 8] = b"\x89TWPACK\n";
 
 /// Format 2 is format 1 with this many tables after it. An empty table is one zero byte.
-const ADDED_TABLES: usize = 2;
+const ADDED_TABLES: usize = 3;
 
 /// FNV-1a: the same on every platform. It catches accidents, and is no signature.
 pub fn checksum(bytes: &[u8]) -> u64 {
@@ -49,7 +49,9 @@ impl Pack {
     /// The file as format 1 would have had it. The pack must be verified.
     pub fn to_format_1_bytes(&self) -> Vec<u8> {
         let functions = self.functions.iter().map(Function::in_format_1).collect();
-        let body = Pack { functions, marks: Vec::new(), unnamed: Vec::new(), ..self.clone() }.body();
+        let body =
+            Pack { functions, marks: Vec::new(), unnamed: Vec::new(), origins: Default::default(), ..self.clone() }
+                .body();
         file(1, &body[..body.len() - ADDED_TABLES])
     }
 

@@ -27,7 +27,7 @@ mod verify;
 mod verify_code;
 mod visibility;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -82,7 +82,14 @@ pub struct Pack {
     pub marks: Vec<(Marked, Visibility)>,
     /// What saves know the parts with no name by.
     pub unnamed: Vec<Unnamed>,
+    /// For each pack that the root uses, the names that its declarations have here.
+    pub origins: Origins,
 }
+
+pub type Origins = BTreeMap<Arc<str>, BTreeSet<Arc<str>>>;
+
+/// Stands between a pack and a name, in a name that is written in full.
+pub const PACK_SEPARATOR: &str = "::";
 
 /// What became of a name that an older save may hold.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

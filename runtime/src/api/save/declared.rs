@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use turnwright_pack::{Class, Identity, Rename, Sort};
+use turnwright_pack::{Class, Identity, Origins, Rename, Sort};
 
 use super::first_values::VariableOwner;
 use super::renames::Renames;
@@ -24,6 +24,9 @@ pub(crate) struct Declared {
     /// The `renamed` and `removed` lines. Format 1 does not record them.
     #[serde(default)]
     pub renames: Option<Vec<Rename>>,
+    /// Which pack declared each name that is not the root's own.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) origins: Origins,
     /// The unnamed parts that the state refers to, and their siblings.
     #[serde(default)]
     pub(super) unnamed: Vec<Identity>,

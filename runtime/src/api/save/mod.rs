@@ -5,6 +5,7 @@ mod derive;
 mod first_values;
 mod loader;
 mod naming;
+mod origins;
 mod pairing;
 mod positional;
 mod renames;
@@ -25,6 +26,7 @@ use declared::Declared;
 use loader::Loader;
 pub use loader::Report;
 pub(crate) use naming::Naming;
+use origins::origins_in_use;
 use renames::Renames;
 use snapshot::Snapshot;
 use waiting::Waiting;
@@ -206,6 +208,7 @@ impl World {
         let mut snapshot = Snapshot::of(&store, self.rules());
         let mut declared = Declared::of(self.rules(), &store);
         snapshot.drop_positions(self.rules(), &mut declared);
+        declared.origins = origins_in_use(self.rules().pack(), &snapshot);
         (snapshot, declared)
     }
 
@@ -226,7 +229,8 @@ impl World {
         let refuse = |report| SaveError::DoesNotFit(Box::new(report));
         let mut world = World::new(rules, snapshot.seed)
             .map_err(|fault| refuse(Report { problems: vec![format!("the scene: {fault}")], ..Report::default() }))?;
-        let renames = old.map_or_else(Renames::none, |old| Renames::since(rules.pack(), old.renames.as_deref()));
+        let renames =
+            old.map_or_else(Renames::none, |old| Renames::since(rules.pack(), old.renames.as_deref(), &old.origins));
         let naming = Naming::for_save(rules, renames);
         let report = Loader::fill(world.game.engine(), rules, &naming, snapshot, old);
         if report.problems.is_empty() { Ok((world, report, naming)) } else { Err(refuse(report)) }

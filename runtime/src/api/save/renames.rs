@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use turnwright_pack::{Identity, Pack, Rename, is_positional};
+use turnwright_pack::{Identity, Origins, Pack, Rename, is_positional};
+
+use super::origins::implied_renames;
 
 /// The lines that apply to one save, or to one message.
 pub(crate) struct Renames {
@@ -43,9 +45,13 @@ impl Renames {
     }
 
     /// For a save whose own rules had the lines `known`, which have done their work already.
-    pub fn since(pack: &Pack, known: Option<&[Rename]>) -> Renames {
+    pub fn since(pack: &Pack, known: Option<&[Rename]>, origins: &Origins) -> Renames {
         let applied = BTreeSet::from_iter(known.into_iter().flatten().map(|line| (&line.from, &line.to)));
-        let lines = pack.renames.iter().filter(|line| !applied.contains(&(&line.from, &line.to))).cloned().collect();
+        let mut lines =
+            Vec::from_iter(pack.renames.iter().filter(|line| !applied.contains(&(&line.from, &line.to))).cloned());
+        let mut implied = implied_renames(origins, &pack.origins);
+        implied.retain(|implied| lines.iter().all(|written| written.from != implied.from));
+        lines.append(&mut implied);
         Renames { lines, reuse: if known.is_some() { Reuse::Renamed } else { Reuse::Unknown } }
     }
 
