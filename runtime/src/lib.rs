@@ -28,7 +28,8 @@ pub mod simulation;
 pub mod backend {
     pub use crate::data::Stop;
     pub use crate::engine::intrinsics::is_skipped_in_pure_code;
-    pub use crate::eval::{Backend, Batch, Environment, Memory, Meter, VerifiedPack, Vm, locate};
+    pub use crate::engine::{Backend, Caller, VerifiedPack};
+    pub use crate::eval::{Batch, Memory, Meter, locate};
     pub use crate::store::Row;
 }
 
@@ -55,8 +56,7 @@ pub use engine::prompts::{About, FacesWanted, Prompt, PromptId, Question, Questi
 pub use engine::secrets::Reveal;
 pub use engine::space::{Footing, Leg, Move, Obstacle, Quote, Reached, Route, Splits, Tier};
 pub use engine::stats::{Breakdown, Contribution, Dormancy};
-pub use engine::{NewItem, NewToken};
-pub use eval::Rules;
+pub use engine::{NewItem, NewToken, Rules};
 pub use program::Reaction;
 pub use program::plan::{Audience, Hindrance, Unindexed};
 pub use store::{

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use turnwright_compiler::{Sources, compile};
-use turnwright_runtime::backend::{Backend, Environment, Stop};
+use turnwright_runtime::backend::{Backend, Caller, Stop};
 use turnwright_runtime::pack::{FunctionId, Word};
 use turnwright_runtime::*;
 use turnwright_tests::map::add_token;
@@ -178,9 +178,9 @@ fn f26_a_misspelt_stat_is_refused_with_the_real_name() {
 struct Counting(Arc<AtomicUsize>);
 
 impl Backend for Counting {
-    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+    fn run(&self, mut caller: Caller, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
         self.0.fetch_add(1, Relaxed);
-        environment.interpret(function, arguments)
+        caller.interpret(function, arguments)
     }
 }
 

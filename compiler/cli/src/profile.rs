@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use turnwright_runtime::Rules;
-use turnwright_runtime::backend::{Backend, Environment, Stop};
+use turnwright_runtime::backend::{Backend, Caller, Stop};
 use turnwright_runtime::pack::{FunctionId, Pack, Word};
 
 use crate::packs::Compiled;
@@ -71,10 +71,10 @@ impl Profiler {
 }
 
 impl Backend for Profiler {
-    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+    fn run(&self, mut caller: Caller, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
         let in_siblings = take(&mut self.times().in_callees);
         let start = Instant::now();
-        let result = environment.interpret(function, arguments);
+        let result = caller.interpret(function, arguments);
         let (whole, mut times) = (start.elapsed(), self.times());
         let own = whole.saturating_sub(times.in_callees);
         times.in_callees = in_siblings + whole;

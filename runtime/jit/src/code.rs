@@ -3,18 +3,17 @@
 use std::mem::{self, ManuallyDrop};
 
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{AbiParam, Signature, types::I64};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{FuncId, Linkage, Module, ModuleReloc, default_libcall_names};
 use turnwright_runtime::backend::VerifiedPack;
-use turnwright_runtime::pack::{Function, FunctionId};
+use turnwright_runtime::pack::{Function, FunctionId, Pack};
 
-use crate::context::{HELPERS, Native};
+use crate::context::Native;
 use crate::exit::INSTRUCTION_MASK;
-use crate::translate::{Symbols, Translator};
+use crate::translate::{Symbols, Translator, signature};
 
 pub type Error = Box<dyn std::error::Error>;
 
@@ -45,14 +44,7 @@ impl Code {
         // One arena keeps every direct call within reach of its relocation.
         let arena = ArenaMemoryProvider::new_with_size(bytes.clamp(BYTES_PER_FUNCTION, MOST_BYTES))?;
         builder.memory_provider(Box::new(arena));
-        builder.symbols(HELPERS.map(|(name, helper)| (name, helper as *const u8)));
-        let mut module = JITModule::new(builder);
-
-        let helper = signature(&module, 4);
-        let mut symbols = Symbols { helpers: Vec::new(), functions: functions.ids().map(|_| None).collect() };
-        for (name, _) in HELPERS {
-            symbols.helpers.push(module.declare_function(name, Linkage::Import, &helper)?);
-        }
+        let (module, symbols) = (JITModule::new(builder), functions.ids().map(|_| None).collect());
         Ok(Code { pack, module: ManuallyDrop::new(module), symbols })
     }
 
@@ -61,13 +53,13 @@ impl Code {
         let mut scratch = (self.module.make_context(), FunctionBuilderContext::new());
         for &id in functions {
             if weight(&self.pack.pack().functions[id]) <= HEAVIEST {
-                self.symbols.functions[id] = self.define(id, &mut scratch)?;
+                self.symbols[id] = self.define(id, &mut scratch)?;
             }
         }
         self.module.finalize_definitions()?;
         // SAFETY: the function was declared with this signature, in the host's calling convention.
         let entry = |symbol| unsafe { mem::transmute::<*const u8, Native>(self.module.get_finalized_function(symbol)) };
-        Ok(functions.iter().map(|&id| self.symbols.functions[id].map(entry)).collect())
+        Ok(functions.iter().map(|&id| self.symbols[id].map(entry)).collect())
     }
 
     /// None if the function's frame turns out too large.
@@ -86,7 +78,8 @@ impl Code {
         if buffer.frame_layout().ok_or("Cranelift gave no frame size")?.frame_to_fp_offset > LARGEST_FRAME {
             return Ok(None);
         }
-        let symbol = self.module.declare_anonymous_function(&context.func.signature)?;
+        let symbol =
+            self.module.declare_function(&name(self.pack.pack(), id), Linkage::Local, &context.func.signature)?;
         let relocations = buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, &context.func, symbol));
         let alignment = buffer.alignment.max(self.module.isa().function_alignment().preferred);
         self.module.define_function_bytes(symbol, alignment.into(), buffer.data(), &Vec::from_iter(relocations))?;
@@ -100,6 +93,13 @@ impl Drop for Code {
         // the engine that owns it, so none is running.
         unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
     }
+}
+
+/// What a profiler such as `perf` shows for a function.
+fn name(pack: &Pack, id: FunctionId) -> String {
+    let place = pack.functions[id].places[0];
+    let file = pack.files.get(place.file as usize).map_or("", |file| file);
+    format!("{}:{}#{}", file.escape_debug(), place.line, id.0)
 }
 
 /// A function's size: the number of its parameters, instructions and operands.
@@ -116,10 +116,4 @@ fn host() -> Result<OwnedTargetIsa, Error> {
     flags.set("unwind_info", "false")?;
     flags.set("enable_verifier", &cfg!(debug_assertions).to_string())?;
     Ok(cranelift_native::builder()?.finish(settings::Flags::new(flags))?)
-}
-
-/// Every host that Cranelift supports has 64-bit pointers, so all parameters are alike.
-fn signature(module: &JITModule, parameters: usize) -> Signature {
-    let wide = AbiParam::new(I64);
-    Signature { params: vec![wide; parameters], returns: vec![wide], ..module.make_signature() }
 }

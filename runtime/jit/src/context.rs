@@ -2,9 +2,10 @@
 
 use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
-use std::{ptr, slice, thread};
+use std::{slice, thread};
 
-use turnwright_runtime::backend::{Environment, Meter, Row, Stop, locate};
+use turnwright_runtime::backend::{Caller, Meter, Row, Stop, locate};
+use turnwright_runtime::pack::intrinsics::{Intrinsic, Specialise};
 use turnwright_runtime::pack::{FunctionId, Site, Word};
 
 use crate::exit::{Cause, Exit};
@@ -13,9 +14,9 @@ use crate::exit::{Cause, Exit};
 pub type Native = unsafe extern "C" fn(&mut Context, *const Word) -> Exit;
 
 /// The state of one call from the engine into generated code.
-pub struct Context<'m, 'w> {
+pub struct Context<'c, 'p, 'w> {
     pub view: View,
-    environment: &'m mut dyn Environment<'w>,
+    caller: Caller<'c, 'p, 'w>,
     /// Why a helper failed. [`Context::stop`] always takes it, so success need not look.
     failure: ManuallyDrop<Option<thread::Result<Stop>>>,
 }
@@ -30,9 +31,9 @@ pub struct View {
 }
 
 impl View {
-    #[inline]
-    fn of(environment: &mut dyn Environment) -> View {
-        let memory = environment.memory();
+    #[inline(always)]
+    fn of(caller: &mut Caller) -> View {
+        let memory = caller.memory();
         View {
             meter: memory.meter,
             columns: memory.columns.as_ptr(),
@@ -43,10 +44,10 @@ impl View {
     }
 }
 
-impl<'m, 'w> Context<'m, 'w> {
-    #[inline]
-    pub fn new(environment: &'m mut dyn Environment<'w>) -> Self {
-        Context { view: View::of(environment), environment, failure: ManuallyDrop::new(None) }
+impl<'c, 'p, 'w> Context<'c, 'p, 'w> {
+    #[inline(always)]
+    pub fn new(mut caller: Caller<'c, 'p, 'w>) -> Self {
+        Context { view: View::of(&mut caller), caller, failure: ManuallyDrop::new(None) }
     }
 
     /// Turns a failed exit into a `Stop`. If a helper panicked, the panic resumes here, past the generated frames.
@@ -58,20 +59,20 @@ impl<'m, 'w> Context<'m, 'w> {
             None => exit.fault().expect("a helper that fails says why").into(),
         };
         match exit.place() {
-            Some((function, instruction)) => locate(self.environment.pack(), stop, function, instruction),
+            Some((function, instruction)) => locate(self.caller.pack(), stop, function, instruction),
             None => stop,
         }
     }
 
-    #[inline]
-    fn call_back(&mut self, work: impl FnOnce(&mut dyn Environment) -> Result<Word, Stop>) -> Exit {
+    #[inline(always)]
+    fn call_back(&mut self, work: impl FnOnce(&mut Caller) -> Result<Word, Stop>) -> Exit {
         // Only an exit leaves the closure: copying a whole result out of it stalls the processor.
-        let attempt = AssertUnwindSafe(|| match work(self.environment) {
+        let attempt = AssertUnwindSafe(|| match work(&mut self.caller) {
             Ok(word) => Exit::success(word),
             Err(stop) => self.fail(Ok(stop)),
         });
         let exit = panic::catch_unwind(attempt).unwrap_or_else(|payload| self.fail(Err(payload)));
-        self.view = View::of(self.environment);
+        self.view = View::of(&mut self.caller);
         exit
     }
 
@@ -82,30 +83,38 @@ impl<'m, 'w> Context<'m, 'w> {
     }
 }
 
-/// Each takes the context, a pointer to arguments, their count, and what to run on them.
-#[derive(Clone, Copy)]
-pub enum Helper {
-    /// Runs the [`Site`] at an address.
-    Intrinsic,
-    /// Runs the function with an id.
-    Call,
+/// It takes the context, a pointer to arguments, their count, and what to run on them.
+pub type Helper = unsafe extern "C" fn(&mut Context, *const Word, usize, usize) -> Exit;
+
+/// The helper that runs the [`Site`] at an address. Each intrinsic has its own, so that none has to be looked up.
+pub fn helper_for(intrinsic: Intrinsic) -> Helper {
+    struct Helpers;
+    impl Specialise for Helpers {
+        type Output = Helper;
+
+        fn to<const ID: u32>() -> Helper {
+            run_site::<ID>
+        }
+    }
+    intrinsic.specialise::<Helpers>()
 }
 
-type HelperFunction = unsafe extern "C" fn(&mut Context, *const Word, usize, usize) -> Exit;
-
-/// In the order of [`Helper`].
-pub const HELPERS: [(&str, HelperFunction); 2] = [("intrinsic", intrinsic), ("call", call)];
-
-unsafe extern "C" fn intrinsic(context: &mut Context, arguments: *const Word, count: usize, site: usize) -> Exit {
+unsafe extern "C" fn run_site<const ID: u32>(
+    context: &mut Context,
+    arguments: *const Word,
+    count: usize,
+    site: usize,
+) -> Exit {
     // SAFETY: the caller has just filled `count` words of its frame. The site is boxed in the pack,
     // which never changes, and which belongs to the same rules as the code.
     let (arguments, site) =
-        unsafe { (slice::from_raw_parts(arguments, count), &*ptr::with_exposed_provenance::<Site>(site)) };
-    context.call_back(|environment| environment.intrinsic(site, arguments))
+        unsafe { (slice::from_raw_parts(arguments, count), &*std::ptr::with_exposed_provenance::<Site>(site)) };
+    context.call_back(|caller| caller.intrinsic(const { Intrinsic::from_id(ID).unwrap() }, site, arguments))
 }
 
-unsafe extern "C" fn call(context: &mut Context, arguments: *const Word, count: usize, function: usize) -> Exit {
+/// The helper that runs the function with an id.
+pub unsafe extern "C" fn call(context: &mut Context, arguments: *const Word, count: usize, function: usize) -> Exit {
     // SAFETY: the caller has just filled `count` words of its frame.
     let arguments = unsafe { slice::from_raw_parts(arguments, count) };
-    context.call_back(|environment| environment.call(FunctionId(function as u32), arguments))
+    context.call_back(|caller| caller.call(FunctionId(function as u32), arguments))
 }

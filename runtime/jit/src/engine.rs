@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use turnwright_runtime::FaultKind;
-use turnwright_runtime::backend::{Backend, Batch, Environment, Stop, VerifiedPack};
+use turnwright_runtime::backend::{Backend, Batch, Caller, Stop, VerifiedPack};
 use turnwright_runtime::pack::{FunctionId, Word};
 
 use crate::background::Background;
@@ -62,19 +62,19 @@ impl Engine {
 }
 
 impl Backend for Engine {
-    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+    fn run(&self, mut caller: Caller, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
         match self.entry(function, arguments.len(), 1)? {
             // SAFETY: the entry is of this engine, and for no more than this many arguments.
-            Some(native) => unsafe { enter(native, &mut Context::new(environment), arguments) },
-            None => environment.interpret(function, arguments),
+            Some(native) => unsafe { enter(native, &mut Context::new(caller), arguments) },
+            None => caller.interpret(function, arguments),
         }
     }
 
-    fn run_batch(&self, environment: &mut dyn Environment, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
+    fn run_batch(&self, mut caller: Caller, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
         let Some(native) = self.entry(check, Batch::ARGUMENTS, batch.count())? else {
-            return batch.filter(|arguments| environment.interpret(check, arguments));
+            return batch.filter(|arguments| caller.interpret(check, arguments));
         };
-        let mut context = Context::new(environment);
+        let mut context = Context::new(caller);
         // SAFETY: the entry is of this engine, and for no more than this many arguments.
         batch.filter(|arguments| unsafe { enter(native, &mut context, arguments) })
     }

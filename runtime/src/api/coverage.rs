@@ -13,7 +13,7 @@ use turnwright_pack::{
 use super::world::World;
 use crate::data::{Stop, Value};
 use crate::engine::outputs::Happening;
-use crate::eval::{Backend, Environment, Rules, interpret};
+use crate::engine::{Backend, Caller, Rules};
 
 /// Runs tests, and remembers what they reached.
 pub struct Coverage {
@@ -50,8 +50,8 @@ impl Visited {
 struct Tracer(Arc<Table<FunctionId, Vec<AtomicBool>>>);
 
 impl Backend for Tracer {
-    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
-        interpret(environment, function, arguments, |position| self.0[function][position].store(true, Relaxed))
+    fn run(&self, mut caller: Caller, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop> {
+        caller.trace(function, arguments, |position| self.0[function][position].store(true, Relaxed))
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use turnwright_pack::{Cell, HostFunction, Type};
 
 use crate::data::{Dice, InstanceId, TokenId, Value};
+use crate::engine::Rules;
 use crate::engine::host::{Host, HostError};
-use crate::eval::Rules;
 
 impl Rules {
     /// Checks the names of the functions that a host provides.

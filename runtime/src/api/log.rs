@@ -10,8 +10,8 @@ use super::world::World;
 use crate::api::json::{Json, to_json, to_named_json};
 use crate::api::save::{Naming, SaveError};
 use crate::data::Sender;
+use crate::engine::Rules;
 use crate::engine::host::Tape;
-use crate::eval::Rules;
 use crate::limits;
 
 pub(crate) struct Log {

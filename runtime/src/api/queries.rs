@@ -7,11 +7,12 @@ use turnwright_pack::{ClassId, ColumnId, ColumnKind, EventId, FunctionId, Phase,
 use super::status::Refusal;
 use super::world::World;
 use crate::data::{InstanceId, Outcome, Player, Stop, TokenId, Value};
+use crate::engine::Rules;
 use crate::engine::effects::{EffectView, Timeline};
 use crate::engine::events::{Raised, Skip};
 use crate::engine::stats::Breakdown;
 use crate::engine::{Reader, Words};
-use crate::eval::{Environment, Rules};
+use crate::eval::Environment;
 use crate::program::Reaction;
 use crate::store::{ExactSeat, HeapImage, Order, OwnedValue, Seat};
 

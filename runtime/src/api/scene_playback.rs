@@ -5,9 +5,9 @@ use turnwright_pack::{Filter, ScriptId};
 use super::status::Status;
 use super::world::World;
 use crate::data::{Fault, Stop, Value};
+use crate::engine::Rules;
 use crate::engine::effects::Timeline;
 use crate::engine::outputs::{Happening, Output};
-use crate::eval::Rules;
 use crate::limits;
 
 /// A scene, as far as it got.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::{Text, Value};
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 impl Rules {
     /// The languages that the pack has translations for.

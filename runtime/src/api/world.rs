@@ -11,10 +11,10 @@ use super::log::Log;
 use super::status::{Refusal, Status};
 use super::waiting::Pending;
 use crate::data::{Fault, Outcome, Player, Sender, Stop, TokenId, Value};
+use crate::engine::Rules;
 use crate::engine::host::{Host, HostError};
 use crate::engine::prompts::Prompt;
 use crate::engine::{Game, NewToken};
-use crate::eval::Rules;
 use crate::limits;
 use crate::store::{Change, DiceSource, Store};
 

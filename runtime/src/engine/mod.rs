@@ -8,6 +8,7 @@
 //! The parts call one another, as rules do, but each keeps its own state in a type with private fields.
 
 pub(crate) mod actions;
+mod backend;
 mod characters;
 mod dice;
 pub(crate) mod effects;
@@ -17,10 +18,12 @@ pub(crate) mod intrinsics;
 pub(crate) mod outputs;
 pub(crate) mod prompts;
 mod reader;
+mod rules;
 pub(crate) mod scheduler;
 mod script;
 pub(crate) mod secrets;
 pub(crate) mod space;
+mod stack;
 pub(crate) mod stats;
 mod time;
 mod tokens;
@@ -32,6 +35,7 @@ use std::mem::swap;
 
 use turnwright_pack::{ColumnId, FunctionId, Grid, NONE, Pack, Site, Variable, Word};
 
+pub use backend::{Backend, Caller};
 pub(crate) use characters::TokenPatch;
 pub use characters::{NewItem, NewToken};
 use dice::Roller;
@@ -44,13 +48,14 @@ use outputs::Recorder;
 use prompts::{Deputy, Journal};
 pub(crate) use reader::Reader;
 use reader::Workspace;
+pub use rules::{Rules, VerifiedPack};
 use scheduler::{Due, Scheduler};
 use script::Script;
 pub(crate) use values::Words;
 pub(crate) use writer::{UndoMark, Writer};
 
 use crate::data::{Outcome, Stop, TokenId};
-use crate::eval::{Backend, Environment, Memory, Rules, Vm, interpret, run};
+use crate::eval::{Environment, Vm};
 use crate::program::Program;
 use crate::store::{Change, Counters, Region, Store};
 
@@ -277,11 +282,6 @@ impl<'p> Environment<'p> for Engine<'p> {
         self.vm
     }
 
-    #[inline]
-    fn memory(&mut self) -> Memory<'_> {
-        self.vm.memory(self.store.columns())
-    }
-
     #[inline(always)]
     fn column(&mut self, token: TokenId, column: ColumnId) -> Outcome<Word> {
         if self.work.is_watched() { self.reader().column(token, column) } else { Ok(self.store.get(token, column)) }
@@ -302,14 +302,10 @@ impl<'p> Environment<'p> for Engine<'p> {
             return self.reader().call(function, arguments);
         }
         let scope = self.outputs.scope();
-        let backend = self.backend.filter(|_| !self.work.is_watched());
-        let result = run(self, backend, function, arguments);
+        let backend = self.reader().usable_backend();
+        let result = Caller::acting(self).run(backend, function, arguments);
         // The function may have returned from inside a scope that it opened.
         self.outputs.return_to(scope);
         result
-    }
-
-    fn interpret(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
-        interpret(self, function, arguments, |_| {})
     }
 }

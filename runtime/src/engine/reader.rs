@@ -14,7 +14,8 @@ use crate::engine::secrets::PlayerKnowledge;
 use crate::engine::space::Frontier;
 use crate::engine::stats::HostEdit;
 use crate::engine::time::Trial;
-use crate::eval::{Backend, Batch, Budgets, Environment, Memory, Vm, interpret, interpret_batch, run};
+use crate::engine::{Backend, Caller};
+use crate::eval::{Batch, Budgets, Environment, Vm, interpret_batch};
 use crate::program::Program;
 use crate::store::{Region, Store};
 
@@ -74,6 +75,16 @@ impl<'p, 'w> Reader<'p, 'w> {
         Reader { pack: &program.pack, program, backend, store, vm, work }
     }
 
+    #[inline(always)]
+    pub(super) fn reborrow(&mut self) -> Reader<'p, '_> {
+        Reader { vm: self.vm, work: self.work, ..*self }
+    }
+
+    #[inline(always)]
+    pub(super) fn usable_backend(&self) -> Option<&'p dyn Backend> {
+        self.backend.filter(|_| !self.work.is_watched())
+    }
+
     /// The result of a function that gives one word, run as a condition.
     #[inline]
     pub fn evaluate(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
@@ -88,8 +99,8 @@ impl<'p, 'w> Reader<'p, 'w> {
 
     /// The tokens that pass a check. They share one condition's fuel, so a fault says nothing of any one of them.
     pub fn evaluate_batch(&mut self, check: FunctionId, batch: Batch) -> Outcome<u64> {
-        self.as_condition(|reader| match reader.backend {
-            Some(backend) => backend.run_batch(reader, check, batch),
+        self.as_condition(|reader| match reader.usable_backend() {
+            Some(backend) => backend.run_batch(Caller::reading(reader), check, batch),
             None => interpret_batch(reader, check, batch),
         })
     }
@@ -122,11 +133,6 @@ impl<'p> Environment<'p> for Reader<'p, '_> {
         self.vm
     }
 
-    #[inline]
-    fn memory(&mut self) -> Memory<'_> {
-        self.vm.memory(self.store.columns())
-    }
-
     #[inline(always)]
     fn column(&mut self, token: TokenId, column: ColumnId) -> Outcome<Word> {
         if !self.work.is_watched() {
@@ -143,11 +149,7 @@ impl<'p> Environment<'p> for Reader<'p, '_> {
 
     #[inline]
     fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
-        let backend = self.backend.filter(|_| !self.work.is_watched());
-        run(self, backend, function, arguments)
-    }
-
-    fn interpret(&mut self, function: FunctionId, arguments: &[Word]) -> Outcome<Word> {
-        interpret(self, function, arguments, |_| {})
+        let backend = self.usable_backend();
+        Caller::reading(self).run(backend, function, arguments)
     }
 }

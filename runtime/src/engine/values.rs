@@ -123,8 +123,10 @@ impl Reader<'_, '_> {
         self.vm.heap.add_record(&words)
     }
 
-    pub fn add_dice(&mut self, terms: impl IntoIterator<Item = DiceTerm>, flat: Word) -> Outcome<Word> {
-        let mut terms = DiceTerms::from_iter(terms);
+    #[inline]
+    pub fn add_dice(&mut self, given: impl IntoIterator<Item = DiceTerm>, flat: Word) -> Outcome<Word> {
+        let mut terms = DiceTerms::new();
+        given.into_iter().for_each(|term| terms.push(term));
         self.vm.burn(terms.len())?;
         // Only neighbours are joined, so that dice are still rolled in the order written.
         terms.dedup_by(|next, last| {

@@ -12,9 +12,12 @@ use crate::store::{Change, Edit, OwnedValue, Stored, Walk};
 
 impl Reader<'_, '_> {
     /// `owner` is the token or the instance, and is ignored for the scene.
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, variable: Variable, owner: Word) -> Outcome<Word> {
-        let word = self.stored_variable(variable, owner)?;
+        let word = match self.store.stored(variable, owner)? {
+            &Stored::Word(word) => word,
+            stored => self.load(variable, stored)?,
+        };
         match variable {
             Variable::Instance(class, index) if self.program.classes[class].modified_fields.contains(&index) => {
                 self.modified_field(variable, InstanceId(owner as u32), word)
@@ -23,10 +26,10 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// Its value before any modifier.
-    #[inline]
-    fn stored_variable(&mut self, variable: Variable, owner: Word) -> Outcome<Word> {
-        match self.store.stored(variable, owner)? {
+    /// Copies a variable's value to the command's heap.
+    #[inline(never)]
+    fn load(&mut self, variable: Variable, stored: &Stored) -> Outcome<Word> {
+        match stored {
             Stored::Word(word) => Ok(*word),
             Stored::Large(value) => {
                 let (heap, fuel) = self.vm.heap_and_fuel();

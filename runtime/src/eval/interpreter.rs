@@ -11,7 +11,7 @@ const SMALL_CALL: usize = 8;
 
 /// Runs a function, and tells `observe` the position of each instruction that runs.
 #[inline]
-pub(crate) fn interpret<'p, E: Environment<'p> + ?Sized>(
+pub(crate) fn interpret<'p, E: Environment<'p>>(
     environment: &mut E,
     id: FunctionId,
     arguments: &[Word],
@@ -40,7 +40,7 @@ pub(crate) fn interpret_batch<'p>(
 }
 
 #[inline(always)]
-fn enter<'p, E: Environment<'p> + ?Sized>(
+fn enter<'p, E: Environment<'p>>(
     environment: &mut E,
     id: FunctionId,
     function: &Function,
@@ -55,7 +55,7 @@ fn enter<'p, E: Environment<'p> + ?Sized>(
 }
 
 #[inline(always)]
-fn execute<'p, E: Environment<'p> + ?Sized>(
+fn execute<'p, E: Environment<'p>>(
     environment: &mut E,
     code: &[Instruction],
     registers: &mut [Word],

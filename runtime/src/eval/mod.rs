@@ -1,31 +1,24 @@
-//! Runs a pack's functions: the interpreter, and what another back end needs in order to do the same.
+//! The interpreter, which defines what a pack's functions mean, and the heap and fuel that they run on.
 //!
-//! The interpreter defines the meaning. A back end must give the same results, the same faults at
-//! the same places, and use the same fuel. Both reach the engine only through [`Environment`].
+//! It reaches the engine only through [`Environment`].
 
 mod interpreter;
-mod rules;
-mod stack;
 mod vm;
 
 use turnwright_pack::{ColumnId, FunctionId, NONE, Pack, Site, Word};
 
 pub(crate) use interpreter::{interpret, interpret_batch};
-pub use rules::{Rules, VerifiedPack};
-pub(crate) use vm::Budgets;
-pub use vm::{Meter, Vm};
+pub use vm::Meter;
+pub(crate) use vm::{Budgets, Vm};
 
 use crate::data::{Location, Stop, TokenId, bits};
 use crate::store::Row;
 
 /// What running code can ask of the engine.
-pub trait Environment<'p> {
+pub(crate) trait Environment<'p> {
     fn pack(&self) -> &'p Pack;
 
     fn vm(&mut self) -> &mut Vm;
-
-    /// For code that loads words itself. Any other call here may move it.
-    fn memory(&mut self) -> Memory<'_>;
 
     fn column(&mut self, token: TokenId, column: ColumnId) -> Result<Word, Stop>;
 
@@ -34,9 +27,6 @@ pub trait Environment<'p> {
 
     /// Runs a function on whichever back end the rules have.
     fn call(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop>;
-
-    /// Runs a function on the interpreter, whatever the back end.
-    fn interpret(&mut self, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop>;
 }
 
 /// The memory that native code reads directly.
@@ -47,33 +37,6 @@ pub struct Memory<'a> {
     pub stride: usize,
     pub rows: &'a [Row],
     pub heap: &'a [Word],
-}
-
-/// Another way to run functions than the interpreter, such as the JIT.
-pub trait Backend: Send + Sync {
-    /// Runs a function. It hands any that it has not compiled to [`Environment::interpret`].
-    fn run(&self, environment: &mut dyn Environment, function: FunctionId, arguments: &[Word]) -> Result<Word, Stop>;
-
-    /// The tokens of a batch that pass a check. A back end can do better than this by getting ready only once.
-    fn run_batch(&self, environment: &mut dyn Environment, check: FunctionId, batch: Batch) -> Result<u64, Stop> {
-        batch.filter(|arguments| self.run(environment, check, arguments))
-    }
-}
-
-/// Runs a function on a back end, or with none, on the interpreter.
-#[inline(always)]
-pub(crate) fn run<'p>(
-    environment: &mut impl Environment<'p>,
-    backend: Option<&dyn Backend>,
-    function: FunctionId,
-    arguments: &[Word],
-) -> Result<Word, Stop> {
-    let is_deep = environment.vm().is_deep();
-    let mut work = move || match backend {
-        Some(backend) => backend.run(environment, function, arguments),
-        None => environment.interpret(function, arguments),
-    };
-    if is_deep { stack::with_room(work) } else { work() }
 }
 
 /// Up to 64 tokens that one check is asked about.

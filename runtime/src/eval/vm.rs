@@ -14,7 +14,7 @@ use crate::limits;
 use crate::store::{Columns, Heap, HeapMark};
 
 #[derive(Default)]
-pub struct Vm {
+pub(crate) struct Vm {
     pub(crate) heap: Heap,
     meter: Meter,
     search_fuel: i64,

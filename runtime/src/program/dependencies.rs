@@ -8,7 +8,7 @@ use turnwright_pack::{
     sort_columns,
 };
 
-use super::Summary;
+use super::{Dependents, Summary, Whose};
 
 pub(crate) struct StatDependencies {
     pub graph: Graph,
@@ -21,9 +21,9 @@ pub(crate) struct StatDependencies {
     /// The conditions that have wards.
     pub warding: Vec<(ColumnId, ClassId)>,
     /// The conditions that alter the fields of items.
-    pub field_conditions: Vec<ClassId>,
+    pub field_conditions: Vec<(ColumnId, ClassId)>,
     /// The dependents of inputs other than columns.
-    others: [Vec<Dependent>; Input::KINDS],
+    others: [Dependents; Input::KINDS],
     /// The rolled stats, which are worked out each time that they are read.
     pub rolled: Vec<ColumnId>,
     /// What those, items' modified fields and dormancy read beyond their own token, and for whom. None of them is
@@ -39,7 +39,7 @@ pub(crate) struct StatDependencies {
 pub(crate) struct ColumnDependencies {
     /// Its position in [`StatDependencies::order`]. None for a column that is stored, or that is rolled.
     pub rank: Option<u32>,
-    pub dependents: Vec<Dependent>,
+    pub dependents: Dependents,
     /// Its value with no modifier and no base given, if that is the same for every token.
     pub constant: Option<Word>,
     /// The conditions whose modifiers alter it.
@@ -60,9 +60,11 @@ pub(crate) struct ClassDependencies {
     /// Whether anything is [`Whose::OwnIfBearing`] this class.
     pub reads_bearer: bool,
     /// What reads the items or effects that are of this class, or of one descended from it.
-    pub dependents: Vec<Dependent>,
+    pub dependents: Dependents,
     pub lapses: bool,
     pub has_area: bool,
+    /// Whether its area may be terrain to a token.
+    pub has_terrain: bool,
     /// Whether any of its `inside` blocks has wards.
     pub wards_inside: bool,
     /// Whether it is an `inside` block itself.
@@ -71,25 +73,6 @@ pub(crate) struct ClassDependencies {
     pub decisions: Vec<ActivationId>,
     /// Whether the world lists its bearers: for its decisions, for [`Whose::Bearers`], or for an action that it offers others.
     pub is_indexed: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Dependent {
-    /// It comes first, as lists of dependents are sorted by it.
-    pub whose: Whose,
-    /// The column to work out again. With none, the token's items and effects are checked again.
-    pub column: Option<ColumnId>,
-}
-
-/// The tokens for which a dependent is out of date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Whose {
-    /// The one that has changed.
-    Own,
-    Bearers(ClassId),
-    Everyone,
-    /// The one that has changed, if it bears the class. These sort last, as most are of classes that it lacks.
-    OwnIfBearing(ClassId),
 }
 
 impl ClassDependencies {
@@ -133,7 +116,7 @@ impl StatDependencies {
         }
         if dependencies.any_areas {
             for column in [builtin::AT, builtin::ELEVATION, builtin::SIDE, builtin::PRESENT, pack.span()] {
-                dependencies.columns[column].dependents.push(Dependent { column: None, whose: Whose::Own });
+                dependencies.columns[column].dependents.add(Whose::Own, None);
             }
         }
         for (rank, id) in dependencies.order.clone().into_iter().enumerate() {
@@ -149,12 +132,6 @@ impl StatDependencies {
                 None => {}
             }
         }
-        let of_columns = dependencies.columns.iter_mut().map(|it| &mut it.dependents);
-        let of_classes = dependencies.classes.iter_mut().map(|it| &mut it.dependents);
-        for dependents in of_columns.chain(of_classes).chain(&mut dependencies.others) {
-            dependents.sort();
-            dependents.dedup();
-        }
         dependencies.unstored.sort();
         dependencies.unstored.dedup();
 
@@ -163,7 +140,7 @@ impl StatDependencies {
 
     /// What must follow a change to an input other than a column.
     #[inline(always)]
-    pub fn of(&self, input: Input) -> &[Dependent] {
+    pub fn of(&self, input: Input) -> &Dependents {
         &self.others[input.kind()]
     }
 
@@ -174,6 +151,7 @@ impl StatDependencies {
             dependencies.targets.extend(class.modifiers.iter().flat_map(|modifier| &modifier.targets));
             dependencies.lapses |= !class.lasts_while.is_empty();
             dependencies.has_area |= class.area.is_some();
+            dependencies.has_terrain |= !class.terrain.is_empty();
             dependencies.wards_inside |=
                 class.insides.iter().any(|inside| !pack.classes[inside.class].wards.is_empty());
         }
@@ -237,11 +215,11 @@ impl StatDependencies {
                     .iter()
                     .for_each(|&target| self.columns[target].conditions.push((id, class)));
                 if self.classes[class].summary.alters_items {
-                    self.field_conditions.push(class);
+                    self.field_conditions.push((id, class));
                 }
                 if self.classes[class].summary.has_wards {
                     self.warding.push((id, class));
-                    self.columns[id].dependents.push(Dependent { column: None, whose: Whose::Own });
+                    self.columns[id].dependents.add(Whose::Own, None);
                 }
             }
         }
@@ -273,7 +251,7 @@ impl StatDependencies {
             (_, Some(class)) => &mut self.classes[class].dependents,
             (input, None) => &mut self.others[input.kind()],
         }
-        .push(Dependent { column, whose });
+        .add(whose, column);
     }
 }
 

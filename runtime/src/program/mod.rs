@@ -3,6 +3,7 @@
 mod actions;
 mod classes;
 mod dependencies;
+mod dependents;
 mod marks;
 pub(crate) mod plan;
 mod reaction;
@@ -22,7 +23,7 @@ use actions::ActionIndex;
 pub(crate) use actions::{ActionRule, functions_of};
 use classes::ClassLayout;
 use dependencies::StatDependencies;
-pub(crate) use dependencies::{Dependent, Whose};
+pub(crate) use dependents::{Dependent, Dependents, Whose};
 use marks::Marks;
 use plan::Plan;
 pub use reaction::Reaction;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use turnwright_pack::{ColumnKind, Field, Grid, Purpose, Sort, Type};
 
 use crate::data::Location;
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -36,7 +36,7 @@ use crate::api::json::{Json, to_json};
 use crate::api::save::Naming;
 use crate::api::{Command, Stamp, Status, World};
 use crate::data::{Player, Sender, Value};
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 /// Declares methods, each as `"method" Name { parameters } -> Result = how;`.
 macro_rules! methods {

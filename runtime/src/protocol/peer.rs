@@ -9,8 +9,8 @@ use super::plain::Plain;
 use super::replies::{Error, ErrorKind, Reply};
 use crate::api::json::{Json, to_json};
 use crate::data::Value;
+use crate::engine::Rules;
 use crate::engine::host::{Host, HostError};
-use crate::eval::Rules;
 
 pub(super) type Peer = Arc<Mutex<dyn FnMut(&str) -> String + Send>>;
 

@@ -14,7 +14,7 @@ use crate::api::World;
 use crate::api::json::to_json;
 use crate::api::save::Report;
 use crate::data::Fields;
-use crate::eval::Rules;
+use crate::engine::Rules;
 use crate::store::DiceSource;
 
 methods! {

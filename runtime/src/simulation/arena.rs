@@ -10,7 +10,7 @@ use super::hooks::Hooks;
 use super::ledger::Record;
 use super::tactics::Memory;
 use crate::api::{Refusal, World};
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 /// How many fights are played to learn from, before any that counts.
 const REHEARSALS: u64 = 16;

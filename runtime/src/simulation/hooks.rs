@@ -4,7 +4,8 @@ use turnwright_pack::{ColumnId, EventId, FunctionId, Instruction, Pack, Relation
 
 use crate::data::{Outcome, TokenId};
 use crate::engine::Reader;
-use crate::eval::{Environment, Rules};
+use crate::engine::Rules;
+use crate::eval::Environment;
 
 #[derive(Clone, Copy)]
 pub(super) struct Hooks {

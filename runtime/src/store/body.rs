@@ -20,7 +20,8 @@ impl Body {
     }
 
     /// The least and the greatest offset from `at`, along any axis.
-    fn edges(self) -> (i32, i32) {
+    #[inline]
+    pub fn edges(self) -> (i32, i32) {
         (-((self.span - 1) / 2), self.span / 2)
     }
 

@@ -79,6 +79,12 @@ impl Heap {
         self.checked(record)
     }
 
+    pub(crate) fn copy_record(&mut self, record: Word, fields: usize) -> Outcome<Word> {
+        let copy = self.words.len();
+        self.words.extend_from_within(record as usize..record as usize + fields);
+        self.checked(copy)
+    }
+
     /// The record of an event that has not been cancelled.
     #[inline]
     pub(crate) fn add_event(&mut self, fields: &[Word]) -> Outcome<Word> {
@@ -181,6 +187,7 @@ impl Heap {
         Dice { terms: self.terms(dice).collect(), flat: self.flat(dice) }
     }
 
+    #[inline]
     pub(crate) fn add_dice(&mut self, terms: &[DiceTerm], flat: Word) -> Outcome<Word> {
         let dice = self.words.len();
         let has_options = terms.iter().any(|term| !term.options.is_plain());

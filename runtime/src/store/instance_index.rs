@@ -6,13 +6,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use turnwright_pack::{ClassId, ColumnId, Sort, builtin};
+use turnwright_pack::{ClassId, Sort, builtin};
 
 use super::Store;
 use super::area_index::AreaIndex;
 use super::edit::{Earlier, Version};
 use super::instance::{Extra, Life, Until};
-use crate::data::{HostModifier, InstanceId, TokenId};
+use crate::data::{InstanceId, TokenId};
 use crate::program::Summary;
 
 #[derive(Clone, Default)]
@@ -28,6 +28,8 @@ pub(super) struct InstanceIndex {
     /// The running instances of each indexed class that has any, sorted by class.
     bearers: Vec<(ClassId, BTreeSet<(TokenId, InstanceId)>)>,
     areas: AreaIndex,
+    /// How many of those have a class with terrain.
+    terrain_areas: usize,
 }
 
 impl InstanceIndex {
@@ -88,25 +90,26 @@ impl<'a> Attached<'a> {
 }
 
 /// The modifiers and grants that an instance has besides those of its class.
-#[derive(Clone, Copy, PartialEq)]
-struct Improvised<'a> {
-    modifiers: &'a [HostModifier],
-    conditions: &'a [ColumnId],
+#[derive(Clone, Copy)]
+struct Improvised<'a>(&'a Extra);
+
+impl PartialEq for Improvised<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.modifiers == other.0.modifiers && self.0.conditions == other.0.conditions
+    }
 }
 
 impl<'a> Improvised<'a> {
     fn of(extra: Option<&'a Extra>) -> Option<Improvised<'a>> {
-        let extra = extra.filter(|it| it.targets().next().is_some())?;
-        Some(Improvised { modifiers: &extra.modifiers, conditions: &extra.conditions })
+        extra.filter(|it| it.targets().next().is_some()).map(Improvised)
     }
 
     fn add_to(self, summary: &mut Summary, class: ClassId) {
-        self.modifiers.iter().for_each(|modifier| summary.targets.add(modifier.target));
-        self.conditions.iter().for_each(|&condition| summary.targets.add(condition));
+        self.0.targets().for_each(|column| summary.targets.add(column));
         summary.has_improvised = true;
         // A declared class may have a `works when`, and a modifier may add the bearer's stats.
         summary.improvised_reads_bearer |=
-            class != builtin::EFFECT || self.modifiers.iter().any(|modifier| !modifier.amount.plus.is_empty());
+            class != builtin::EFFECT || self.0.modifiers.iter().any(|modifier| !modifier.amount.plus.is_empty());
     }
 }
 
@@ -124,7 +127,12 @@ impl Store {
         }
 
         let [was, is] = versions.map(|version| version.and_then(Version::area));
-        index.areas.replace(id, was, is);
+        if was.is_some() || is.is_some() {
+            index.areas.replace(id, was, is);
+            if versions.iter().flatten().any(|it| program.dependencies.classes[it.class].has_terrain) {
+                index.terrain_areas = index.terrain_areas + usize::from(is.is_some()) - usize::from(was.is_some());
+            }
+        }
 
         let waits = |it: &Version| it.life == Life::Scheduled && program.pack.classes[it.class].sort == Sort::Effect;
         let [was, is] = versions.map(|version| version.filter(waits).map(|it| (it.started, id)));
@@ -170,6 +178,14 @@ impl Store {
         self.index.deadlines.range((*range.start(), InstanceId(0))..=(*range.end(), InstanceId(u32::MAX))).copied()
     }
 
+    /// A quick test, which spares most searches of [`deadlines`](Store::deadlines).
+    #[inline]
+    pub(super) fn may_have_deadlines(&self, range: &RangeInclusive<Until>) -> bool {
+        let deadlines = &self.index.deadlines;
+        deadlines.first().is_some_and(|first| first.0 <= *range.end())
+            && deadlines.last().is_some_and(|last| last.0 >= *range.start())
+    }
+
     #[inline]
     pub fn has_event_deadlines(&self) -> bool {
         self.index.event_deadlines > 0
@@ -199,11 +215,16 @@ impl Store {
         tokens
     }
 
-    /// The first indexed class that any token bears, from this one on.
+    /// The indexed classes that any token bears.
     #[inline]
-    pub fn first_borne_from(&self, class: ClassId) -> Option<ClassId> {
-        let (Ok(position) | Err(position)) = self.index.position_of(class);
-        self.index.bearers.get(position).map(|entry| entry.0)
+    pub fn borne_classes(&self) -> impl ExactSizeIterator<Item = ClassId> {
+        self.index.bearers.iter().map(|entry| entry.0)
+    }
+
+    /// Whether any area may be terrain to a token.
+    #[inline]
+    pub fn has_terrain(&self) -> bool {
+        self.index.terrain_areas > 0
     }
 
     pub fn areas(&self) -> &AreaIndex {

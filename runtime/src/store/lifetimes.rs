@@ -57,8 +57,9 @@ impl Store {
         })
     }
 
+    #[inline]
     pub(crate) fn first_due(&self, range: RangeInclusive<Until>) -> Option<(Until, InstanceId)> {
-        self.deadlines(range).find(|&(_, id)| self.running(id).is_some())
+        self.may_have_deadlines(&range).then(|| self.deadlines(range))?.find(|&(_, id)| self.running(id).is_some())
     }
 
     /// Rounds or turns to the nearest deadline of its own, its durations' or its parents'.

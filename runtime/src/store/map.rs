@@ -105,6 +105,18 @@ impl Map {
         self.wall_tiles > 0
     }
 
+    /// Whether it is open, level ground without end.
+    #[inline]
+    pub(crate) fn is_bare(&self) -> bool {
+        self.is_level() && !self.walls.any() && self.settings.bounds.is_none()
+    }
+
+    /// Whether it has no tiles.
+    #[inline]
+    pub(crate) fn is_level(&self) -> bool {
+        self.ground.size() == 0
+    }
+
     #[inline]
     pub(crate) fn holds(&self, cell: Cell) -> bool {
         self.settings.bounds.is_none_or(|(least, greatest)| cell.lies_between(least, greatest))

@@ -368,6 +368,19 @@ impl Store {
         rows.filter(|&(_, &word)| word != 0).map(|(&token, _)| token)
     }
 
+    /// Those of a token's conditions that alter the fields of items.
+    #[inline]
+    pub fn field_conditions(&self, token: TokenId) -> impl Iterator<Item = ClassId> {
+        let conditions = self.program.dependencies.field_conditions.iter();
+        conditions.filter(move |&&(column, _)| self.get(token, column) != 0).map(|&(_, class)| class)
+    }
+
+    /// Whether anything that a token has may alter the fields of its items.
+    #[inline]
+    pub fn alters_items(&self, token: TokenId) -> bool {
+        self.token(token).summary.alters_items || self.field_conditions(token).next().is_some()
+    }
+
     #[inline]
     pub fn is_concealed(&self, token: TokenId) -> bool {
         self.get(token, builtin::CONCEALED) != 0

@@ -68,8 +68,14 @@ impl Rays<'_> {
         self.meets_wall(Blocks::Sight, Segment::between(from, to))
     }
 
+    #[inline]
     pub fn has_line_of_effect(&self, from: Cell, to: Cell) -> bool {
-        self.is_open(Segment::between(from, to), [from, to])
+        !self.has_walls() || self.is_open(Segment::between(from, to), [from, to])
+    }
+
+    #[inline]
+    fn has_walls(&self) -> bool {
+        self.map.walls.any() || self.map.has_wall_tiles()
     }
 
     /// To how many of four corners of a body there is a line of effect from a cell.
@@ -77,7 +83,7 @@ impl Rays<'_> {
         // In twentieths of a cell. They lie just inside it, and so are clear of walls along its edges.
         const SQUARE: [(i32, i32); 4] = [(-9, -9), (9, -9), (9, 9), (-9, 9)];
         const HEX: [(i32, i32); 4] = [(-5, -6), (11, -6), (5, 6), (-11, 6)];
-        if !self.map.walls.any() && !self.map.has_wall_tiles() {
+        if !self.has_walls() {
             return SQUARE.len() as i32;
         }
         let is_clear = |&(dx, dy): &(i32, i32)| {

@@ -43,7 +43,7 @@ impl Stored {
 
 impl Store {
     /// `owner` is the token or the instance, and is ignored for the scene.
-    #[inline]
+    #[inline(always)]
     pub fn stored(&self, variable: Variable, owner: Word) -> Outcome<&Stored> {
         Ok(match variable {
             Variable::Scene(index) => &self.variables(None)[index as usize],

@@ -5,13 +5,14 @@ use std::ptr;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
-use cranelift_module::{FuncId, Module};
+use cranelift_codegen::ir::{Inst, InstBuilder, StackSlotData, StackSlotKind, Value};
+use cranelift_frontend::FunctionBuilder;
+use cranelift_module::Module;
 use turnwright_runtime::backend::is_skipped_in_pure_code;
 use turnwright_runtime::pack::{FunctionId, Register, Site};
 
-use super::{DEPTH, Frame, METER, TRUSTED, Translator, WORD};
-use crate::context::Helper;
+use super::{DEPTH, Frame, METER, TRUSTED, Translator, WORD, signature};
+use crate::context::{self, Helper, helper_for};
 use crate::exit::INSTRUCTION_MASK;
 
 /// In instructions: the longest function that is inlined, and the most that one function takes in.
@@ -28,17 +29,18 @@ impl Translator<'_> {
             self.inlining_budget -= length;
             return self.inline(callee, arguments);
         }
-        match self.symbols.functions[callee].filter(|_| is_pure) {
-            Some(symbol) => self.call_out(symbol, arguments, &[]),
-            None => self.call_helper(Helper::Call, arguments, callee.0 as usize),
-        }
+        let Some(symbol) = self.symbols[callee].filter(|_| is_pure) else {
+            return self.call_helper(context::call, arguments, callee.0 as usize);
+        };
+        let callee = self.module.declare_func_in_func(symbol, self.builder.func);
+        self.call_out(arguments, &[], |builder, parameters| builder.ins().call(callee, parameters))
     }
 
     pub(super) fn intrinsic(&mut self, site: &Site) -> Value {
         if self.pack.is_pure(self.frame.id) && is_skipped_in_pure_code(site.intrinsic) {
             return self.builder.ins().iconst(I32, 0);
         }
-        self.call_helper(Helper::Intrinsic, &site.arguments, ptr::from_ref(site).expose_provenance())
+        self.call_helper(helper_for(site.intrinsic), &site.arguments, ptr::from_ref(site).expose_provenance())
     }
 
     pub(super) fn return_from(&mut self, from: Register) {
@@ -65,18 +67,26 @@ impl Translator<'_> {
     }
 
     fn call_helper(&mut self, helper: Helper, arguments: &[Register], subject: usize) -> Value {
-        self.call_out(self.symbols.helpers[helper as usize], arguments, &[arguments.len(), subject])
+        let signature = self.builder.import_signature(signature(self.module, 4));
+        self.call_out(arguments, &[arguments.len(), subject], |builder, parameters| {
+            let address = builder.ins().iconst(I64, helper as usize as i64);
+            builder.ins().call_indirect(signature, address, parameters)
+        })
     }
 
     /// Calls native code with the context, the values of `arguments` and some numbers, and passes on its failure.
-    fn call_out(&mut self, callee: FuncId, arguments: &[Register], numbers: &[usize]) -> Value {
+    fn call_out(
+        &mut self,
+        arguments: &[Register],
+        numbers: &[usize],
+        call: impl FnOnce(&mut FunctionBuilder, &[Value]) -> Inst,
+    ) -> Value {
         let mut parameters = vec![self.context, self.store_arguments(arguments)];
         parameters.extend(numbers.iter().map(|&number| self.builder.ins().iconst(I64, number as i64)));
         // Only a callee can see the depth, so a function that returns early never pays for counting it.
         let depth = self.builder.ins().iadd_imm_u(self.depth, i64::from(self.frame.level) + 1);
         self.set_depth(depth);
-        let callee = self.module.declare_func_in_func(callee, self.builder.func);
-        let call = self.builder.ins().call(callee, &parameters);
+        let call = call(&mut self.builder, &parameters);
         let exit = self.builder.inst_results(call)[0];
         self.set_depth(self.depth);
 

@@ -7,7 +7,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, StackSlot, Value};
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, StackSlot, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
@@ -32,11 +32,13 @@ const DEPTH: i32 = offset_of!(Meter, depth) as i32;
 /// Aligned and in bounds, but not to be moved above the checks that make it so.
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
-/// All that generated code can call.
-pub struct Symbols {
-    pub helpers: Vec<FuncId>,
-    /// Those that have been compiled.
-    pub functions: Table<FunctionId, Option<FuncId>>,
+/// The functions that have been compiled, which generated code can call directly.
+pub type Symbols = Table<FunctionId, Option<FuncId>>;
+
+/// Every host that Cranelift supports has 64-bit pointers, so all parameters are alike.
+pub fn signature(module: &JITModule, parameters: usize) -> Signature {
+    let wide = AbiParam::new(I64);
+    Signature { params: vec![wide; parameters], returns: vec![wide], ..module.make_signature() }
 }
 
 pub struct Translator<'a> {

@@ -7,4 +7,4 @@ mod signature;
 mod table;
 
 pub use signature::{Access, Shape, Signature};
-pub use table::Intrinsic;
+pub use table::{Intrinsic, Specialise};

@@ -35,6 +35,13 @@ const PLACES: &[Input] = &[Input::Body, Input::Column(builtin::PRESENT), Input::
 const PRICES: &[Input] = &[Input::Anything, Input::Host];
 const SIDES: &[Input] = &[Input::Column(builtin::SIDE)];
 
+/// Something that is made anew for each intrinsic at compile time.
+pub trait Specialise {
+    type Output;
+
+    fn to<const ID: u32>() -> Self::Output;
+}
+
 macro_rules! table {
     ($(
         $(#[doc = $docs:literal])*
@@ -48,6 +55,12 @@ macro_rules! table {
         impl Intrinsic {
             pub const ALL: &[Intrinsic] = &[$(Intrinsic::$variant),*];
 
+            pub fn specialise<S: Specialise>(self) -> S::Output {
+                match self {
+                    $(Intrinsic::$variant => S::to::<$id>(),)*
+                }
+            }
+
             pub fn signature(self) -> &'static Signature {
                 match self {
                     $(Intrinsic::$variant => &Signature {
@@ -60,7 +73,7 @@ macro_rules! table {
                 }
             }
 
-            fn from_id(id: u32) -> Option<Intrinsic> {
+            pub const fn from_id(id: u32) -> Option<Intrinsic> {
                 match id {
                     $($id => Some(Intrinsic::$variant),)*
                     _ => None,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use turnwright_pack::{ClassId, ColumnId, Input, Sort, builtin};
+use turnwright_pack::{ColumnId, Input, Sort, builtin};
 
 use super::snapshot::Selection;
 use crate::data::{Edge, InstanceId, Player, Sender, TokenId};
@@ -202,9 +202,7 @@ impl<'a> Dirty<'a> {
         let classes = &store.program().classes;
         for &token in self.selection.tokens.keys().filter(|&&token| store.knows(token)) {
             let is_reshown = self.reshown.contains(&token);
-            let is_on = |&class: &ClassId| classes[class].column.is_some_and(|column| store.get(token, column) != 0);
-            let alters_items = store.token(token).summary.alters_items
-                || store.program().dependencies.field_conditions.iter().any(is_on);
+            let alters_items = store.alters_items(token);
             for &(id, class) in &store.token(token).attached {
                 let is_modified =
                     alters_items && classes[class].lineage.iter().any(|&it| !classes[it].modified_fields.is_empty());

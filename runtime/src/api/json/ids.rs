@@ -5,7 +5,7 @@ use std::sync::Arc;
 use turnwright_pack::Id;
 use turnwright_pack::{ActionId, ActivationId, ClassId, ColumnId, EventId, FunctionId, Pack, ScriptId, builtin};
 
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 /// How to turn one type of id into its name, and back.
 pub(crate) struct IdKind {

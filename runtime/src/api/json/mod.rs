@@ -16,7 +16,7 @@ pub(crate) use ids::IdKind;
 pub(crate) use read::ByName;
 use write::WithNames;
 
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 pub(crate) type Json = Box<RawValue>;
 

@@ -15,7 +15,7 @@ use super::unnamed::{Catalogue, Successor};
 use super::values::{Origin, carried};
 use crate::data::{Outcome, Stop, TokenId, Value};
 use crate::engine::Engine;
-use crate::eval::Rules;
+use crate::engine::Rules;
 use crate::store::{Change, Stored};
 
 /// What loading a save, or reloading, does to a world.

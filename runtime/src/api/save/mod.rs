@@ -35,8 +35,8 @@ use crate::api::json::{read_file, to_json};
 use crate::api::view::Numbering;
 use crate::api::world::World;
 use crate::data::Sender;
+use crate::engine::Rules;
 use crate::engine::host::HostError;
-use crate::eval::Rules;
 
 /// Why a save cannot be loaded, or a world cannot move to new rules. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

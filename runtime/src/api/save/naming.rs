@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::renames::{Fate, Renames};
 use crate::api::json::{ByName, IdKind, JsonReader, file_reader};
 use crate::data::{Outcome, Stop};
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 /// The rules whose names are being read or written.
 pub(crate) struct Naming {

@@ -13,7 +13,7 @@ use turnwright_pack::{Cell, Column, ColumnId, ColumnKind, Field, Grid, Period, b
 
 use crate::api::json::{Json, to_named_json};
 use crate::data::{Details, HostModifier, InstanceId, Player, Sender, TokenId, Value, Words};
-use crate::eval::Rules;
+use crate::engine::Rules;
 use crate::store::{
     Area, Clock, Contents, Counters, DiceSources, Extra, Instance, Life, MapSettings, ParentState, Sight, Store,
     Stored, Tile, Token, Until, UseKey, Wall, is_default,

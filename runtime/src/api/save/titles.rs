@@ -10,7 +10,7 @@ use super::positional::Evidence;
 use super::snapshot::{SavedInstance, SavedLimit, Snapshot};
 use super::unnamed::{Catalogue, Successor};
 use crate::data::InstanceId;
-use crate::eval::Rules;
+use crate::engine::Rules;
 use crate::store::Until;
 
 impl Snapshot {

@@ -9,7 +9,7 @@ use super::naming::Naming;
 use super::pairing::{Pairing, Traits, pair};
 use super::renames::{Fate, Renames, words};
 use super::restore_values::CAPTURED;
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 /// What became of one unnamed part.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use turnwright_pack::Type;
 
 use super::naming::Naming;
 use crate::data::{Outcome, Stop, Value};
-use crate::eval::Rules;
+use crate::engine::Rules;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {

@@ -14,9 +14,9 @@ use crate::api::command::{Command, WhileWaiting, command_of};
 use crate::api::waiting::Pending;
 use crate::api::world::World;
 use crate::data::{Outcome, Value};
+use crate::engine::Rules;
 use crate::engine::outputs::Output;
 use crate::engine::prompts::SavedJournal;
-use crate::eval::Rules;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

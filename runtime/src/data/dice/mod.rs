@@ -84,6 +84,7 @@ impl From<i32> for Dice {
     }
 }
 
+#[inline]
 pub(crate) fn dice_flaw(terms: &[DiceTerm], flat: i32) -> Option<String> {
     let count: i64 = terms.iter().map(|term| i64::from(term.count).abs().max(1)).sum();
     if count > limits::DICE.into() {

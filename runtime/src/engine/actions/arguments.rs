@@ -4,6 +4,7 @@ use turnwright_pack::{ActionParameter, FunctionId, NONE, Word, option_type};
 
 use super::attempt::Attempt;
 use super::gates::ActorRules;
+use super::request::Decision;
 use super::search::{ArgumentSearch, Found};
 use super::{action_fields, parameter_value};
 use crate::data::{Denial, DenialKind, InstanceId, Outcome, TokenId, Value, phrases};
@@ -19,6 +20,11 @@ impl Reader<'_, '_> {
 
     /// Likewise, with the actor's rules if they have been found already.
     pub(super) fn denial_under(&mut self, attempt: &Attempt, rules: Option<&ActorRules>) -> Outcome<Option<Denial>> {
+        Ok(self.decide(attempt, rules)?.err())
+    }
+
+    /// The attempt with its defaults, unless it is denied.
+    pub(super) fn decide(&mut self, attempt: &Attempt, rules: Option<&ActorRules>) -> Outcome<Decision> {
         let action = attempt.action;
         let cause = |reader: &Self| format!("the gates of {}", reader.pack.action_name(action).label);
         self.nested(cause, |reader| {
@@ -27,10 +33,11 @@ impl Reader<'_, '_> {
                 Some(rules) => rules,
                 None => &reader.actor_rules(&attempt)?,
             };
-            match reader.failed_gate(&attempt, rules)? {
-                None => reader.denial_of_arguments(attempt, rules),
-                denial => Ok(denial),
-            }
+            let denial = match reader.failed_gate(&attempt, rules)? {
+                None => reader.denial_of_arguments(attempt.clone(), rules)?,
+                denial => denial,
+            };
+            Ok(denial.map_or(Ok(attempt), Err))
         })
     }
 
@@ -117,9 +124,11 @@ impl Reader<'_, '_> {
 
     /// An argument that is not among its parameter's options.
     fn bad_argument(&mut self, attempt: &mut Attempt) -> Outcome<Option<Denial>> {
+        let plan = &self.program.actions.plans[attempt.action];
         for (declared, field) in action_fields(self.pack, attempt.action).iter().zip(0..) {
             let word = self.vm.heap.field(attempt.record, field);
-            if word == NONE || attempt.vetted.contains(&field) {
+            let has_options = plan.parameter(field).is_some_and(|it| it.options.is_some());
+            if !has_options || word == NONE || attempt.vetted.contains(&field) {
                 continue;
             }
             let Some(Options { words, most }) = self.options(attempt, field)? else { continue };

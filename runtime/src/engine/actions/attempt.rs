@@ -11,7 +11,6 @@ use crate::engine::reader::Reader;
 use crate::engine::values::Words;
 use crate::store::{Attachment, Heap, Store};
 
-#[derive(Clone)]
 pub(super) struct Attempt {
     pub action: ActionId,
     pub actor: Option<TokenId>,
@@ -24,13 +23,21 @@ pub(super) struct Attempt {
     pub vetted: SmallVec<[u32; 4]>,
 }
 
+/// A derived one would copy the lists one element at a time.
+impl Clone for Attempt {
+    fn clone(&self) -> Attempt {
+        Attempt { unbound: SmallVec::from_slice(&self.unbound), vetted: SmallVec::from_slice(&self.vetted), ..*self }
+    }
+}
+
 impl Attempt {
     /// The same attempt with one more argument, in a record of its own.
     pub fn with(&self, pack: &Pack, heap: &mut Heap, field: u32, word: Word) -> Outcome<Attempt> {
-        let mut words = Words::from_slice(heap.fields(self.record, action_fields(pack, self.action).len()));
-        words[field as usize] = word;
-        let unbound = self.unbound.iter().copied().filter(|&other| other != field).collect();
-        Ok(Attempt { record: heap.add_record(&words)?, unbound, vetted: self.vetted.clone(), ..*self })
+        let record = heap.copy_record(self.record, action_fields(pack, self.action).len())?;
+        heap.set_field(record, field, word);
+        let mut attempt = Attempt { record, ..self.clone() };
+        attempt.unbound.retain(|other| *other != field);
+        Ok(attempt)
     }
 
     /// Whether it is taken with no cost and no limit.

@@ -52,7 +52,8 @@ impl Engine<'_> {
             }
             let rules = layers.iter().filter(|layer| layer.level == level).map(|layer| layer.rule);
             if let Some((_, bodies)) = self.events.waiting_bodies() {
-                *bodies = rules.filter(|&rule| self.program.trigger(rule).body.is_some()).collect();
+                bodies.clear();
+                rules.filter(|&rule| self.program.trigger(rule).body.is_some()).for_each(|rule| bodies.push(rule));
             }
             self.run_next_body()?;
         }

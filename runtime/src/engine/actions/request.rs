@@ -21,13 +21,15 @@ impl Reader<'_, '_> {
     ) -> Outcome<Decision> {
         let mut first = None;
         for attempt in self.attempts(action, fields)? {
-            let denial = match self.lacks_permission(&attempt, sender) {
-                None => self.denial(&attempt)?,
-                denial => denial,
+            let decision = match self.lacks_permission(&attempt, sender) {
+                None => self.decide(&attempt, None)?,
+                Some(denial) => Err(denial),
             };
-            match denial {
-                None => return Ok(Ok(attempt)),
-                Some(denial) => first = first.or(Some((attempt, denial))),
+            match decision {
+                // The defaults that a player has worked out may not be the true ones.
+                Ok(_) if self.work.knowledge.is_some() => return Ok(Ok(attempt)),
+                Ok(with_defaults) => return Ok(Ok(with_defaults)),
+                Err(denial) => first = first.or(Some((attempt, denial))),
             }
         }
         let named = || ("action", action_value(self.pack, action));

@@ -86,11 +86,17 @@ impl<'p> Engine<'p> {
     fn take(&mut self, attempt: Attempt, sender: &Sender, force: bool) -> Outcome<Result<Word, Denial>> {
         let hidden = sender.player().map(|player| self.hidden_from(player)).unwrap_or_default();
         let mut attempt = self.without_tokens(&hidden, |reader| reader.with_defaults(&attempt))?;
-        let is_checked = attempt.unbound.is_empty() && *sender == Sender::Gm && !force;
+        let mut is_checked = *sender == Sender::Gm && !force;
         while let Some(&field) = attempt.unbound.first() {
+            // Each option was checked as it was listed, but not each list of them, and for a player only as they know it.
+            let fields = action_fields(self.pack, attempt.action);
+            let is_list = |&field: &u32| fields[field as usize].ty.present().element().is_some();
+            is_checked &= self.store.player_of(attempt.actor).is_none();
+            is_checked &= !attempt.unbound.iter().any(is_list);
             let outer = self.events.preparing.replace((attempt.action, attempt.actor));
             let asked = self.ask_for_argument(&attempt, sender, force);
             self.events.preparing = outer;
+            is_checked &= !self.journal.is_edited();
             attempt = match asked? {
                 Some(Ok(attempt)) => self.without_tokens(&hidden, |reader| reader.with_defaults(&attempt))?,
                 Some(Err(denial)) => return Ok(Err(denial)),

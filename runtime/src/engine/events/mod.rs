@@ -177,12 +177,20 @@ impl Engine<'_> {
     }
 
     /// A copy of the event's fields, if it has a `before` activation that could change them.
+    #[inline(always)]
     fn fields_before_activations(&self, raised: Raised) -> Option<Words> {
         let has_before_triggers = !self.program.plan.channels_of(raised.event, Phase::Before).is_empty();
-        has_before_triggers.then(|| Words::from_slice(self.event_fields(raised)))
+        if has_before_triggers { self.copy_fields(raised) } else { None }
+    }
+
+    /// A copy by which to tell later that the fields have changed, unless nobody is to be told.
+    #[inline(always)]
+    fn copy_fields(&self, raised: Raised) -> Option<Words> {
+        (!self.outputs.omits_fields).then(|| Words::from_slice(self.event_fields(raised)))
     }
 
     /// Returns whether the event goes ahead.
+    #[inline(always)]
     fn begin_event(&mut self, raised: Raised, before: Option<&[Word]>) -> Outcome<bool> {
         self.run_phase(raised, Phase::Before)?;
         if self.is_cancelled(raised.record) {
@@ -201,12 +209,14 @@ impl Engine<'_> {
 
     #[inline]
     fn finish_event(&mut self, raised: Raised, opening: Opening, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let told = Words::from_slice(self.event_fields(raised));
+        let told = self.copy_fields(raised);
         body(self)?;
         self.run_last_phases(raised)?;
-        self.output_ending(opening, raised.event, raised.record, self.event_fields(raised) != &told[..])
+        let has_changed = told.as_ref().is_some_and(|told| self.event_fields(raised) != &told[..]);
+        self.output_ending(opening, raised.event, raised.record, has_changed)
     }
 
+    #[inline(always)]
     fn run_last_phases(&mut self, raised: Raised) -> Outcome {
         self.settle(Due::Conditions)?;
         self.run_phase(raised, Phase::On)?;

@@ -37,6 +37,9 @@ impl Engine<'_> {
 
     /// Sets a period's counts back to zero, for one reactor or for all.
     pub fn restart_period(&mut self, period: Period, reactor: Option<TokenId>) -> Outcome {
+        if self.store.uses().is_empty() {
+            return Ok(());
+        }
         let first = UseKey { period, reactor, activation: ActivationId(0), instance: None, limit: 0, each: Word::MIN };
         let is_restarted = |key: &UseKey| key.period == period && (reactor.is_none() || key.reactor == reactor);
         let keys = Vec::from_iter(self.store.uses().range(first..).map(|(key, _)| *key).take_while(is_restarted));

@@ -13,9 +13,10 @@ pub(crate) use saved::SavedResults;
 pub(crate) use tape::Tape;
 
 use crate::data::{FaultKind, Outcome, Stop, Value};
+use crate::engine::Rules;
 use crate::engine::prompts::Prompt;
 use crate::engine::reader::Reader;
-use crate::eval::{Environment, Rules};
+use crate::eval::Environment;
 use crate::limits;
 
 /// What the program that embeds the rules can do for them. A panic in it faults the command, and no more.

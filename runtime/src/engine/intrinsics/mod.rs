@@ -20,6 +20,7 @@ pub(crate) use table::{Implementation, implementation};
 use crate::data::{FaultKind, InstanceId, Outcome, TokenId};
 
 /// Whether pure code gets 0 from an intrinsic, with nothing done. Such code acts only by opening scopes of outputs.
+#[inline(always)]
 pub fn is_skipped_in_pure_code(intrinsic: Intrinsic) -> bool {
     matches!(implementation(intrinsic), Implementation::Acts(_))
 }

@@ -21,7 +21,7 @@ macro_rules! table {
         #[inline(always)]
         pub(crate) fn implementation(intrinsic: Intrinsic) -> Implementation {
             match intrinsic {
-                $(Intrinsic::$intrinsic => Implementation::$access(|it, call| $function(it, call).map(IntoWord::into_word)),)*
+                $(Intrinsic::$intrinsic => Implementation::$access(#[inline(always)] |it, call| $function(it, call).map(IntoWord::into_word)),)*
             }
         }
     };

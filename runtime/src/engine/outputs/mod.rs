@@ -254,20 +254,22 @@ impl Engine<'_> {
     }
 
     /// Outputs the fields of an event as they stand.
-    #[inline]
+    #[inline(always)]
     pub fn output_event(&mut self, report: EventReport, event: EventId, record: Word) -> Outcome {
         let (fields, size) = self.copy_event(event, record)?;
         self.record(OUTPUT_BYTES + size, Fact::Event { report, event, fields, ending: Ending::Untold, end: 0 })
     }
 
     /// The copy comes with the bytes that it will take once it is decoded.
-    #[inline]
+    #[inline(always)]
     fn copy_event(&mut self, event: EventId, record: Word) -> Outcome<(Copied, usize)> {
-        let Recorder { heap: copies, labels, omits_fields, .. } = &mut *self.outputs;
+        let nothing = Copied { record: NONE, first_label: 0 };
+        if self.outputs.omits_fields { Ok((nothing, 0)) } else { self.copy_whole_event(event, record) }
+    }
+
+    fn copy_whole_event(&mut self, event: EventId, record: Word) -> Outcome<(Copied, usize)> {
+        let Recorder { heap: copies, labels, .. } = &mut *self.outputs;
         let first_label = labels.len() as u32;
-        if *omits_fields {
-            return Ok((Copied { record: NONE, first_label }, 0));
-        }
         let (heap, fuel) = self.vm.heap_and_fuel();
         let mut walk = Walk::new(self.pack, heap, fuel, |id| labels.push(self.store.lazy_label(id)));
         let record = walk.copy(record, &Type::Event(event), copies)?;

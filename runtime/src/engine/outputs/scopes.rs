@@ -143,7 +143,7 @@ impl Engine<'_> {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open_scope(&mut self, kind: ScopeKind) -> Outcome {
         let outputs = &mut *self.outputs;
         let is_concealed = |token: &TokenId| self.store.is_concealed(*token);

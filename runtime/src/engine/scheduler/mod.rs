@@ -18,7 +18,7 @@ use announce::add_causes;
 use stale::StaleQueue;
 
 use super::Engine;
-use crate::data::{Outcome, TokenId};
+use crate::data::{Outcome, Stop, TokenId};
 use crate::engine::events::AfterEvent;
 use crate::engine::stats::HostEdit;
 use crate::limits;
@@ -83,12 +83,17 @@ impl Scheduler {
 
     /// Counts a change to a derived column. A made-up effect that wards itself off would change it for ever.
     #[inline]
-    pub fn is_oscillating(&mut self, store: &Store, token: TokenId, column: ColumnId) -> bool {
-        notice::improvised_may_change(store, token) && {
+    pub fn count_revision(&mut self, store: &Store, token: TokenId, column: ColumnId) -> Outcome {
+        // A value that settles changes at most once for each thing that its token bears.
+        const MOST_REVISIONS: usize = limits::ATTACHED;
+        if notice::improvised_may_change(store, token) {
             let revisions = self.revisions.entry((token, column)).or_default();
             *revisions += 1;
-            *revisions > limits::ATTACHED
+            if *revisions > MOST_REVISIONS {
+                return Err(Stop::invalid("a made-up effect would make a value depend on itself"));
+            }
         }
+        Ok(())
     }
 
     pub fn mark_dirty(&mut self, store: &Store, token: TokenId) {

@@ -4,7 +4,7 @@ use turnwright_pack::Input;
 
 use super::Scheduler;
 use crate::data::{InstanceId, TokenId};
-use crate::program::{Dependent, Whose};
+use crate::program::{Dependent, Dependents};
 use crate::store::{Change, Earlier, Extra, Life, ParentState, Store, Version};
 
 impl Scheduler {
@@ -19,32 +19,37 @@ impl Scheduler {
         };
         match *inverse {
             Change::Column { token, column, .. } if !is_read(token, column) => {}
+            Change::Counters(_) => {}
             _ => self.mark_readers(store, inverse),
         }
     }
 
     fn mark_readers(&mut self, store: &Store, inverse: &Change) {
         let dependencies = &store.program().dependencies;
-        let (token, readers) = match *inverse {
-            Change::Column { token, column, .. } => (Some(token), &dependencies.columns[column].dependents[..]),
+        let mut mark = |token, dependents| {
+            self.mark_all(store, token, dependents);
+            token
+        };
+        let token = match *inverse {
+            Change::Column { token, column, .. } => mark(Some(token), &dependencies.columns[column].dependents),
             Change::Given { token, column, .. } => return self.mark_stale(store, token, column),
             Change::Variable { token: None, .. }
             | Change::Tile(..)
             | Change::Map(_)
             | Change::Wall(_)
-            | Change::Sight(_) => (None, dependencies.of(Input::SceneVariables)),
-            Change::Variable { token, .. } => (token, dependencies.of(Input::TokenVariables)),
+            | Change::Sight(_) => mark(None, dependencies.of(Input::SceneVariables)),
+            Change::Variable { token, .. } => mark(token, dependencies.of(Input::TokenVariables)),
             Change::Clock(ref old) => {
-                store.clock().changes_from(old).for_each(|input| self.mark_all(store, None, dependencies.of(input)));
-                (None, &[][..])
+                store.clock().changes_from(old).for_each(|input| _ = mark(None, dependencies.of(input)));
+                None
             }
             Change::Instance(id, ref old) => match self.mark_affected(store, id, Earlier::Whole(old.as_deref())) {
                 None => return,
-                bearer => (bearer, dependencies.of(Input::Attached)),
+                bearer => bearer,
             },
             Change::Edit(id, ref edit) => match self.mark_affected(store, id, Earlier::Undoing(edit)) {
                 None => return,
-                bearer => (bearer, dependencies.of(Input::Attached)),
+                bearer => bearer,
             },
             Change::Token(_)
             | Change::SkipTokensTo(_)
@@ -58,13 +63,14 @@ impl Scheduler {
             | Change::Uses(..)
             | Change::Whole(_) => return,
         };
-        self.mark_all(store, token, readers);
         self.mark_all(store, token, dependencies.of(Input::Anything));
         // A condition with wards may have just gone, and so woken an effect.
-        let is_warding = |column| dependencies.warding.iter().any(|&(warding, _)| warding == column);
-        if let Some(token) = token
-            && (improvised_may_change(store, token)
-                || matches!(*inverse, Change::Column { column, .. } if is_warding(column)))
+        let has_lost_wards = || {
+            let is_warding = |column| dependencies.warding.iter().any(|&(warding, _)| warding == column);
+            matches!(*inverse, Change::Column { column, .. } if is_warding(column))
+        };
+        if let Some(token) = token.filter(|&token| store.token(token).summary.has_improvised)
+            && (improvised_may_change(store, token) || has_lost_wards())
         {
             self.mark_improvised(store, token);
         }
@@ -80,6 +86,7 @@ impl Scheduler {
         for &ancestor in &store.program().classes[class].lineage {
             self.mark_all(store, Some(bearer), &dependencies.classes[ancestor].dependents);
         }
+        self.mark_all(store, Some(bearer), dependencies.of(Input::Attached));
         let traits = &dependencies.classes[class];
         let warded = if traits.summary.has_wards { &store.token(bearer).attached[..] } else { &[] };
         let warded = warded.iter().flat_map(|&(_, class)| &dependencies.classes[class].targets);
@@ -113,45 +120,44 @@ impl Scheduler {
     }
 
     /// `token` is the one that has changed, if any has.
-    #[inline]
-    fn mark_all(&mut self, store: &Store, token: Option<TokenId>, mut dependents: &[Dependent]) {
-        while let [dependent, rest @ ..] = dependents {
-            let mark = |token| self.mark(store, token, dependent);
-            match dependent.whose {
-                Whose::Own => token.into_iter().for_each(mark),
-                Whose::Bearers(class) => {
-                    // In a large pack nobody bears most classes, so skip to the next that somebody does.
-                    let borne = store.first_borne_from(class).map_or(Whose::Everyone, Whose::Bearers);
-                    if borne != dependent.whose {
-                        dependents = &rest[rest.partition_point(|it| it.whose < borne)..];
-                        continue;
-                    }
-                    store.bearers(class).for_each(mark);
-                }
-                Whose::Everyone => store.present().for_each(mark),
-                Whose::OwnIfBearing(_) => {
-                    return token.into_iter().for_each(|token| self.mark_attached(store, token, dependents));
-                }
-            }
-            dependents = rest;
+    #[inline(always)]
+    fn mark_all(&mut self, store: &Store, token: Option<TokenId>, dependents: &Dependents) {
+        if !dependents.is_empty() {
+            token.into_iter().for_each(|token| self.mark_own(store, token, dependents));
+            self.mark_others(store, dependents);
         }
     }
 
-    /// Marks those of the sorted dependents that come from a class that the token bears.
-    fn mark_attached(&mut self, store: &Store, token: TokenId, dependents: &[Dependent]) {
+    fn mark_own(&mut self, store: &Store, token: TokenId, dependents: &Dependents) {
+        self.mark(store, token, &dependents.own);
         let classes = &store.program().dependencies.classes;
-        for &(_, class) in store.token(token).attached.iter().filter(|(_, class)| classes[*class].reads_bearer) {
-            let whose = Whose::OwnIfBearing(class);
-            let from_class = &dependents[dependents.partition_point(|it| it.whose < whose)..];
-            from_class.iter().take_while(|it| it.whose == whose).for_each(|it| self.mark(store, token, it));
+        let attached = if dependents.own_if_bearing.is_empty() { &[] } else { &store.token(token).attached[..] };
+        for (_, class) in attached.iter().filter(|(_, class)| classes[*class].reads_bearer) {
+            dependents.own_if_bearing.get(class).into_iter().for_each(|it| self.mark(store, token, it));
+        }
+    }
+
+    fn mark_others(&mut self, store: &Store, Dependents { bearers, everyone, .. }: &Dependents) {
+        if !everyone.is_empty() {
+            store.present().for_each(|token| self.mark(store, token, everyone));
+        }
+        // In a large pack nobody bears most classes, and in a large world most that are borne read nothing of this.
+        let mut mark_bearers = |class, it: &[_]| store.bearers(class).for_each(|token| self.mark(store, token, it));
+        if store.borne_classes().len() < bearers.len() {
+            let borne = store.borne_classes().filter_map(|class| bearers.get_key_value(&class));
+            borne.for_each(|(&class, dependents)| mark_bearers(class, dependents));
+        } else {
+            bearers.iter().for_each(|(&class, dependents)| mark_bearers(class, dependents));
         }
     }
 
     #[inline]
-    fn mark(&mut self, store: &Store, token: TokenId, dependent: &Dependent) {
-        match dependent.column {
-            Some(column) => self.mark_stale(store, token, column),
-            None => self.mark_dirty(store, token),
+    fn mark(&mut self, store: &Store, token: TokenId, dependents: &[Dependent]) {
+        for &dependent in dependents {
+            match dependent {
+                Some(column) => self.mark_stale(store, token, column),
+                None => self.mark_dirty(store, token),
+            }
         }
     }
 }

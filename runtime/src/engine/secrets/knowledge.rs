@@ -61,6 +61,9 @@ impl<'p> Engine<'p> {
     /// Runs pure code as if the tokens had been removed.
     #[inline]
     pub fn without_tokens<T>(&mut self, tokens: &[TokenId], work: impl FnOnce(&mut Reader<'p, '_>) -> T) -> T {
+        if tokens.is_empty() {
+            return work(&mut self.reader());
+        }
         self.supposing(tokens.iter().copied().map(removal).collect(), work)
     }
 }

@@ -6,6 +6,7 @@ mod footing;
 mod frontier;
 mod history;
 mod mover;
+mod obstacles;
 mod ruler;
 mod search;
 mod shapes;

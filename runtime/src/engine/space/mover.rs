@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use turnwright_pack::{Cell, Grid, Movement, NONE, Pack, STEP_INPUTS, Setting, Type, Word, builtin};
 
 use super::footing::Footing;
-use super::surroundings::CACHED_BLOCKS;
+use super::obstacles::Obstacles;
 use crate::data::{InstanceId, Outcome, Stop, Text, TokenId, Value, cell_word, within};
 use crate::engine::reader::Reader;
 use crate::limits;
@@ -162,8 +162,7 @@ pub(super) struct Mover<'p> {
     pub leaps: bool,
     /// All ones for each input that the step's functions read.
     pub reads: StepInputs,
-    /// Which blocks of the map have no obstacle. It is empty outside a search.
-    pub obstacle_free: Vec<Option<(Cell, bool)>>,
+    pub obstacles: Obstacles,
     /// A direct-mapped cache, keyed by the inputs that the rules read. It is empty outside a search.
     prices: Vec<(u128, StepPrice)>,
 }
@@ -216,7 +215,7 @@ impl<'p> Reader<'p, '_> {
             steps_over,
             leaps: leaps != 0,
             reads: std::array::from_fn(|index| -Word::from(is_read(index))),
-            obstacle_free: Vec::new(),
+            obstacles: Obstacles::default(),
             prices: Vec::new(),
         })
     }
@@ -321,7 +320,7 @@ impl Mover<'_> {
 
     /// Makes ready for many steps of one cell, with no change to the world between them.
     pub fn prepare_to_search(&mut self) {
-        self.obstacle_free.resize(CACHED_BLOCKS * CACHED_BLOCKS, None);
+        self.obstacles = Obstacles::for_search();
         if self.ignores_place() {
             self.prices.resize(1 << CACHED_PRICES, Default::default());
         }

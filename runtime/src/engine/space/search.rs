@@ -62,14 +62,15 @@ impl PathSearch<'_> {
         let start = Node { state: self.mover.start(reader)?, ..Node::default() };
         self.frontier.restart(start, self.scope.budget);
         self.leave_start(reader, start.state.cell)?;
-        let can_cache = self.mover.span == 1 && self.mover.ignores_place();
+        let can_cache = self.mover.steps_as_one_cell(reader) && self.mover.ignores_place();
         while let Some((link, node)) = self.frontier.take() {
             let cell = node.state.cell;
-            let is_obstacle_free = self.mover.is_obstacle_free(reader, cell)?;
+            let vicinity = self.mover.vicinity(reader, cell)?;
             if node.role != StepRole::GoesOn
                 && self.scope.goal.map_or(cell != start.state.cell, |goal| cell == goal)
                 && !*self.frontier.is_reported(node.site)
-                && (is_obstacle_free || self.mover.token_in_space(reader, self.frontier.node(link).state)?.is_none())
+                && (vicinity.is_obstacle_free()
+                    || self.mover.token_in_space(reader, self.frontier.node(link).state)?.is_none())
             {
                 *self.frontier.is_reported(node.site) = true;
                 if arrive(&self.frontier, link, node) {
@@ -79,8 +80,9 @@ impl PathSearch<'_> {
             if node.role != StepRole::Stops && node.cost < self.scope.budget {
                 reader.vm.burn(FUEL)?;
                 match StepOrigin::of(&node, &self.mover, self.grid) {
-                    Some(origin) if is_obstacle_free && can_cache => {
-                        self.go_on_in_the_open(reader, link, &node, origin)?
+                    Some(origin) if !vicinity.has_terrain && can_cache => {
+                        let blocked = if vicinity.is_crowded { self.blocked_directions(reader, cell)? } else { 0 };
+                        self.go_on_in_the_open(reader, link, &node, origin, blocked)?
                     }
                     _ => self.go_on(reader, link, &[StepRole::Either])?,
                 }
@@ -111,10 +113,27 @@ impl PathSearch<'_> {
         Ok(())
     }
 
-    /// As [`PathSearch::go_on`], with no token or area near. Most steps lead to a cell that already has a path as
-    /// cheap. A processor cannot predict which, so the step cache first filters those out without a branch.
+    /// A bit for each of a square grid's directions in which a step may meet a token.
+    fn blocked_directions(&mut self, reader: &mut Reader, from: Cell) -> Outcome<u8> {
+        let mut blocked = 0;
+        for (direction, &offset) in Grid::Square.directions().iter().enumerate() {
+            blocked |= u8::from(!self.mover.is_obstacle_free(reader, from.beside(offset))?) << direction;
+        }
+        Ok(blocked)
+    }
+
+    /// As [`PathSearch::go_on`], with no terrain near, and tokens only in the `blocked` directions. Most steps lead to
+    /// a cell that already has a path as cheap. A processor cannot predict which, so the step cache first filters
+    /// those out without a branch.
     #[inline(always)]
-    fn go_on_in_the_open(&mut self, reader: &mut Reader, link: NodeIndex, from: &Node, origin: StepOrigin) -> Outcome {
+    fn go_on_in_the_open(
+        &mut self,
+        reader: &mut Reader,
+        link: NodeIndex,
+        from: &Node,
+        origin: StepOrigin,
+        blocked: u8,
+    ) -> Outcome {
         let map = reader.store.map();
         let cell = from.state.cell;
         let (mut grounds, mut sites) = ([Ground::default(); 8], [0; 8]);
@@ -124,7 +143,7 @@ impl PathSearch<'_> {
             return self.go_on(reader, link, &[StepRole::Either]);
         }
         // A bit for each direction.
-        let (mut hopeful, mut walls) = (0_u8, 0_u8);
+        let (mut hopeful, mut walls) = (blocked, 0_u8);
         for (direction, ground) in grounds.iter().enumerate() {
             let (arrival, is_known) = self.cache.get(origin.onto(ground, direction));
             let may_improve = self.frontier.may_improve(sites[direction], arrival.layer, from.cost + arrival.cost);
@@ -140,6 +159,10 @@ impl PathSearch<'_> {
             let direction = hopeful.trailing_zeros() as usize;
             hopeful &= hopeful - 1;
             let to = cell.beside(Grid::Square.directions()[direction]);
+            if blocked >> direction & 1 != 0 {
+                self.try_step(reader, link, to, 1, StepRole::Either)?;
+                continue;
+            }
             let key = origin.onto(&grounds[direction], direction);
             if may_be_pinched || !self.cache.get(key).1 {
                 let Some(priced) = self.price(reader, link, to, 1, StepRole::Either)? else { continue };

@@ -47,8 +47,8 @@ impl Reader<'_, '_> {
         let grid = self.store.grid();
         let own = self.store.body(viewer);
         let steps = i32::from(grid.steps(own.at, other.at));
-        let areas = self.terrain_near(viewer, own, steps + other.span)?.into_iter();
-        let fog = areas.filter(|(.., terrain)| terrain.opaque).map(|(_, region, _)| region).collect();
+        let areas = self.terrain_near(viewer, own, steps + other.span)?;
+        let fog = areas.iter().filter(|(.., terrain)| terrain.opaque).map(|&(_, region, _)| region).collect();
         let screens = Screens { store: self.store, minds_map, fog };
         for from in own.cells(grid) {
             for to in other.cells(grid) {
@@ -73,6 +73,9 @@ impl Screens<'_> {
     fn is_clear(&self, rays: &Rays, (from, near): SightEnd, (to, far): SightEnd) -> bool {
         let grid = self.store.grid();
         let map = self.store.map();
+        if map.is_level() && self.fog.is_empty() && near.min(far) >= 0 {
+            return true;
+        }
         let steps = i32::from(grid.steps(from, to));
         // The level that the line is in, this many half steps along.
         let level = |half: i32| match steps {

@@ -27,11 +27,6 @@ pub(super) struct Landing {
     pub penalty: i32,
 }
 
-/// A search checks for obstacles once for each block of cells. A block is `1 << BLOCK` cells across.
-const BLOCK: i32 = 3;
-/// The cache of those checks is this many blocks across.
-pub(super) const CACHED_BLOCKS: usize = 32;
-
 impl Reader<'_, '_> {
     /// The areas that may come within `margin` of a body and that are terrain to a token.
     pub(super) fn terrain_near(
@@ -41,6 +36,9 @@ impl Reader<'_, '_> {
         margin: i32,
     ) -> Outcome<Vec<(InstanceId, Region, Terrain)>> {
         let mut found = Vec::new();
+        if !self.store.has_terrain() {
+            return Ok(found);
+        }
         for id in self.store.areas().near(body, margin) {
             let (Some(attachment), Some(region)) =
                 (self.store.attachment_of(id), self.store.area(id).map(|area| area.region))
@@ -100,7 +98,7 @@ impl Mover<'_> {
     ) -> Outcome<Result<Landing, Obstacle>> {
         if reader.store.map().walls.any() && self.meets_segment_wall(reader, from.cell, planned.to)? {
             return Ok(Err(Obstacle::Wall));
-        } else if self.span == 1 && self.is_obstacle_free(reader, planned.to)? {
+        } else if !self.leaps && self.steps_as_one_cell(reader) && self.is_obstacle_free(reader, planned.to)? {
             let map = reader.store.map();
             let to = planned.to;
             let ground = map.ground(to);
@@ -118,6 +116,12 @@ impl Mover<'_> {
             }
         }
         self.land_among_things(reader, from, planned)
+    }
+
+    /// Whether the ground of one cell tells all about a step. On a bare map it does so for a token of any width.
+    #[inline(always)]
+    pub(super) fn steps_as_one_cell(&self, reader: &Reader) -> bool {
+        self.span == 1 || reader.store.map().is_bare()
     }
 
     /// A leap goes over walls, but cannot land astride one.
@@ -154,35 +158,6 @@ impl Mover<'_> {
             Footing::Ignore if is_last => rested + self.plan.offset,
             _ => rested,
         }
-    }
-
-    /// Whether a search has found no token or area near enough to matter to a step to or from a cell.
-    #[inline(always)]
-    pub(super) fn is_obstacle_free(&mut self, reader: &mut Reader, cell: Cell) -> Outcome<bool> {
-        let block = Cell { x: cell.x >> BLOCK, y: cell.y >> BLOCK };
-        let slot = (block.y as usize % CACHED_BLOCKS) * CACHED_BLOCKS + block.x as usize % CACHED_BLOCKS;
-        match self.obstacle_free.get(slot) {
-            None => Ok(false),
-            Some(&Some((known, is_obstacle_free))) if known == block => Ok(is_obstacle_free),
-            Some(_) => self
-                .scan_block(reader, block)
-                .inspect(|&is_obstacle_free| self.obstacle_free[slot] = Some((block, is_obstacle_free))),
-        }
-    }
-
-    #[cold]
-    fn scan_block(&self, reader: &mut Reader, block: Cell) -> Outcome<bool> {
-        let half = 1 << (BLOCK - 1);
-        let middle = Body::of(Cell { x: (block.x << BLOCK) + half, y: (block.y << BLOCK) + half });
-        let margin = i32::from(half) + self.span;
-        let minds_tokens =
-            [Setting::Passes, Setting::Shares, Setting::Slips].iter().any(|&it| self.movement.setting(it).is_some());
-        let is_near = |&other: &TokenId| {
-            let body = reader.store.body(other);
-            other != self.plan.token && middle.distance(Grid::Square, body) <= margin
-        };
-        Ok(!(minds_tokens && reader.store.tokens_around(middle, 2 * margin).iter().any(is_near))
-            && reader.terrain_near(self.plan.token, middle, margin)?.is_empty())
     }
 
     #[inline(never)]

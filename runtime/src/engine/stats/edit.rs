@@ -101,14 +101,13 @@ impl Engine<'_> {
 
     /// Gives what prevents it, if anything does.
     fn start_condition(&mut self, token: TokenId, column: ColumnId) -> Outcome<Option<String>> {
-        if let Some((ward, _)) = self.reader().modifiers_in_force(token, column)?.find(|it| it.1 == Operation::Cap) {
-            return Ok(Some(format!("{} makes it immune", self.store.label_of(ward))));
-        }
         let effect = self.apply_condition(token, column)?;
-        let effect = self.store.require_instance(effect)?;
         // The edit is still noted if the condition has not come on, to be announced.
-        Ok(match effect.life {
-            Life::Ended(EndReason::Resisted) => Some("the rules keep it from starting".into()),
+        Ok(match self.store.require_instance(effect)?.life {
+            Life::Ended(EndReason::Resisted) => Some(match self.reader().immunity(token, column)? {
+                Some(ward) => format!("{} makes it immune", self.store.label_of(ward)),
+                None => "the rules keep it from starting".into(),
+            }),
             Life::Running if self.scheduler.has_edit(token, column) && self.store.get(token, column) == 0 => {
                 Some("the rules suppress it".into())
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use turnwright_pack::{ClassId, NONE, Party, Type, Variable, Word};
+use turnwright_pack::{NONE, Party, Type, Variable, Word};
 
 use super::stages::combine;
 use super::{Operand, Operands};
@@ -13,8 +13,13 @@ use crate::store::Attachment;
 
 impl Reader<'_, '_> {
     /// A modifier that reads this field of the same token's items gets the `base`, so that it can test it.
+    #[inline(never)]
     pub(crate) fn modified_field(&mut self, field: Variable, item: InstanceId, base: Word) -> Outcome<Word> {
-        let is_modified = |item: &Attachment| base != NONE && !self.work.open_fields.contains(&(item.bearer, field));
+        let is_modified = |item: &Attachment| {
+            base != NONE
+                && self.store.alters_items(item.bearer)
+                && !self.work.open_fields.contains(&(item.bearer, field))
+        };
         let Some(item) = self.store.attachment_of(item).filter(is_modified) else { return Ok(base) };
         self.work.open_fields.push((item.bearer, field));
         let operands = self.field_operands(field, item);
@@ -32,8 +37,7 @@ impl Reader<'_, '_> {
     fn field_operands(&mut self, field: Variable, item: Attachment) -> Outcome<Operands> {
         let (program, store, bearer) = (self.program, self.store, item.bearer);
         let alters = |party| matches!(party, Party::Item { kind, field: altered } if altered == field && program.is_a(item.class, kind));
-        let is_on = |&class: &ClassId| program.classes[class].column.is_some_and(|it| store.get(bearer, it) != 0);
-        let conditions = program.dependencies.field_conditions.iter().copied().filter(is_on).map(|class| (None, class));
+        let conditions = store.field_conditions(bearer).map(|class| (None, class));
         let attached = &store.token(bearer).attached;
         self.vm.burn(attached.len())?;
 

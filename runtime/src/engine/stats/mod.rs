@@ -125,7 +125,8 @@ impl Reader<'_, '_> {
             if !reader.may_modify(token, column) && !other.is_some_and(|other| reader.may_modify(other, column)) {
                 return Ok(base);
             }
-            let mut operands = reader.operands(StatQuery { token, column, other, explaining: false })?;
+            let mut operands = Operands::new();
+            reader.add_operands(StatQuery { token, column, other, explaining: false }, &mut operands)?;
             reader.combine_column(column, base, &mut operands, |_| Arc::default())
         })
     }
@@ -184,7 +185,14 @@ impl Reader<'_, '_> {
 
     /// Whether something in force caps the condition at false.
     pub(crate) fn is_immune(&mut self, token: TokenId, column: ColumnId) -> Outcome<bool> {
-        Ok(self.modifiers_in_force(token, column)?.any(|(_, operation)| operation == Operation::Cap))
+        Ok(self.immunity(token, column)?.is_some())
+    }
+
+    fn immunity(&mut self, token: TokenId, column: ColumnId) -> Outcome<Option<Attachment>> {
+        if !self.may_modify(token, column) {
+            return Ok(None);
+        }
+        Ok(self.modifiers_in_force(token, column)?.find(|it| it.1 == Operation::Cap).map(|(from, _)| from))
     }
 
     /// Where each modifier that now counts for a column comes from, and what it does.
@@ -211,11 +219,12 @@ impl Reader<'_, '_> {
 
     fn operands(&mut self, query: StatQuery) -> Outcome<Operands> {
         let mut operands = Operands::new();
-        self.gather(query, query.token, &mut operands)?;
-        if let Some(other) = query.other.filter(|&other| other != query.token) {
-            self.gather(query, other, &mut operands)?;
-        }
-        Ok(operands)
+        self.add_operands(query, &mut operands).map(|()| operands)
+    }
+
+    fn add_operands(&mut self, query: StatQuery, operands: &mut Operands) -> Outcome {
+        self.gather(query, query.token, operands)?;
+        query.other.filter(|&other| other != query.token).map_or(Ok(()), |other| self.gather(query, other, operands))
     }
 
     /// Adds the operands that come from what `bearer` bears.

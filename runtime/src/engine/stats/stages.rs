@@ -15,7 +15,9 @@ pub(super) fn combine(base: Dice, operands: &mut [Operand], label: impl Fn(Attac
     if operands.is_empty() {
         return Ok(base);
     }
-    mark_beaten(operands, label);
+    if operands.len() > 1 {
+        mark_beaten(operands, label);
+    }
     let amounts = |operation| {
         let live = operands.iter().filter(move |it| it.operation == operation && it.dormant.is_none());
         live.filter_map(|it| it.amount.as_ref())
@@ -29,7 +31,7 @@ pub(super) fn combine(base: Dice, operands: &mut [Operand], label: impl Fn(Attac
     let flat = number(flats(Operation::Cap).fold(floored, i128::min))?;
 
     let first_added = terms.len();
-    terms.extend(amounts(Operation::AddDice).flat_map(|dice| &dice.terms));
+    amounts(Operation::AddDice).for_each(|dice| terms.extend(&dice.terms));
     terms[first_added..].sort_by_key(|term| (term.count < 0, -term.sides, term.count, term.keep, term.options));
     Ok(Dice { terms, flat })
 }

@@ -1,6 +1,5 @@
 //! Writes to a token's columns: pools are kept within their bounds, and derived columns are worked out again.
 
-use smallvec::SmallVec;
 use turnwright_pack::{ColumnId, ColumnKind, EventId, Word, builtin};
 
 use crate::data::{Outcome, Stop, TokenId};
@@ -41,6 +40,7 @@ impl Engine<'_> {
         maximum.map_or(word, |maximum| word.min(self.store.get(token, maximum))).max(minimum)
     }
 
+    #[inline]
     pub fn starting_value(&mut self, token: TokenId, pool: ColumnId) -> Outcome<Word> {
         match self.pack.columns[pool].kind {
             ColumnKind::Pool { start: Some(start), member, .. } => {
@@ -72,12 +72,13 @@ impl Engine<'_> {
 
     /// Puts the source's pools, or with no source everyone's, back to how they start.
     pub fn refill(&mut self, event: EventId, source: Option<TokenId>) -> Outcome {
+        let everyone = if source.is_none() { self.store.present().collect() } else { Vec::new() };
         for &pool in &self.program.dependencies.refills[event] {
-            let tokens: SmallVec<[TokenId; 8]> =
-                source.map_or_else(|| self.store.present().collect(), |source| SmallVec::from_slice(&[source]));
-            for token in tokens {
+            for &token in if source.is_some() { source.as_slice() } else { &everyone } {
                 let word = self.starting_value(token, pool)?;
-                self.write(token, pool, word)?;
+                if word != self.store.get(token, pool) || !self.store.is_present(token) {
+                    self.write(token, pool, word)?;
+                }
             }
         }
         Ok(())
@@ -93,9 +94,7 @@ impl Engine<'_> {
         let word = self.reader().derive(token, column, None).map_err(|stop| blame(self, stop))?;
         let old = self.store.get(token, column);
         if word != old {
-            if self.scheduler.is_oscillating(self.store, token, column) {
-                return Err(blame(self, Stop::invalid("a made-up effect would make a value depend on itself")));
-            }
+            self.scheduler.count_revision(self.store, token, column).map_err(|stop| blame(self, stop))?;
             self.store.check_body(column, word).map_err(|stop| blame(self, stop))?;
             self.change_without_settling(Change::Column { token, column, word })?;
             self.scheduler.note_change(self.program, token, column, old, self.events.chain());

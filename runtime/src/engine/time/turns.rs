@@ -150,7 +150,9 @@ impl Engine<'_> {
             };
             let Some(index) = (cursor..places.len()).chain(0..cursor).find(waits) else { return Ok(false) };
             let (token, is_empty) = (places[index].seat.token, is_empty(&places[index]));
-            self.edit_combat(|combat| combat.cursor = index)?;
+            if index != cursor {
+                self.edit_combat(|combat| combat.cursor = index)?;
+            }
             if order == Order::Chosen {
                 return Ok(true);
             } else if !is_empty {
