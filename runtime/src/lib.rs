@@ -36,8 +36,8 @@ pub mod backend {
 pub use api::save::{Report, SaveError};
 pub use api::{
     AreaView, Changes, Command, Coverage, EffectEntry, Event, HostClosure, HostFunctions, HostType, ItemEntry,
-    ItemView, Performance, Refusal, Separation, Snapshot, Stamp, Status, TestReport, TokenEntry, TokenView, Turns,
-    Variables, Visited, World,
+    ItemView, Performance, Refusal, Separation, Snapshot, Stamp, Status, TestReport, TokenEntry, TokenView, Turn,
+    Turns, Variables, Visited, World,
 };
 #[doc(hidden)]
 pub use data::phrases::ALL as PHRASES;

@@ -104,7 +104,7 @@ fn name(pack: &Pack, id: FunctionId) -> String {
 
 /// A function's size: the number of its parameters, instructions and operands.
 fn weight(function: &Function) -> usize {
-    let operands = function.code.iter().map(|instruction| instruction.inputs().len());
+    let operands = function.code.iter().map(|instruction| instruction.inputs().count());
     usize::from(function.parameters) + function.code.len() + operands.sum::<usize>()
 }
 

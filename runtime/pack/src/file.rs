@@ -1,5 +1,6 @@
 //! The compiled pack as a file: a magic number, the format, a length, a checksum, and postcard.
 
+use std::borrow::Cow;
 use std::hash::Hasher;
 
 use crate::{ClassAdditions, ClassId, Function, Pack};
@@ -86,7 +87,7 @@ impl Pack {
         } else if bytes.len() as u64 > length || checksum(bytes) != sum {
             return Err(damaged("its checksum does not match"));
         }
-        let body = [bytes, missing_tables].concat();
+        let body = if missing_tables.is_empty() { Cow::from(bytes) } else { [bytes, missing_tables].concat().into() };
         let Ok(((mut pack, additions), [])) = postcard::take_from_bytes::<(Pack, Vec<(ClassId, _)>)>(&body) else {
             return Err(damaged("its contents are not laid out as its format says"));
         };

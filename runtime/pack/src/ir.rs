@@ -4,6 +4,7 @@
 //! backwards costs the number of instructions from its target to itself, both included. Running
 //! out is a fault. Entering first checks the call depth, then the fuel.
 
+use std::slice;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -274,19 +275,25 @@ impl Instruction {
     }
 
     /// The registers that it reads.
-    pub fn inputs(&self) -> Vec<Register> {
+    #[inline]
+    pub fn inputs(&self) -> impl Iterator<Item = Register> {
         use Instruction::*;
-        match self {
-            Constant { .. } | Jump { .. } => vec![],
-            Copy { from, .. } | Unwrap { from, .. } | Return { from } => vec![*from],
-            Arithmetic { left, right, .. } | Compare { left, right, .. } => vec![*left, *right],
-            Branch { condition, .. } => vec![*condition],
-            Column { token, member, .. } => std::iter::once(*token).chain(*member).collect(),
-            Field { record, .. } => vec![*record],
-            Length { list, .. } => vec![*list],
-            Element { list, index, .. } | Next { list, index, .. } => vec![*list, *index],
-            Call { arguments, .. } => arguments.to_vec(),
-            Intrinsic { site, .. } => site.arguments.to_vec(),
-        }
+        let (first, rest): (_, &[Register]) = match self {
+            Constant { .. } | Jump { .. } => (None, &[]),
+            Copy { from, .. } | Unwrap { from, .. } | Return { from } => (Some(from), &[]),
+            Arithmetic { left, right, .. } | Compare { left, right, .. } => (Some(left), slice::from_ref(right)),
+            Branch { condition, .. } => (Some(condition), &[]),
+            Column { token, member, .. } => (Some(token), member.as_slice()),
+            Field { record, .. } => (Some(record), &[]),
+            Length { list, .. } => (Some(list), &[]),
+            Element { list, index, .. } | Next { list, index, .. } => (Some(list), slice::from_ref(index)),
+            Call { arguments, .. } => (None, arguments),
+            Intrinsic { site, .. } => (None, &site.arguments),
+        };
+        first.into_iter().chain(rest).copied()
+    }
+
+    pub fn reads(&self, register: Register) -> bool {
+        self.inputs().any(|input| input == register)
     }
 }

@@ -50,7 +50,7 @@ impl Function {
         for instruction in &self.code {
             match *instruction {
                 Instruction::Field { record: 0, index, .. } => _ = fields.insert(index as usize),
-                _ if instruction.inputs().contains(&0) => return (0..count).collect(),
+                _ if instruction.reads(0) => return (0..count).collect(),
                 _ => {}
             }
         }

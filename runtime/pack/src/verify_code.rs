@@ -25,7 +25,7 @@ impl Pack {
 
     pub(crate) fn verify_code(&self, function: &Function) -> Verdict {
         for (index, instruction) in function.code.iter().enumerate() {
-            let mut registers = instruction.inputs().into_iter().chain(instruction.output());
+            let mut registers = instruction.inputs().chain(instruction.output());
             ensure(registers.all(|register| usize::from(register) < function.registers.len()), "an unknown register")?;
             let sound = self.is_well_typed(function, index).unwrap_or(false);
             ensure(sound, "it is ill typed").map_err(|flaw| format!("instruction {index}, {instruction:?}: {flaw}"))?;
@@ -102,12 +102,13 @@ fn verify_builders(function: &Function) -> Verdict {
             _ => None,
         })
     };
-    let mut builders = vec![None; function.registers.len()];
+    let mut builders = Vec::new();
     for (to, site) in sites().filter(|(_, site)| site.intrinsic == Intrinsic::Push) {
+        builders.resize(function.registers.len(), None);
         ensure(site.arguments[0] == to && to >= function.parameters, "it pushes to a list that it did not make")?;
         builders[usize::from(to)] = Some(&site.subject);
     }
-    let sound = |instruction: &Instruction| match instruction.output().and_then(|to| builders[usize::from(to)]) {
+    let sound = |instruction: &Instruction| match instruction.output().and_then(|to| *builders.get(usize::from(to))?) {
         None => true,
         Some(subject) => matches!(instruction, Instruction::Intrinsic { site, .. }
             if matches!(site.intrinsic, Intrinsic::List | Intrinsic::Push) && site.subject == *subject),
@@ -142,7 +143,7 @@ fn verify_assignment(function: &Function) -> Verdict {
         if is_loop[index] {
             arriving[index] = Some(written.clone());
         }
-        ensure(instruction.inputs().into_iter().all(|register| has(written, register)), "it reads an unset register")?;
+        ensure(instruction.inputs().all(|register| has(written, register)), "it reads an unset register")?;
         // A loop that is left from its head has not loaded an element.
         if let Instruction::Next { exit, .. } = *instruction {
             meet(&mut arriving[exit as usize], written);

@@ -46,7 +46,8 @@ impl World {
     /// All the command's outputs. Those that earlier calls have delivered may lack their words.
     fn narrated_outputs(&self) -> &[Output] {
         self.delivery.narrated.get_or_init(|| {
-            let narrated = narrate(self, self.recorded_outputs().iter().cloned().map(Some).collect());
+            let recorded = self.game.outputs.decode(self.rules().program(), 0);
+            let narrated = narrate(self, recorded.into_iter().map(Some).collect());
             let mut numbers = vec![0; narrated.len()];
             let number = |(Narrated { position, cause, output }, index)| {
                 numbers[position] = self.first_number().wrapping_add(index);
@@ -76,8 +77,8 @@ impl World {
     pub(crate) fn deliver_from(&mut self, position: usize) {
         let count = self.game.outputs.count();
         let delivery = &mut self.delivery;
-        if delivery.decoded.take().is_some() {
-            delivery.narrated.take();
+        if delivery.decoded.get().is_some() || delivery.narrated.get().is_some() {
+            (delivery.decoded, delivery.narrated) = Default::default();
         }
         delivery.first_new = position.min(count);
         delivery.next_number = delivery.next_number.wrapping_add((count - delivery.first_new) as u64);

@@ -20,7 +20,7 @@ mod view;
 mod waiting;
 mod world;
 
-pub use changes::{Changes, EffectEntry, ItemEntry, Snapshot, TokenEntry, Variables};
+pub use changes::{Changes, EffectEntry, ItemEntry, Snapshot, TokenEntry, Turn, Variables};
 pub use command::Command;
 pub use coverage::{Coverage, Visited};
 pub use functions::{HostClosure, HostFunctions, HostType};

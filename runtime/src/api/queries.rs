@@ -14,7 +14,7 @@ use crate::engine::stats::Breakdown;
 use crate::engine::{Reader, Words};
 use crate::eval::Environment;
 use crate::program::Reaction;
-use crate::store::{ExactSeat, HeapImage, Order, OwnedValue, Seat};
+use crate::store::{Combat, ExactSeat, HeapImage, Order, OwnedValue, Seat};
 
 /// An event whose fields have been checked, to ask about any number of times.
 #[derive(Clone)]
@@ -139,8 +139,7 @@ impl World {
     pub fn variable(&mut self, token: Option<TokenId>, name: &str) -> Result<Value, Refusal> {
         self.query(|reader| {
             let (variable, owner) = reader.store.named_variable(token, name)?;
-            let word = reader.variable(variable, owner)?;
-            reader.decode(word, reader.program.type_of(variable))
+            reader.decode_variable(variable, owner)
         })
     }
 
@@ -148,8 +147,7 @@ impl World {
     pub fn field(&mut self, instance: InstanceId, name: &str) -> Result<Value, Refusal> {
         self.query(|reader| {
             let variable = reader.store.named_field(instance, name)?;
-            let word = reader.variable(variable, instance.word())?;
-            reader.decode(word, reader.program.type_of(variable))
+            reader.decode_variable(variable, instance.word())
         })
     }
 
@@ -197,13 +195,14 @@ impl World {
         let places = combat.places.iter().filter(|place| !place.vacant && self.store().is_present(place.seat.token));
         let exact_seats = Vec::from_iter(places.map(|place| place.seat));
         let seats = exact_seats.iter().map(|it| Seat { token: it.token, initiative: it.initiative.whole() }).collect();
-        Some(Turns {
-            order: combat.order,
-            round: self.store().clock().combat_round(),
-            acting: combat.acting,
-            seats,
-            exact_seats,
-        })
+        Some(Turns { seats, exact_seats, ..self.turn()? })
+    }
+
+    /// The state of a combat, without its seats.
+    pub(super) fn turn(&self) -> Option<Turns> {
+        let clock = self.store().clock();
+        let &Combat { order, acting, .. } = clock.combat.as_ref()?;
+        Some(Turns { order, round: clock.combat_round(), acting, seats: Vec::new(), exact_seats: Vec::new() })
     }
 
     /// Calls a `fn` that changes nothing.
@@ -220,8 +219,10 @@ impl World {
                     arguments.len()
                 )));
             }
-            let words = arguments.iter().zip(declared.parameter_types()).map(|(value, ty)| reader.encode(value, ty));
-            let words = words.collect::<Outcome<Words>>()?;
+            let mut words = Words::new();
+            for (value, ty) in arguments.iter().zip(declared.parameter_types()) {
+                words.push(reader.encode(value, ty)?);
+            }
             let word = reader.call(function, &words)?;
             reader.decode(word, &declared.returns)
         })

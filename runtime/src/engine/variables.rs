@@ -26,6 +26,11 @@ impl Reader<'_, '_> {
         }
     }
 
+    pub fn decode_variable(&mut self, variable: Variable, owner: Word) -> Outcome<Value> {
+        let word = self.variable(variable, owner)?;
+        self.decode(word, self.program.type_of(variable))
+    }
+
     /// Copies a variable's value to the command's heap.
     #[inline(never)]
     fn load(&mut self, variable: Variable, stored: &Stored) -> Outcome<Word> {

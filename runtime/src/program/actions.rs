@@ -162,7 +162,7 @@ impl FieldsRead {
         for instruction in &function.code {
             match *instruction {
                 Instruction::Field { record: EVENT, index, .. } => read.fields.push(index),
-                _ => read.is_whole |= instruction.inputs().contains(&EVENT),
+                _ => read.is_whole |= instruction.reads(EVENT),
             }
         }
         read.fields.sort_unstable();

@@ -16,7 +16,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use turnwright_pack::builtin::RoleFields;
 use turnwright_pack::{
     ActivationId, Analysis, Class, ClassId, Column, ColumnId, ColumnKind, Enum, EnumId, EventId, Field, FunctionId,
-    LoadError, Pack, Period, Place, Relation, Side, Sort, Table, Trigger, Type, Variable, Word, builtin, verify,
+    LoadError, Narration, Pack, Period, Place, Relation, Side, Sort, Table, Trigger, Type, Variable, Word, builtin,
+    verify,
 };
 
 use actions::ActionIndex;
@@ -51,6 +52,8 @@ pub(crate) struct Program {
     /// The prelude's stat and pool of these names.
     pub span: ColumnId,
     pub travelled: ColumnId,
+    /// For each event, the positions of its own `narrate` lines.
+    narrations: Table<EventId, Vec<usize>>,
     variants: Table<EnumId, FxHashMap<Arc<str>, Word>>,
     class_names: FxHashMap<Arc<str>, ClassId>,
     activation_names: FxHashMap<Arc<str>, ActivationId>,
@@ -67,7 +70,10 @@ impl Program {
         let items: FxHashMap<_, _> = items.map(|(id, class)| (&class.name, id)).collect();
         let names = |family: &Enum| family.variants.iter().map(|variant| variant.name.clone()).zip(0..).collect();
         let sides = || 0..pack.sides.len() as u32;
+        let mut narrations: Table<EventId, Vec<_>> = pack.events.iter().map(|_| Vec::new()).collect();
+        pack.narrations.iter().enumerate().for_each(|(position, line)| narrations[line.event].push(position));
         Ok(Program {
+            narrations,
             span: pack.span(),
             travelled: pack.travelled(),
             marks: Marks::new(&pack),
@@ -97,6 +103,12 @@ impl Program {
 
     pub fn activation_named(&self, name: &str) -> Option<ActivationId> {
         self.activation_names.get(name).copied()
+    }
+
+    /// The lines that may tell an event, in the order in which they are tried. An action's own come before its groups'.
+    pub fn narrations_of(&self, event: EventId) -> impl Iterator<Item = &Narration> {
+        let positions = with_groups(&self.pack, &self.actions, event).flat_map(|event| &self.narrations[event]);
+        positions.map(|&position| &self.pack.narrations[position])
     }
 
     pub fn locate(&self, place: Place) -> Location {
@@ -183,11 +195,13 @@ fn resets(pack: &Pack, actions: &ActionIndex, dependencies: &StatDependencies) -
     let limits = pack.activations.iter().flat_map(|it| &it.triggers).flat_map(|trigger| &trigger.limits);
     let periods = FxHashSet::from_iter(limits.map(|limit| limit.period));
     let resets = |&event: &EventId| periods.contains(&Period::Event(event)) || !dependencies.refills[event].is_empty();
-    let with_groups = |event| {
-        let groups = actions.of_event[event].into_iter().flat_map(|action| pack.groups(action).skip(1));
-        std::iter::once(event).chain(groups.map(|group| pack.actions[group].event))
-    };
-    pack.events.ids().map(|event| with_groups(event).filter(resets).collect()).collect()
+    pack.events.ids().map(|event| with_groups(pack, actions, event).filter(resets).collect()).collect()
+}
+
+/// An event, and if it is an action's, those of that action's groups.
+fn with_groups(pack: &Pack, actions: &ActionIndex, event: EventId) -> impl Iterator<Item = EventId> {
+    let groups = actions.of_event[event].into_iter().flat_map(|action| pack.groups(action).skip(1));
+    std::iter::once(event).chain(groups.map(|group| pack.actions[group].event))
 }
 
 fn relation(sides: &[Side], a: u32, b: u32) -> Relation {

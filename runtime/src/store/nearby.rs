@@ -135,7 +135,9 @@ impl Store {
         for page in 0..self.pages() {
             self.lanes(page).within(self.nearby.lane_position(centre), reach).members(page).for_each(|row| {
                 let token = self.token_in(row);
-                found.extend((i32::from(grid.steps(centre, self.at(token))) <= reach).then_some(token.word()));
+                if i32::from(grid.steps(centre, self.at(token))) <= reach {
+                    found.push(token.word());
+                }
             });
         }
     }

@@ -134,6 +134,19 @@ impl Region {
             }
     }
 
+    /// Row by row, some cells among which are all that it covers.
+    pub fn possible_cells(&self, grid: Grid) -> Vec<Cell> {
+        if self.form != ShapeForm::Line || self.width > 1 {
+            return self.core.box_around(self.margin()).collect();
+        }
+        let steps = 0..=self.margin() + self.core.span;
+        let line = steps.map_while(|index| grid.along(self.core.at, self.towards, index));
+        let mut cells = Vec::from_iter(line.take_while(|&cell| self.core.distance(grid, Body::of(cell)) <= self.reach));
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        cells.dedup();
+        cells
+    }
+
     pub fn touches(&self, grid: Grid, body: Body, elevation: i32) -> bool {
         self.spans_level(elevation)
             && self.core.distance(grid, body) <= self.reach

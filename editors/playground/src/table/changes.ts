@@ -17,9 +17,13 @@ export function applyChanges(old: Snapshot, changes: protocol.Changes): Snapshot
     scene: { ...old.scene, ...changes.scene },
     map: changes.map ?? old.map,
     round: changes.round ?? old.round,
-    turns: changes.turns === undefined ? old.turns : changes.turns,
+    turns: changes.turns === undefined ? withTurn(old.turns, changes) : changes.turns,
     waiting_for: changes.waiting_for ?? old.waiting_for,
   };
+}
+
+function withTurn(old: Snapshot["turns"], { turn }: protocol.Changes): Snapshot["turns"] {
+  return old && turn ? { ...old, ...turn } : old;
 }
 
 function patched<T>(old: Record<string, T>, patch?: Record<string, T | null>): Record<string, T> {

@@ -127,7 +127,7 @@ impl<'a> Dirty<'a> {
             Change::Dice(..) => {}
             Change::Clock(ref old) => {
                 self.inputs.extend(store.clock().changes_from(old));
-                self.selection.has_turns = true;
+                self.selection.has_seats |= self.inputs.contains(&Input::Order);
             }
             Change::Wall(ref wall) => {
                 self.selection.walls.insert(wall.0.clone());
@@ -161,7 +161,7 @@ impl<'a> Dirty<'a> {
     fn reshow(&mut self, token: TokenId) {
         self.selection.tokens.entry(token).or_default();
         self.reshown.insert(token);
-        self.selection.has_turns = true;
+        self.selection.has_seats = true;
     }
 
     /// Adds what is worked out when it is read, from things that have changed. The undo log has no record of it.

@@ -62,11 +62,22 @@ pub struct Changes {
     pub map: Option<MapSettings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub round: Option<u32>,
-    /// Null when a combat has ended.
+    /// The turn has moved on, and the order of play is as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Turn>,
+    /// The order of play has changed. Null when a combat has ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turns: Option<Option<Turns>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiting_for: Option<Vec<Sender>>,
+}
+
+/// The parts of [`Turns`] that change with each turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Turn {
+    pub round: u32,
+    pub acting: Option<TokenId>,
 }
 
 /// A key in JSON must be a string, so a cell is written as `"3,-1"`.
@@ -102,6 +113,9 @@ impl Snapshot {
         self.map = changes.map.unwrap_or(self.map);
         self.round = changes.round.unwrap_or(self.round);
         changes.turns.into_iter().for_each(|turns| self.turns = turns);
+        if let Some((turns, Turn { round, acting })) = self.turns.as_mut().zip(changes.turn) {
+            (turns.round, turns.acting) = (round, acting);
+        }
         changes.waiting_for.into_iter().for_each(|senders| self.waiting_for = senders);
     }
 }
@@ -144,10 +158,16 @@ impl World {
             scene: changed_values(&before.scene, after.scene),
             map: changed(before.map, after.map),
             round: changed(before.round, after.round),
-            turns: changed(before.turns, after.turns),
             waiting_for: changed(before.waiting_for, after.waiting_for),
             ..Changes::default()
         };
+        match (before.turns, after.turns) {
+            (Some(old), Some(new)) if (old.order, &old.exact_seats) == (new.order, &new.exact_seats) => {
+                let turn = |Turns { round, acting, .. }| Turn { round, acting };
+                changes.turn = changed(turn(old), turn(new));
+            }
+            (old, new) => changes.turns = changed(old, new),
+        }
         for (id, new) in after.tokens {
             let Some(old) = before.tokens.remove(&id).filter(|old| old.differs_only_in_values(&new)) else {
                 let whole = Selection::whole_token(self.rules().pack());

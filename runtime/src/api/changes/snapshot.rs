@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use turnwright_pack::{Cell, ColumnId, Field, Grid, Pack, Sort};
+use turnwright_pack::{Cell, ColumnId, Grid, NONE, Pack, Sort, Variable, Word};
 
 use crate::api::queries::{ItemView, TokenView, Turns};
 use crate::api::ruler::AreaView;
-use crate::api::status::Refusal;
 use crate::api::world::World;
 use crate::data::{InstanceId, Sender, TokenId, Value};
 use crate::engine::effects::EffectView;
@@ -88,7 +87,8 @@ pub(super) struct Selection {
     pub walls: BTreeSet<Arc<str>>,
     /// `scene var`s, by position.
     pub scene: BTreeSet<usize>,
-    pub has_turns: bool,
+    /// Whether to look at the order of play. Whose turn it is, is always looked at.
+    pub has_seats: bool,
 }
 
 #[derive(Clone, Default)]
@@ -111,7 +111,7 @@ impl Selection {
         self.instances.extend(store.instances());
         self.areas.extend(store.instances());
         self.scene.extend(0..store.pack().scene_variables.len());
-        self.has_turns = true;
+        self.has_seats = true;
     }
 }
 
@@ -132,17 +132,16 @@ impl World {
     }
 
     pub(super) fn view(&mut self, sender: &Sender, selection: &Selection) -> Snapshot {
-        let rules = self.rules().clone();
-        let scene = selection.scene.iter().map(|&index| &rules.pack().scene_variables[index]);
+        let scene = selection.scene.iter().map(|&index| Variable::Scene(index as u32));
         let tiles = selection.tiles.iter().map(|&cell| (cell, self.store().map().tile(cell)));
         let mut snapshot = Snapshot {
             tiles: tiles.filter(|(_, tile)| *tile != Tile::default()).collect(),
             walls: selection.walls.iter().filter_map(|key| Some((key.clone(), *self.walls().get(key)?))).collect(),
-            scene: self.read_each(scene, |world, name| world.variable_for(sender, None, name)),
+            scene: self.read_each(sender, scene, NONE),
             map: self.map_settings(),
             grid: self.grid(),
             round: self.store().clock().round,
-            turns: selection.has_turns.then(|| self.turns_for(sender)).flatten(),
+            turns: if selection.has_seats { self.turns_for(sender) } else { self.turn_for(sender) },
             waiting_for: self.waiting_for(sender),
             ..Snapshot::default()
         };
@@ -170,11 +169,10 @@ impl World {
         if !self.shows(sender, id) {
             return None;
         }
-        let rules = self.rules().clone();
         let values = parts.columns.iter().filter_map(|&column| Some((column, self.get_for(sender, id, column).ok()?)));
         let values = values.collect();
-        let variables = parts.variables.iter().map(|&index| &rules.pack().token_variables[index]);
-        let variables = self.read_each(variables, |world, name| world.variable_for(sender, Some(id), name));
+        let variables = parts.variables.iter().map(|&index| Variable::Token(index as u32));
+        let variables = self.read_each(sender, variables, id.word());
         Some(TokenEntry { token: self.token_view(id), values, variables })
     }
 
@@ -191,20 +189,19 @@ impl World {
     fn fields(&mut self, sender: &Sender, id: InstanceId) -> Variables {
         let rules = self.rules().clone();
         let class = self.store().instance(id).map(|instance| instance.class);
-        let fields = class.into_iter().flat_map(|class| rules.program().ancestry(class)).flat_map(|it| &it.fields);
-        self.read_each(fields, |world, name| world.field_for(sender, id, name))
+        let lineage = class.into_iter().flat_map(|class| &rules.program().classes[class].lineage);
+        let fields = lineage.flat_map(|&class| {
+            (0..rules.pack().classes[class].fields.len()).map(move |index| Variable::Instance(class, index as u32))
+        });
+        self.read_each(sender, fields, id.word())
     }
 
     /// Those of some variables that can be read.
-    fn read_each<'a>(
-        &mut self,
-        variables: impl Iterator<Item = &'a Field>,
-        read: impl Fn(&mut World, &str) -> Result<Value, Refusal>,
-    ) -> Variables {
-        let entry = |variable: &Field| {
-            let mut value = read(self, &variable.name).ok()?;
+    fn read_each(&mut self, sender: &Sender, variables: impl Iterator<Item = Variable>, owner: Word) -> Variables {
+        let entry = |variable| {
+            let mut value = self.read_for(sender, variable, owner).ok()?;
             self.detach(&mut value);
-            Some((variable.name.clone(), value))
+            Some((self.rules().pack().variable(variable)?.name.clone(), value))
         };
         variables.filter_map(entry).collect()
     }

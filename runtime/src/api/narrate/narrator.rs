@@ -9,7 +9,7 @@ use turnwright_pack::{ColumnId, ColumnKind, EventId, Holder, Level, Sort, builti
 
 use crate::api::world::World;
 use crate::data::{InstanceId, Text, TokenId, Value};
-use crate::engine::outputs::{Happening, Output, PackWords, Stage};
+use crate::engine::outputs::{Happening, Output, PackWords, Stage, needs_result};
 use crate::engine::prompts::QuestionKind;
 use crate::program::Reaction;
 
@@ -31,7 +31,11 @@ pub(in crate::api) fn narrate(world: &World, outputs: Vec<Option<Output>>) -> Ve
     let mut narrator = Narrator {
         world,
         pack_words: PackWords::new(world.store()),
-        outputs,
+        outputs: &outputs,
+        told: outputs
+            .iter()
+            .map(|it| it.as_ref().map_or((Level::Trace, None), |it| (it.level, it.text.clone())))
+            .collect(),
         causes,
         named: FxHashSet::default(),
         echoed: FxHashSet::default(),
@@ -43,20 +47,27 @@ pub(in crate::api) fn narrate(world: &World, outputs: Vec<Option<Output>>) -> Ve
         if position < world.delivery.first_new && narrator.event_at(position).is_none() {
             continue;
         }
-        let (level, text) = narrator.tell(position).map_or((Level::Trace, None), |(level, text)| (level, Some(text)));
-        if let Some(output) = &mut narrator.outputs[position] {
-            (output.level, output.text) = (level, text);
-        }
+        narrator.told[position] =
+            narrator.tell(position).map_or((Level::Trace, None), |(level, text)| (level, Some(text)));
     }
     narrator.raise_firings();
-    narrator.in_order()
+    let places = Vec::from_iter((0..outputs.len()).map(|position| narrator.place(position)));
+    let Narrator { told, causes, .. } = narrator;
+    let narrated = outputs.into_iter().zip(told).zip(causes).enumerate();
+    let mut narrated = Vec::from_iter(narrated.filter_map(|(position, ((output, (level, text)), cause))| {
+        Some(Narrated { position, cause, output: Output { level, text, ..output? } })
+    }));
+    narrated.sort_by_key(|it| places[it.position]);
+    narrated
 }
 
 /// Outputs go by the positions at which they were recorded.
 struct Narrator<'w> {
     world: &'w World,
     pack_words: PackWords<'w>,
-    outputs: Vec<Option<Output>>,
+    outputs: &'w [Option<Output>],
+    /// The level and the words of each.
+    told: Vec<(Level, Option<Text>)>,
     causes: Vec<Option<usize>>,
     /// The labels that the story has had for each token, under each outermost cause.
     named: FxHashSet<(usize, TokenId, Arc<str>)>,
@@ -86,9 +97,8 @@ impl Narrator<'_> {
     }
 
     /// The opening of the event that an output is about.
-    fn opening_of(&self, position: usize, event: EventId) -> Option<&Output> {
-        let opening = self.causes_of(position).find(|&it| self.event_at(it).is_some_and(|(it, _)| it == event))?;
-        self.outputs[opening].as_ref()
+    fn opening_of(&self, position: usize, event: EventId) -> Option<usize> {
+        self.causes_of(position).find(|&it| self.event_at(it).is_some_and(|(it, _)| it == event))
     }
 
     fn find_echoes(&mut self) {
@@ -106,12 +116,13 @@ impl Narrator<'_> {
     }
 
     fn tell(&mut self, position: usize) -> Option<(Level, Text)> {
-        let Output { happening, result, .. } = self.outputs[position].clone()?;
-        match &happening {
+        let outputs = self.outputs;
+        let Output { happening, result, .. } = outputs[position].as_ref()?;
+        match happening {
             // A pool's change has been told already, when it was written.
             Happening::Raised { event: builtin::STAT_CHANGE, fields } if self.world.is_pool_change(fields) => None,
             &Happening::Changed { token, column, from, to } => {
-                let level = self.level_of(position, &happening);
+                let level = self.level_of(position, happening);
                 let fields = self.world.as_stat_change(token, column, from, to);
                 self.tell_event(builtin::STAT_CHANGE, &fields, Stage::Finished, level)
             }
@@ -128,15 +139,12 @@ impl Narrator<'_> {
             Happening::Finished { event, fields } => {
                 let level = if *event == builtin::MOVE { Level::Story } else { Level::Detail };
                 let (level, text) = self.tell_event(*event, fields, Stage::Finished, level)?;
-                let is_repeat = self
-                    .opening_of(position, *event)
-                    .is_some_and(|it| it.level <= level && it.text.as_ref() == Some(&text));
+                let opening = self.opening_of(position, *event).map(|opening| &self.told[opening]);
+                let is_repeat = opening.is_some_and(|it| it.0 <= level && it.1.as_ref() == Some(&text));
                 (!is_repeat).then_some((level, text))
             }
             Happening::Amended { event, fields } => {
-                let Happening::Raised { fields: raised, .. } = &self.opening_of(position, *event)?.happening else {
-                    return None;
-                };
+                let (_, raised) = self.event_at(self.opening_of(position, *event)?)?;
                 Some((Level::Detail, self.world.amendment_sentence(*event, raised, fields)?))
             }
             other => Some((self.level_of(position, other), self.world.sentence(other)?)),
@@ -147,7 +155,7 @@ impl Narrator<'_> {
     fn tell_event(&mut self, event: EventId, fields: &Value, stage: Stage, level: Level) -> Option<(Level, Text)> {
         let awaits_result = stage != Stage::Finished
             && !builtin::is_engine_event(event)
-            && self.pack_words.lines(event).iter().any(|line| line.needs_result);
+            && needs_result(self.world.rules().program(), event);
         let level = if awaits_result { level.max(Level::Detail) } else { level };
         match self.pack_words.tell(event, fields, stage).unwrap_or((level, None)) {
             (level, Some(words)) => Some((level, words)),
@@ -204,7 +212,7 @@ impl Narrator<'_> {
         is_news
     }
 
-    fn level_of(&mut self, position: usize, happening: &Happening) -> Level {
+    fn level_of(&self, position: usize, happening: &Happening) -> Level {
         let is_story = match happening {
             Happening::Skipped(_) => return Level::Trace,
             Happening::Changed { column, .. } if *column == self.world.rules().pack().travelled() => {
@@ -220,7 +228,7 @@ impl Narrator<'_> {
                 _ => true,
             },
             Happening::Cancelled { event, reason } => {
-                reason.is_some() || self.opening_of(position, *event).is_none_or(|it| it.level == Level::Story)
+                reason.is_some() || self.opening_of(position, *event).is_none_or(|it| self.told[it].0 == Level::Story)
             }
             Happening::Delegated { .. } => false,
             _ => true,
@@ -229,9 +237,11 @@ impl Narrator<'_> {
     }
 
     /// Whether an output lies in an event or an action that the pack narrates, and so is only its detail.
-    fn has_pack_words(&mut self, position: usize) -> bool {
-        let events = Vec::from_iter(self.causes_of(position).filter_map(|it| Some(self.event_at(it)?.0)));
-        events.into_iter().any(|event| !builtin::is_engine_event(event) && !self.pack_words.lines(event).is_empty())
+    fn has_pack_words(&self, position: usize) -> bool {
+        let mut events = self.causes_of(position).filter_map(|it| Some(self.event_at(it)?.0));
+        events.any(|event| {
+            !builtin::is_engine_event(event) && self.world.rules().program().narrations_of(event).next().is_some()
+        })
     }
 
     fn refills_with_turns(&self, column: ColumnId) -> bool {
@@ -243,11 +253,11 @@ impl Narrator<'_> {
     fn raise_firings(&mut self) {
         let mut has_story = vec![false; self.outputs.len()];
         for position in (0..self.outputs.len()).rev() {
-            let Some(output) = &mut self.outputs[position] else { continue };
+            let (Some(output), (level, _)) = (&self.outputs[position], &mut self.told[position]) else { continue };
             if has_story[position] && matches!(output.happening, Happening::Fired(it) if is_labelled(self.world, it)) {
-                output.level = Level::Story;
+                *level = Level::Story;
             }
-            let is_story = has_story[position] || output.level == Level::Story;
+            let is_story = has_story[position] || *level == Level::Story;
             if let Some(cause) = self.causes[position].filter(|&it| self.is_unbroken(it, position)) {
                 has_story[cause] |= is_story;
             }
@@ -256,8 +266,8 @@ impl Narrator<'_> {
 
     /// What came of an interrupted event is told after its last answer, and the roll or the offer that this settled. So it
     /// comes ahead of all that followed from it.
-    fn in_order(self) -> Vec<Narrated> {
-        let place = |position: usize| match (&self.outputs[position], self.causes[position]) {
+    fn place(&self, position: usize) -> (usize, usize) {
+        match (&self.outputs[position], self.causes[position]) {
             (Some(Output { happening: Happening::Finished { .. }, .. }), Some(opening)) => {
                 let resumed = self.world.game.outputs.resumption(position).max(opening + 1);
                 // It never goes ahead of what the host has had already.
@@ -270,14 +280,7 @@ impl Narrator<'_> {
                 ((resumed.max(first_new.unwrap_or(0))..position).find(is_next).unwrap_or(position), opening)
             }
             _ => (position, usize::MAX),
-        };
-        let places = Vec::from_iter((0..self.outputs.len()).map(place));
-        let outputs = self.outputs.into_iter().zip(self.causes).enumerate();
-        let mut narrated = Vec::from_iter(
-            outputs.filter_map(|(position, (output, cause))| Some(Narrated { position, cause, output: output? })),
-        );
-        narrated.sort_by_key(|it| places[it.position]);
-        narrated
+        }
     }
 
     /// Whether an output is, or lies in, the firing of an offer that was made during an event.

@@ -23,11 +23,19 @@ impl World {
     }
 
     pub fn turns_for(&self, sender: &Sender) -> Option<Turns> {
-        let mut turns = self.turns()?;
+        self.turns().map(|turns| self.without_hidden(sender, turns))
+    }
+
+    /// Likewise, without the seats.
+    pub(in crate::api) fn turn_for(&self, sender: &Sender) -> Option<Turns> {
+        self.turn().map(|turns| self.without_hidden(sender, turns))
+    }
+
+    fn without_hidden(&self, sender: &Sender, mut turns: Turns) -> Turns {
         turns.acting.take_if(|acting| self.hides(*acting, sender));
         turns.seats.retain(|seat| !self.hides(seat.token, sender));
         turns.exact_seats.retain(|seat| !self.hides(seat.token, sender));
-        Some(turns)
+        turns
     }
 
     /// A question is put with what a token's owner knows, so a co-owner has it only if they know as much.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use turnwright_pack::{ClassId, ColumnId, ColumnKind, Variable};
+use turnwright_pack::{ClassId, ColumnId, ColumnKind, Variable, Word};
 
 use crate::api::status::Refusal;
 use crate::api::world::World;
@@ -45,23 +45,29 @@ impl World {
     pub fn variable_for(&mut self, sender: &Sender, token: Option<TokenId>, name: &str) -> Result<Value, Refusal> {
         token.into_iter().try_for_each(|token| self.check_seen(sender, token))?;
         let (variable, owner) = self.store().named_variable(token, name)?;
-        self.check_known(sender, |viewer| viewer.reads_variable(variable, owner))?;
-        self.variable(token, name).map(|value| self.stored_for(sender, variable, value))
+        self.read_for(sender, variable, owner)
     }
 
     /// As [`field`](World::field). What the reader does not know of is refused as what has never been.
     pub fn field_for(&mut self, sender: &Sender, instance: InstanceId, name: &str) -> Result<Value, Refusal> {
         let is_known = self.knows_of(sender, instance);
         let variable = self.store().named_field(if is_known { instance } else { InstanceId(u32::MAX) }, name)?;
-        self.check_known(sender, |viewer| viewer.reads_variable(variable, instance.word()))?;
-        self.field(instance, name).map(|value| self.stored_for(sender, variable, value))
+        self.read_for(sender, variable, instance.word())
     }
 
-    fn stored_for(&self, sender: &Sender, variable: Variable, value: Value) -> Value {
-        match self.viewer(sender).zip(self.rules().pack().variable(variable)) {
-            Some((viewer, field)) => viewer.redact(&value, &field.ty).unwrap_or(Value::None),
+    /// A variable of something that the reader knows of.
+    pub(in crate::api) fn read_for(
+        &mut self,
+        sender: &Sender,
+        variable: Variable,
+        owner: Word,
+    ) -> Result<Value, Refusal> {
+        self.check_known(sender, |viewer| viewer.reads_variable(variable, owner))?;
+        let value = self.query(|reader| reader.decode_variable(variable, owner))?;
+        Ok(match self.viewer(sender) {
+            Some(viewer) => viewer.redact(&value, self.rules().program().type_of(variable)).unwrap_or(Value::None),
             None => value,
-        }
+        })
     }
 
     /// As [`breakdown`](World::breakdown), for a token whose sheet the reader knows. What a hidden item or effect

@@ -27,47 +27,33 @@ pub(crate) enum Stage {
 /// The pack's words for the outputs of one command, which share one query's limits.
 pub(crate) struct PackWords<'w> {
     store: &'w Store,
-    lines: FxHashMap<EventId, Vec<&'w Narration>>,
     vm: Vm,
     work: Workspace,
     /// The size of all the words so far.
     bytes: usize,
 }
 
-/// The lines that may tell an event, in the order in which they are tried. An action's own come before its groups'.
-fn lines_for(program: &Program, event: EventId) -> impl Iterator<Item = &Narration> {
-    let pack = &program.pack;
-    let groups = program.actions.of_event[event].into_iter().flat_map(|action| pack.groups(action).skip(1));
-    let events = std::iter::once(event).chain(groups.map(|group| pack.actions[group].event));
-    events.flat_map(|event| pack.narrations.iter().filter(move |line| line.event == event))
-}
-
 /// Whether the pack has words for an event that can be told only once it has finished.
-#[cold]
 pub(crate) fn needs_result(program: &Program, event: EventId) -> bool {
-    lines_for(program, event).any(|line| line.needs_result)
+    program.narrations_of(event).any(|line| line.needs_result)
 }
 
 impl<'w> PackWords<'w> {
     pub fn new(store: &'w Store) -> PackWords<'w> {
         let mut vm = Vm::default();
         vm.begin_query();
-        PackWords { store, lines: FxHashMap::default(), vm, work: Workspace::default(), bytes: 0 }
-    }
-
-    pub fn lines(&mut self, event: EventId) -> &[&'w Narration] {
-        let program = self.store.program();
-        self.lines.entry(event).or_insert_with(|| lines_for(program, event).collect())
+        PackWords { store, vm, work: Workspace::default(), bytes: 0 }
     }
 
     /// The level and the words of the first line that fits. One that faults, or that needs a field that is withheld,
     /// does not fit.
     pub fn tell(&mut self, event: EventId, fields: &Value, stage: Stage) -> Option<(Level, Option<Text>)> {
         let Value::Record(record) = fields else { return None };
-        let lines = self.lines(event).to_vec();
+        let mut lines = self.store.program().narrations_of(event).peekable();
+        lines.peek()?;
         self.work.labels = labels(fields);
         let mut reader = Reader::new(self.store.program(), None, self.store, &mut self.vm, &mut self.work);
-        let mut lines = lines.into_iter().take_while(|_| self.bytes <= limits::COMMAND_MEMORY);
+        let mut lines = lines.take_while(|_| self.bytes <= limits::COMMAND_MEMORY);
         let (level, words) =
             lines.find_map(|line| reader.as_condition(|reader| try_line(reader, line, record, stage)).ok()?)?;
         self.bytes += words.as_ref().map_or(0, Text::size);

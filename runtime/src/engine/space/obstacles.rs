@@ -15,11 +15,24 @@ const CACHED: usize = 32;
 
 /// A direct-mapped cache of the blocks that a search has come to. It is empty outside a search.
 #[derive(Default)]
-pub(super) struct Obstacles(Vec<Option<Block>>);
+pub(super) struct Obstacles {
+    /// Each is a position in `blocks`, counted from 1.
+    slots: Vec<u16>,
+    blocks: Vec<Block>,
+}
 
 impl Obstacles {
     pub fn for_search() -> Obstacles {
-        Obstacles(vec![None; CACHED * CACHED])
+        Obstacles { slots: vec![0; CACHED * CACHED], blocks: Vec::with_capacity(16) }
+    }
+
+    fn keep(&mut self, slot: usize, block: Block) -> Block {
+        if self.slots[slot] == 0 {
+            self.blocks.push(block);
+            self.slots[slot] = self.blocks.len() as u16;
+        }
+        self.blocks[usize::from(self.slots[slot]) - 1] = block;
+        block
     }
 }
 
@@ -63,13 +76,12 @@ impl Mover<'_> {
     pub(super) fn vicinity(&mut self, reader: &mut Reader, cell: Cell) -> Outcome<Vicinity> {
         let corner = Cell { x: cell.x >> SHIFT << SHIFT, y: cell.y >> SHIFT << SHIFT };
         let slot = ((cell.y >> SHIFT) as usize % CACHED) * CACHED + (cell.x >> SHIFT) as usize % CACHED;
-        let block = match self.obstacles.0.get(slot) {
-            None => return Ok(Vicinity { has_terrain: true, is_occupied: true, is_crowded: true }),
-            Some(&Some(block)) if block.corner == corner => block,
-            Some(_) => {
-                let block = self.scan(reader, corner)?;
-                *self.obstacles.0[slot].insert(block)
-            }
+        let Some(&position) = self.obstacles.slots.get(slot) else {
+            return Ok(Vicinity { has_terrain: true, is_occupied: true, is_crowded: true });
+        };
+        let block = match self.obstacles.blocks.get(usize::from(position).wrapping_sub(1)) {
+            Some(&block) if block.corner == corner => block,
+            _ => self.scan(reader, corner).map(|block| self.obstacles.keep(slot, block))?,
         };
         let bit = 1 << ((cell.y - corner.y) << SHIFT | (cell.x - corner.x));
         let Block { has_terrain, occupied, crowded, .. } = block;

@@ -15,8 +15,9 @@ impl Reader<'_, '_> {
     pub(crate) fn cells_in(&mut self, region: &Region) -> Outcome<Vec<Cell>> {
         self.vm.burn((region.core.span + 2 * region.margin()).pow(2) as usize)?;
         let store = self.store;
-        let cells = region.core.box_around(region.margin());
-        self.cast(|rays| cells.filter(|&cell| store.map().holds(cell) && rays.covers(region, cell)).collect())
+        let mut cells = region.possible_cells(store.grid());
+        self.cast(|rays| cells.retain(|&cell| store.map().holds(cell) && rays.covers(region, cell)))?;
+        Ok(cells)
     }
 
     /// In scene order.

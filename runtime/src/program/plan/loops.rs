@@ -110,7 +110,7 @@ fn tally(
     after: &[Symbol],
 ) -> Option<fn(Group) -> Symbol> {
     let (&[total], [before], [after]) = (carried, before, after) else { return None };
-    let uses = Vec::from_iter(body.iter().filter(|it| it.output() == Some(total) || it.inputs().contains(&total)));
+    let uses = Vec::from_iter(body.iter().filter(|it| it.output() == Some(total) || it.reads(total)));
     match uses[..] {
         [&Instruction::Arithmetic { operator: Arithmetic::Add, left, .. }]
             if left == total && (before.as_constant(), after.as_constant()) == (Some(0), Some(1)) =>

@@ -12,6 +12,8 @@ use super::paths::Explorer;
 use super::report::Hindrance;
 
 const DEEPEST_CALL: usize = 16;
+/// A path that is left as code anyway seldom gains a clause from deep calls, and following them slows every load.
+const DEEPEST_HINDERED_CALL: usize = 2;
 const LARGEST_DIVISOR: i64 = 1 << 10;
 /// Arithmetic is left as code if a column or a field as small as this could overflow it.
 const SMALL: i64 = 1 << 12;
@@ -88,7 +90,8 @@ impl Explorer<'_> {
     pub fn call(&mut self, id: FunctionId, mut registers: Vec<Symbol>) -> End {
         let function = &self.pack.functions[id];
         let mut end = End::Lost;
-        if self.depth < DEEPEST_CALL && self.spend(function.registers.len()) {
+        let deepest = if self.path.hindrance.is_some() { DEEPEST_HINDERED_CALL } else { DEEPEST_CALL };
+        if self.depth < deepest && self.spend(function.registers.len()) {
             registers.resize(function.registers.len(), Symbol::Unknown);
             self.depth += 1;
             end = self.run(function, &mut registers, 0..function.code.len());
