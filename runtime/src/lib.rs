@@ -27,7 +27,7 @@ pub mod simulation;
 #[doc(hidden)]
 pub mod backend {
     pub use crate::data::Stop;
-    pub use crate::engine::intrinsics::is_skipped_in_pure_code;
+    pub use crate::engine::intrinsics::needs_engine;
     pub use crate::engine::{Backend, Caller, VerifiedPack};
     pub use crate::eval::{Batch, Memory, Meter, locate};
     pub use crate::store::Row;

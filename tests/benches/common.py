@@ -10,6 +10,7 @@ from pathlib import Path
 BENCHES = Path(__file__).resolve().parent
 ROOT = BENCHES.parents[1]
 TARGET = ROOT / "target"
+RELEASE = "8f20ed2"
 
 Command = list[str | Path]
 
@@ -23,6 +24,14 @@ def build(program: str, *flags: str, source: Path = ROOT, target: Path = TARGET)
     command = ["cargo", "build", "--locked", "--release", "--target-dir", target, "--bin", program, *flags]
     subprocess.run(command, check=True, cwd=source)
     return target / "release" / program
+
+
+def build_release() -> Path:
+    source = TARGET / RELEASE
+    source.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+    subprocess.run(["tar", "-x"], cwd=source, check=True, input=archive)
+    return build("turnwright", source=source, target=source / "target")
 
 
 def fresh_seed() -> int:

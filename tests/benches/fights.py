@@ -12,9 +12,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from common import BENCHES, ROOT, TARGET, Command, build, fresh_seed, pin_to_one_core, print_heading, print_row, run
-
-RELEASE = "8f20ed2"
+from common import (
+    BENCHES,
+    RELEASE,
+    ROOT,
+    Command,
+    build,
+    build_release,
+    fresh_seed,
+    pin_to_one_core,
+    print_heading,
+    print_row,
+    run,
+)
 
 # Each is one source that the release can play too, on its own standard packs.
 FIGHTS: dict[str, Command] = {
@@ -34,14 +44,6 @@ class Simulation:
     processor_seconds: float
     peak_megabytes: float
     rounds: float
-
-
-def build_release() -> Path:
-    source = TARGET / RELEASE
-    source.mkdir(parents=True, exist_ok=True)
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
-    subprocess.run(["tar", "-x"], cwd=source, check=True, input=archive)
-    return build("turnwright", source=source, target=source / "target")
 
 
 def simulate(simulator: Command, fight: Command, seed: int, fights: int, threads: int = 1) -> Simulation:

@@ -2,18 +2,15 @@
 """Times local jobs in a small world and in a big one, through `turnwright serve`, and prints how much each grows."""
 
 import argparse
-import ctypes
-import json
-import subprocess
 import sys
-import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from common import BENCHES, build, pin_to_one_core, print_heading, print_row, run
+from server import Job, Server
+
+WORLDS = BENCHES / "worlds"
 
 # For each pack, the action that attacks.
 ATTACKS = {"lancer": "skirmish", "srd5e": "strike"}
@@ -24,48 +21,18 @@ WALK = [(1, -1), (3, -1), (4, -1)]
 FAR = 1000
 
 
-class Server:
-    def __init__(self, turnwright: Path, pack: str) -> None:
-        command = [turnwright, "serve", BENCHES / "worlds" / f"{pack}.rules"]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
-        self.clock = ctypes.c_int()
-        ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(self.clock))
+def add_soldier(server: Server, side: str, at: tuple[int, int]) -> None:
+    server.command("add_token", template="soldier", values={"side": side, "at": at, "max_hp": 1000})
 
-    def __enter__(self) -> "Server":
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.process.communicate()
-
-    def call(self, method: str, **params: object) -> Any:
-        print(json.dumps({"method": method, "params": params or None}), file=self.process.stdin, flush=True)
-        reply = json.loads(self.process.stdout.readline() or '{"error": "the server has stopped"}')
-        return reply["result"] if "result" in reply else sys.exit(f"{method}: {reply['error']}")
-
-    def command(self, method: str, **params: object) -> int:
-        """Sends a command, declines all that it offers, and gives the number of its prompts."""
-        result, asked = self.call(method, **params), 0
-        while result["prompts"]:
-            result, asked = self.call("answer", prompt=result["prompts"][0]["id"], value=False), asked + 1
-        return asked
-
-    def seconds(self, job: Callable[["Server"], object]) -> float:
-        """The server's processor time for a job."""
-        start = time.clock_gettime(self.clock.value)
-        job(self)
-        return time.clock_gettime(self.clock.value) - start
-
-    def add_soldier(self, side: str, at: tuple[int, int]) -> None:
-        self.command("add_token", template="soldier", values={"side": side, "at": at, "max_hp": 1000})
-
-    def fill(self, tokens: int) -> None:
-        """Starts a combat of the squad, whose actor has the turn, and of others who stand far away."""
-        self.call("new_world", seed=1)
-        for side, at in SQUAD:
-            self.add_soldier(side, at)
-        for number in range(tokens - len(SQUAD)):
-            self.add_soldier(("party", "enemies")[number % 2], (FAR + number % 70 * 6, number // 70 * 6))
-        self.command("start_combat", order="fixed", seats=[{"token": it, "initiative": -it} for it in range(tokens)])
+def fill(server: Server, tokens: int) -> None:
+    """Starts a combat of the squad, whose actor has the turn, and of others who stand far away."""
+    server.call("new_world", seed=1)
+    for side, at in SQUAD:
+        add_soldier(server, side, at)
+    for number in range(tokens - len(SQUAD)):
+        add_soldier(server, ("party", "enemies")[number % 2], (FAR + number % 70 * 6, number // 70 * 6))
+    server.command("start_combat", order="fixed", seats=[{"token": it, "initiative": -it} for it in range(tokens)])
 
 
 def walk(server: Server) -> None:
@@ -73,36 +40,27 @@ def walk(server: Server) -> None:
         sys.exit("the move provoked nobody")
 
 
-def cost(server: Server, job: Callable[[Server], object], is_command: bool) -> float:
-    """The time of a job, less that of one idle message. A command is then undone."""
-    idle = server.seconds(lambda it: it.call("get", token=0, stat="hp"))
-    seconds = server.seconds(job)
-    if is_command:
-        server.call("undo")
-    return seconds - idle
-
-
 def compare(turnwright: Path, pack: str, sizes: list[int], laps: int) -> None:
-    commands: dict[str, Callable[[Server], object]] = {
+    commands: dict[str, Job] = {
         "an attack": lambda it: it.command("act", actor=0, action=ATTACKS[pack], arguments={"target": 1}),
         "a move past threats": walk,
         "ending a turn": lambda it: it.command("end_turn"),
-        "adding a token with an aura": lambda it: it.add_soldier("party", (-1, 0)),
+        "adding a token with an aura": lambda it: add_soldier(it, "party", (-1, 0)),
     }
-    queries: dict[str, Callable[[Server], object]] = {"listing actions": lambda it: it.call("actions", token=0)}
+    queries: dict[str, Job] = {"listing actions": lambda it: it.call("actions", token=0)}
     with ExitStack() as stack:
-        servers = [stack.enter_context(Server(turnwright, pack)) for _ in sizes]
+        servers = [stack.enter_context(Server(turnwright, WORLDS / f"{pack}.rules")) for _ in sizes]
         for server, tokens in zip(servers, sizes):
-            server.fill(tokens)
+            fill(server, tokens)
         for name, job in (commands | queries).items():
-            times = [[cost(server, job, name in commands) for server in servers] for _ in range(laps)]
+            times = [[server.cost(job, name in commands) for server in servers] for _ in range(laps)]
             small, big = map(median, zip(*times))
             print_row(f"`{pack}`: {name}", f"{small * 1e6:,.0f}", f"{big * 1e6:,.0f}", f"{big / small:.2f}x")
 
 
 def poll(turnwright: Path, prompts: int) -> None:
-    with Server(turnwright, "srd5e") as server:
-        server.fill(len(SQUAD))
+    with Server(turnwright, WORLDS / "srd5e.rules") as server:
+        fill(server, len(SQUAD))
         seconds = server.seconds(
             lambda it: it.command("raise", event="poll", fields={"source": 0, "questions": prompts})
         )

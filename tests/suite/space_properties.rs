@@ -44,6 +44,15 @@ buff fence(x: Int, y: Int) {
   area wall((x, y), (x + 2, y + 1))
   terrain Terrain(keeps_out: true)
 }
+// It costs nothing, but a search takes no short cut near terrain.
+buff haze {
+  area burst(bearer, 60)
+  terrain Terrain()
+}
+buff cage {
+  area blast((0, 0), 1)
+  terrain Terrain(keeps_in: true)
+}
 buff muffle { suppress trick }
 
 /// What `glow` should be, from distances alone.
@@ -51,6 +60,12 @@ fn fresh_glow(token: Token) -> Int {
   let lamps = tokens().where(it => is_ally(it, token) and distance(it, token) <= it.radius and not (it has muffle))
   let ponds = tokens().sum(it => it.all(pond).count(zone => wades(token, (zone.x, zone.y))))
   lamps.sum(it => it.all(lamp).count) + 100 * ponds
+}
+
+/// Whether the cells of a line are those that it covers, in order.
+fn is_listed_whole(token: Token, towards: Cell, length: Int) -> Bool {
+  [line(token, towards, length), wall(token.at, towards)]
+    .all(shape => cells_in(shape) == cells_in(blast(token.at, 20)).where(it => shape.covers(it)))
 }
 
 fn wades(token: Token, centre: Cell) -> Bool {
@@ -299,6 +314,32 @@ proptest! {
     }
 
     #[test]
+    fn a_crowd_on_open_ground_is_searched_as_it_is_among_terrain(
+        game in 0..4_usize,
+        tokens in prop::collection::vec((-10..10_i16, -10..10_i16, 1..4, any::<bool>()), 2..30),
+        movement in prop::sample::select(&["walk", "forced", "teleport"][..]),
+    ) {
+        let tokens = tokens.into_iter().map(|(x, y, size, is_crew)| (Cell { x, y }, size, is_crew)).collect();
+        let mut table = Scene { game, tiles: Vec::new(), tokens, areas: Vec::new() }.table();
+        table.send(Command::SetMap(MapSettings::default()));
+        let wanted = going(TokenId(0), movement, Vec::new());
+        let search = |world: &mut World| {
+            (world.reach(&wanted, Some(12)).unwrap(), world.route(&wanted, Cell { x: 9, y: -9 }).unwrap())
+        };
+        let quick = search(&mut table.world);
+        act(&mut table, TokenId(1), &Deed::Start("haze", Cell::default()));
+        prop_assert_eq!(table.effects().len(), 1);
+        prop_assert_eq!(quick, search(&mut table.world));
+    }
+
+    #[test]
+    fn a_line_lists_the_cells_that_it_covers(scene in scene(), towards in cell(), length in 0..8_i32) {
+        let mut world = scene.table().world;
+        let function = world.rules().function("is_listed_whole").unwrap();
+        prop_assert_eq!(world.call(function, &[TokenId(0).into(), towards.into(), length.into()]), Ok(true.into()));
+    }
+
+    #[test]
     fn no_path_is_cheaper_than_the_one_found(
         scene in scene(),
         movement in prop::sample::select(&["walk", "fly", "fly", "jump", "forced"][..]),
@@ -318,5 +359,17 @@ proptest! {
                 prop_assert_eq!((quote.cost, quote.end, quote.stop), (cost, goal, None));
             }
         }
+    }
+}
+
+#[test]
+fn a_leap_cannot_leave_a_cage_however_far_it_goes() {
+    for game in 0..GAMES.len() {
+        let areas = vec![(1, Deed::Start("cage", Cell::default()))];
+        let tokens = vec![(Cell::default(), 1, true), (Cell { x: 5, y: 5 }, 1, false)];
+        let mut table = Scene { game, tiles: Vec::new(), tokens, areas }.table();
+        table.send(Command::SetMap(MapSettings::default()));
+        let reached = table.world.reach(&going(TokenId(0), "teleport", Vec::new()), Some(40)).unwrap();
+        assert_eq!(reached.iter().map(|it| it.cell.x.abs().max(it.cell.y.abs())).max(), Some(1));
     }
 }

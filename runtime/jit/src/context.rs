@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::{slice, thread};
 
-use turnwright_runtime::backend::{Caller, Meter, Row, Stop, locate};
+use turnwright_runtime::backend::{Caller, Meter, Row, Stop, locate, needs_engine};
 use turnwright_runtime::pack::intrinsics::{Intrinsic, Specialise};
 use turnwright_runtime::pack::{FunctionId, Site, Word};
 
@@ -64,15 +64,17 @@ impl<'c, 'p, 'w> Context<'c, 'p, 'w> {
         }
     }
 
+    /// Work that cannot act can move only the heap.
     #[inline(always)]
-    fn call_back(&mut self, work: impl FnOnce(&mut Caller) -> Result<Word, Stop>) -> Exit {
+    fn call_back(&mut self, may_act: bool, work: impl FnOnce(&mut Caller) -> Result<Word, Stop>) -> Exit {
         // Only an exit leaves the closure: copying a whole result out of it stalls the processor.
         let attempt = AssertUnwindSafe(|| match work(&mut self.caller) {
             Ok(word) => Exit::success(word),
             Err(stop) => self.fail(Ok(stop)),
         });
         let exit = panic::catch_unwind(attempt).unwrap_or_else(|payload| self.fail(Err(payload)));
-        self.view = View::of(&mut self.caller);
+        let view = View::of(&mut self.caller);
+        self.view = if may_act { view } else { View { heap: view.heap, ..self.view } };
         exit
     }
 
@@ -109,12 +111,13 @@ unsafe extern "C" fn run_site<const ID: u32>(
     // which never changes, and which belongs to the same rules as the code.
     let (arguments, site) =
         unsafe { (slice::from_raw_parts(arguments, count), &*std::ptr::with_exposed_provenance::<Site>(site)) };
-    context.call_back(|caller| caller.intrinsic(const { Intrinsic::from_id(ID).unwrap() }, site, arguments))
+    let intrinsic = const { Intrinsic::from_id(ID).unwrap() };
+    context.call_back(needs_engine(intrinsic), |caller| caller.intrinsic(intrinsic, site, arguments))
 }
 
 /// The helper that runs the function with an id.
 pub unsafe extern "C" fn call(context: &mut Context, arguments: *const Word, count: usize, function: usize) -> Exit {
     // SAFETY: the caller has just filled `count` words of its frame.
     let arguments = unsafe { slice::from_raw_parts(arguments, count) };
-    context.call_back(|caller| caller.call(FunctionId(function as u32), arguments))
+    context.call_back(true, |caller| caller.call(FunctionId(function as u32), arguments))
 }

@@ -43,6 +43,14 @@ pub struct Action {
     pub result: Option<u32>,
 }
 
+impl Action {
+    /// Whether a token other than its holder's bearer may take it.
+    #[inline]
+    pub fn is_for_others(&self) -> bool {
+        self.by.admits_any_side(Relation::Ally, false)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ActionSort {
     Plain,

@@ -4,8 +4,7 @@ use rustc_hash::FxHashSet;
 use turnwright_pack::intrinsics::Intrinsic;
 use turnwright_pack::{
     ActivationId, Class, ClassId, ColumnId, ColumnKind, Dependency, EventId, Footprints, FunctionId, Graph, Holder,
-    Input, Instruction, Lineage, Pack, Party, Policy, Relation, Sort, Table, Test, Trigger, Word, builtin,
-    sort_columns,
+    Input, Instruction, Lineage, Pack, Party, Policy, Sort, Table, Test, Trigger, Word, builtin, sort_columns,
 };
 
 use super::{Dependents, Summary, Whose};
@@ -187,7 +186,7 @@ impl StatDependencies {
     }
 
     fn index_shared_actions(&mut self, pack: &Pack) {
-        let shared = pack.actions.iter().filter(|action| action.by.admits_any_side(Relation::Ally, false));
+        let shared = pack.actions.iter().filter(|action| action.is_for_others());
         let holders = FxHashSet::from_iter(
             shared.filter_map(|action| if let Holder::Class(class) = action.holder { Some(class) } else { None }),
         );

@@ -65,6 +65,7 @@ fn apply(snapshot: &mut Json, changes: &Json) {
                 }
             }),
             "scene" => entries.for_each(|(name, value)| snapshot[part][name] = value.clone()),
+            "turn" => entries.for_each(|(name, value)| snapshot["turns"][name] = value.clone()),
             table if TABLES.contains(&table) => entries.for_each(|(id, entry)| {
                 assert_ne!(snapshot[table][id], *entry, "{table} {id} has not changed");
                 match entry {
@@ -313,7 +314,7 @@ fn a_small_game() {
     let seen = Game { rules: GAME, template: Json::Null, items: &["shield"], values: json!({}), episodes: 24 }.play();
     assert_covers(
         &seen,
-        "snapshot tokens values variables items effects areas tiles walls scene map round turns waiting_for",
+        "snapshot tokens values variables items effects areas tiles walls scene map round turn turns waiting_for",
     );
     assert_covers(&seen, "answer retraction undo redo reload reveal unreveal open_table set_owner edit_effect");
     assert_covers(&seen, "edit_token edit_item reset_stat set_turn begin_event finish_event");

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Inst, InstBuilder, StackSlotData, StackSlotKind, Value};
 use cranelift_frontend::FunctionBuilder;
 use cranelift_module::Module;
-use turnwright_runtime::backend::is_skipped_in_pure_code;
+use turnwright_runtime::backend::needs_engine;
 use turnwright_runtime::pack::{FunctionId, Register, Site};
 
 use super::{DEPTH, Frame, METER, TRUSTED, Translator, WORD, signature};
@@ -37,7 +37,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn intrinsic(&mut self, site: &Site) -> Value {
-        if self.pack.is_pure(self.frame.id) && is_skipped_in_pure_code(site.intrinsic) {
+        if self.pack.is_pure(self.frame.id) && needs_engine(site.intrinsic) {
             return self.builder.ins().iconst(I32, 0);
         }
         self.call_helper(helper_for(site.intrinsic), &site.arguments, ptr::from_ref(site).expose_provenance())

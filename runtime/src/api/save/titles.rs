@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use turnwright_pack::{UnnamedId, is_positional};
 
 use super::declared::Declared;
@@ -22,7 +23,7 @@ impl Snapshot {
                 saved.limit = SavedLimit::Subject(pack.limit_subject(id, limit).into());
             }
         }
-        let by_name = BTreeMap::from_iter(pack.unnamed.iter().map(|it| (pack.positional_name(it.id), &it.identity)));
+        let by_name = FxHashMap::from_iter(pack.unnamed.iter().map(|it| (pack.positional_name(it.id), &it.identity)));
         let mut in_use = BTreeSet::new();
         let classes = self.instances.iter_mut().map(|saved| &mut saved.class);
         for name in classes.chain(self.uses.iter_mut().map(|saved| &mut saved.activation)) {

@@ -33,7 +33,11 @@ impl World {
         self.check_seen(sender, token)?;
         let is_read = |&column: &ColumnId| self.viewer(sender).is_none_or(|it| it.reads_column(token, column));
         let columns: Vec<_> = self.rules().pack().columns.ids().filter(is_read).collect();
-        columns.into_iter().map(|column| Ok((column, self.get_for(sender, token, column)?))).collect()
+        let mut values = Vec::with_capacity(columns.len());
+        for column in columns {
+            values.push((column, self.get(token, column).map_err(|refusal| self.refusal_for(sender, refusal))?));
+        }
+        Ok(values)
     }
 
     /// Those of a token's [`items`](World::items) that the reader knows of.

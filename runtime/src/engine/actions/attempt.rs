@@ -1,9 +1,7 @@
 //! One try at an action: who takes it, through what, and with which arguments so far.
 
 use smallvec::SmallVec;
-use turnwright_pack::{
-    ActionId, ActionParameter, ClassId, Holder, NONE, Pack, Relation, Roles, Sort, Type, Word, action_field,
-};
+use turnwright_pack::{Action, ActionId, ActionParameter, ClassId, Holder, NONE, Pack, Sort, Type, Word, action_field};
 
 use super::action_fields;
 use crate::data::{InstanceId, Outcome, TokenId};
@@ -62,16 +60,16 @@ impl<'w> Reader<'_, 'w> {
             (Holder::Class(class), Some(token)) => {
                 let named = [ITEM, EFFECT].map(|field| fields[field as usize]).into_iter().find(|&word| word != NONE);
                 let is_named = |it: &Attachment| named.is_none_or(|word| it.instance == Some(InstanceId(word as u32)));
-                let holders = self.holders_for(class, declared.by, token)?.into_iter().filter(is_named);
+                let holders = self.holders_for(class, declared, token)?.into_iter().filter(is_named);
                 holders.map(|holder| self.attempt(action, actor, Some(holder), fields)).collect()
             }
             (_, None) => Ok(SmallVec::new()),
         }
     }
 
-    /// The things of a class whose bearers stand to the actor as `by` says.
-    fn holders_for(&mut self, class: ClassId, by: Roles, actor: TokenId) -> Outcome<SmallVec<[Attachment; 2]>> {
-        if !by.admits_any_side(Relation::Ally, false) {
+    /// The things of a class whose bearers stand to the actor as the action's `by` says.
+    fn holders_for(&mut self, class: ClassId, action: &Action, actor: TokenId) -> Outcome<SmallVec<[Attachment; 2]>> {
+        if !action.is_for_others() {
             return Ok(in_force(self.store, actor, class).collect());
         }
         let store = self.store;
@@ -80,7 +78,7 @@ impl<'w> Reader<'_, 'w> {
             None => store.bearers_of_kind(class),
         };
         self.vm.burn_searching(1 + bearers.len())?;
-        bearers.retain(|&bearer| store.is_present(bearer) && by.admits(store.relation(actor, bearer), false));
+        bearers.retain(|&bearer| store.is_present(bearer) && action.by.admits(store.relation(actor, bearer), false));
         Ok(bearers.into_iter().flat_map(|bearer| in_force(store, bearer, class)).collect())
     }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use turnwright_pack::{Holder, Variant, action_field, builtin, option_type};
+use turnwright_pack::{Action, Holder, Variant, action_field, builtin, option_type};
 
 use super::action_fields;
 use super::attempt::Attempt;
 use crate::data::{Denial, DenialKind, FaultKind, InstanceId, Outcome, Sender, Stop, TokenId, Value};
 use crate::engine::reader::Reader;
 use crate::eval::Budgets;
+use crate::store::Store;
 
 /// One entry of a menu.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -51,7 +52,9 @@ impl Reader<'_, '_> {
     pub(crate) fn list_actions(&mut self, actor: Option<TokenId>, sender: &Sender) -> Outcome<Vec<ActionView>> {
         let mut views = Vec::<ActionView>::new();
         let pack = self.pack;
-        for (id, _) in pack.actions.entries().filter(|(_, it)| (it.holder == Holder::Scene) == actor.is_none()) {
+        let actor = actor.map(|actor| self.store.require_known(actor)).transpose()?;
+        let store = self.store;
+        for (id, _) in pack.actions.entries().filter(|(_, action)| may_offer(store, action, actor)) {
             for attempt in self.attempts(id, &self.blank_fields(id, actor)?)? {
                 let mut view = self.heading(&attempt);
                 view.is_default &= !views.iter().any(|other| other.is_default && other.holder == view.holder);
@@ -102,7 +105,7 @@ impl Reader<'_, '_> {
             return Ok(false);
         }
         view.denial = match self.lacks_permission(attempt, sender) {
-            None => self.denial_under(attempt, Some(&rules))?,
+            None => self.denial_under(&usual, Some(&rules))?,
             denial => denial,
         };
         for (declared, field) in
@@ -113,7 +116,7 @@ impl Reader<'_, '_> {
                 continue;
             };
             let options =
-                self.options(&usual, field)?.map(|options| self.viable(attempt, field, options)).transpose()?;
+                self.options(&usual, field)?.map(|options| self.viable(&usual, field, options)).transpose()?;
             let ty = option_type(&declared.ty);
             let most = options.as_ref().and_then(|options| options.most);
             let options = options.map(|options| self.decode_all(&options.words, ty)).transpose()?;
@@ -126,5 +129,18 @@ impl Reader<'_, '_> {
             });
         }
         Ok(true)
+    }
+}
+
+/// A quick test of whether a token, or with none the scene, has an action. A large pack has many that few tokens have.
+#[inline]
+fn may_offer(store: &Store, action: &Action, actor: Option<TokenId>) -> bool {
+    match (action.holder, actor) {
+        (Holder::Class(class), Some(actor)) => {
+            store.token(actor).summary.classes.may_have(class)
+                || action.is_for_others()
+                || store.program().classes[class].column.is_some()
+        }
+        (holder, actor) => (holder == Holder::Scene) == actor.is_none(),
     }
 }

@@ -259,6 +259,9 @@ impl Engine<'_> {
     }
 
     pub fn run_after(&mut self, AfterEvent { raised, chain, scope, host_edit }: AfterEvent) -> Outcome {
+        if !self.program.plan.channels_of(raised.event, Phase::After).iter().any(|&it| self.has_listeners(it)) {
+            return Ok(());
+        }
         let outer = self.outputs.scope();
         self.outputs.return_to(scope);
         let run = |engine: &mut Self| engine.answering(host_edit, |engine| engine.run_phase(raised, Phase::After));

@@ -19,9 +19,9 @@ pub(crate) use table::{Implementation, implementation};
 
 use crate::data::{FaultKind, InstanceId, Outcome, TokenId};
 
-/// Whether pure code gets 0 from an intrinsic, with nothing done. Such code acts only by opening scopes of outputs.
+/// Whether an intrinsic may change the game or its outputs. Pure code gets 0 from such a one, with nothing done.
 #[inline(always)]
-pub fn is_skipped_in_pure_code(intrinsic: Intrinsic) -> bool {
+pub fn needs_engine(intrinsic: Intrinsic) -> bool {
     matches!(implementation(intrinsic), Implementation::Acts(_))
 }
 

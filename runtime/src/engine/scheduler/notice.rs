@@ -124,7 +124,9 @@ impl Scheduler {
     fn mark_all(&mut self, store: &Store, token: Option<TokenId>, dependents: &Dependents) {
         if !dependents.is_empty() {
             token.into_iter().for_each(|token| self.mark_own(store, token, dependents));
-            self.mark_others(store, dependents);
+            if !(dependents.bearers.is_empty() && dependents.everyone.is_empty()) {
+                self.mark_others(store, dependents);
+            }
         }
     }
 
