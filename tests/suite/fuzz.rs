@@ -48,3 +48,13 @@ fn protocol() {
 fn engines() {
     try_mutants("engines", 10);
 }
+
+#[test]
+fn import() {
+    try_mutants("import", 24);
+}
+
+#[test]
+fn notation() {
+    try_mutants("notation", 400);
+}

@@ -149,3 +149,21 @@ test("a malformed Universal VTT file is refused, with the place of its flaw", ()
   };
   for (const [words, flaw] of Object.entries(flaws)) refuses(words, () => read(flaw));
 });
+
+test("any value anywhere in a Universal VTT file gives finite walls, or is refused as malformed", () => {
+  const file = { resolution: RESOLUTION, line_of_sight: [line([2, 1], [6, 1])], portals: [{ bounds: line([6, 2], [6, 3]), closed: true }], image: "" };
+  const paths = (value) => Object.entries(Object(value)).flatMap(([key, part]) => [[key], ...paths(part).map((rest) => [key, ...rest])]);
+  const replaced = (value, [key, ...rest], by) =>
+    key === undefined ? by : Object.assign(structuredClone(value), { [key]: replaced(value[key], rest, by) });
+  const strangers = [undefined, null, true, 0, -1, 1e308, -1e308, 1e-320, "1", [], [[]], [null], {}, { x: 1 }, { x: 1e308, y: -1e308 }];
+  for (const path of paths(file)) {
+    for (const stranger of strangers) {
+      try {
+        const walls = Object.values(read(replaced(file, path, stranger)).walls);
+        assert.ok(walls.flatMap((wall) => [...wall.from, ...wall.to]).every(Number.isFinite));
+      } catch (error) {
+        assert.equal(error.kind, "malformed", `${path.join(".")} as ${JSON.stringify(stranger)}: ${error}`);
+      }
+    }
+  }
+});

@@ -1,7 +1,9 @@
 //! What must hold for any input at all. The suite tries a few mutants of each target, and `tests/fuzz` a great many.
 
 pub mod engines;
+mod import;
 mod mutate;
+mod notation;
 mod pack;
 mod play;
 mod protocol;
@@ -21,13 +23,15 @@ pub struct Target {
     pub run: fn(&[u8]) -> bool,
 }
 
-pub static TARGETS: [Target; 6] = [
+pub static TARGETS: [Target; 8] = [
     Target { name: "syntax", seeds: source::seeds, mutate: mutate::rules, run: source::parse_and_format },
     Target { name: "checker", seeds: source::seeds, mutate: mutate::rules, run: source::check_and_play },
     Target { name: "pack", seeds: pack::seeds, mutate: mutate::bytes, run: pack::run },
     Target { name: "save", seeds: save::seeds, mutate: mutate::json, run: save::run },
     Target { name: "protocol", seeds: protocol::seeds, mutate: mutate::json, run: protocol::run },
     Target { name: "engines", seeds: engines::seeds, mutate: mutate::bytes, run: engines::run },
+    Target { name: "import", seeds: import::seeds, mutate: mutate::json, run: import::run },
+    Target { name: "notation", seeds: notation::seeds, mutate: mutate::bytes, run: notation::run },
 ];
 
 pub fn target(name: &str) -> Option<&'static Target> {

@@ -17,7 +17,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     MESSAGES.split_inclusive("\n\n").skip(1).map(Into::into).collect()
 }
 
-/// Each message has one line of JSON in reply, an error changes nothing, and the game can still be saved and opened.
+/// Each message has one line of JSON in reply, an error changes nothing unless it says so, and the game still saves.
 pub fn run(input: &[u8]) -> bool {
     let mut session = Session::default();
     session.add_pack(PACK.clone()).expect("the compiler's packs verify");
@@ -35,7 +35,8 @@ pub fn run(input: &[u8]) -> bool {
     let mut before = send(save);
     for message in String::from_utf8_lossy(input).lines().filter(|line| !line.is_empty()) {
         let (reply, after) = (send(message), send(save));
-        let changes_nothing = reply.as_ref().is_err_and(|error| error["outputs"].as_array().is_none_or(Vec::is_empty));
+        let changes_nothing =
+            reply.as_ref().is_err_and(|error| error["outputs"].is_null() && error["changes"].is_null());
         assert!(!changes_nothing || before == after, "{message} gave {reply:?}, and made {before:?} into {after:?}");
         (before, is_accepted) = (after, is_accepted && reply.is_ok());
     }
