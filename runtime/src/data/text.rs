@@ -27,14 +27,18 @@ pub(super) enum Piece<'t> {
 impl Text {
     /// The text in words, with each token named by `name`.
     pub fn render(&self, name: &dyn Fn(TokenId) -> String) -> String {
-        let mut rendered = String::new();
+        let mut words = String::with_capacity(2 * self.template.len());
+        self.render_onto(&mut words, name);
+        words
+    }
+
+    pub(super) fn render_onto(&self, words: &mut String, name: &dyn Fn(TokenId) -> String) {
         for piece in self.pieces() {
             match piece {
-                Piece::Words(words) => rendered += words,
-                Piece::Value(value) => rendered += &value.render(name),
+                Piece::Words(more) => *words += more,
+                Piece::Value(value) => value.render_onto(words, name),
             }
         }
-        rendered
     }
 
     /// Its words and the values of its holes, in the order in which they read.

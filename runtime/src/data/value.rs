@@ -1,5 +1,6 @@
 //! Whole values, as hosts see them: with names in place of ids, and with no heap to look things up in.
 
+use std::fmt::Write;
 use std::sync::Arc;
 
 use turnwright_pack::{Cell, NONE, Pack, Type, Word};
@@ -97,21 +98,38 @@ impl Value {
 
     /// The value in words, with each token named by `name`.
     pub fn render(&self, name: &dyn Fn(TokenId) -> String) -> String {
-        let join = |parts: Vec<String>| parts.join(", ");
+        let mut words = String::new();
+        self.render_onto(&mut words, name);
+        words
+    }
+
+    pub(super) fn render_onto(&self, words: &mut String, name: &dyn Fn(TokenId) -> String) {
+        let separator = |index| if index == 0 { "" } else { ", " };
         match self {
-            Value::None => "none".into(),
-            Value::Bool(value) => value.to_string(),
-            Value::Int(value) => value.to_string(),
-            Value::Text(text) => text.render(name),
-            Value::Dice(dice) => dice.to_string(),
-            Value::Duration(duration) => duration.render(name),
-            Value::Cell(cell) => cell.to_string(),
-            Value::Token(token) => name(*token),
-            Value::Instance { label, .. } | Value::Name { label, .. } => label.to_string(),
-            Value::List(values) => format!("[{}]", join(values.iter().map(|value| value.render(name)).collect())),
+            Value::None => *words += "none",
+            Value::Bool(value) => _ = write!(words, "{value}"),
+            Value::Int(value) => _ = write!(words, "{value}"),
+            Value::Text(text) => text.render_onto(words, name),
+            Value::Dice(dice) => _ = write!(words, "{dice}"),
+            Value::Duration(duration) => *words += &duration.render(name),
+            Value::Cell(cell) => _ = write!(words, "{cell}"),
+            Value::Token(token) => *words += &name(*token),
+            Value::Instance { label, .. } | Value::Name { label, .. } => *words += label,
+            Value::List(values) => {
+                words.push('[');
+                for (index, value) in values.iter().enumerate() {
+                    *words += separator(index);
+                    value.render_onto(words, name);
+                }
+                words.push(']');
+            }
             Value::Record(fields) => {
-                let fields = fields.iter().map(|(field, value)| format!("{field}: {}", value.render(name)));
-                format!("({})", join(fields.collect()))
+                words.push('(');
+                for (index, (field, value)) in fields.iter().enumerate() {
+                    words.extend([separator(index), field, ": "]);
+                    value.render_onto(words, name);
+                }
+                words.push(')');
             }
         }
     }

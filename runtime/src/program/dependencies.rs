@@ -25,7 +25,9 @@ pub(crate) struct StatDependencies {
     others: [Dependents; Input::KINDS],
     /// The rolled stats, which are worked out each time that they are read.
     pub rolled: Vec<ColumnId>,
-    /// What those, items' modified fields and dormancy read beyond their own token, and for whom. None of them is
+    /// All that their formulas read.
+    pub rolled_inputs: FxHashSet<Input>,
+    /// What rolled stats, items' modified fields and dormancy read beyond their own token, and for whom. None of them is
     /// stored, so this is how a host is told that one has changed.
     pub unstored: Vec<(Input, Whose)>,
     pub any_wards: bool,
@@ -98,6 +100,7 @@ impl StatDependencies {
             field_conditions: Vec::new(),
             others: Default::default(),
             rolled: Vec::new(),
+            rolled_inputs: FxHashSet::default(),
             unstored: Vec::new(),
             any_wards: pack.classes.iter().any(|class| !class.wards.is_empty()),
             any_areas: pack.classes.iter().any(|class| class.area.is_some()),
@@ -122,7 +125,7 @@ impl StatDependencies {
             dependencies.columns[id].rank = Some(rank as u32);
         }
         for id in pack.columns.ids() {
-            dependencies.add_column(pack, id, &graph[id]);
+            dependencies.add_column(pack, footprints, id, &graph[id]);
         }
         for trigger in pack.activations.iter().flat_map(|it| &it.triggers) {
             match trigger.watches {
@@ -195,11 +198,12 @@ impl StatDependencies {
         }
     }
 
-    fn add_column(&mut self, pack: &Pack, id: ColumnId, depended_on: &[Dependency]) {
+    fn add_column(&mut self, pack: &Pack, footprints: &Footprints, id: ColumnId, depended_on: &[Dependency]) {
         match &pack.columns[id].kind {
             ColumnKind::Engine => return,
-            ColumnKind::Stat { rolled: true, .. } => {
+            &ColumnKind::Stat { rolled: true, formula, .. } => {
                 self.rolled.push(id);
+                self.rolled_inputs.extend(footprints[formula].reads.iter().map(|read| read.input));
                 return depended_on.iter().for_each(|on| self.depend_unstored(on));
             }
             &ColumnKind::Stat { formula, .. } => self.columns[id].constant = pack.functions[formula].constant(),

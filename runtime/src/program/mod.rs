@@ -5,6 +5,7 @@ mod classes;
 mod dependencies;
 mod dependents;
 mod marks;
+mod origins;
 pub(crate) mod plan;
 mod reaction;
 mod relations;
@@ -26,6 +27,7 @@ use classes::ClassLayout;
 use dependencies::StatDependencies;
 pub(crate) use dependents::{Dependent, Dependents, Whose};
 use marks::Marks;
+use origins::OriginIndex;
 use plan::Plan;
 pub use reaction::Reaction;
 pub(crate) use relations::{Others, Relations};
@@ -41,6 +43,7 @@ pub(crate) struct Program {
     pub dependencies: StatDependencies,
     pub actions: ActionIndex,
     pub marks: Marks,
+    pub origins: OriginIndex,
     pub role_fields: Table<EventId, RoleFields>,
     /// For each event, those of it and its action groups that restart a limit or refill a pool.
     pub resets: Table<EventId, Vec<EventId>>,
@@ -77,6 +80,7 @@ impl Program {
             span: pack.span(),
             travelled: pack.travelled(),
             marks: Marks::new(&pack),
+            origins: OriginIndex::new(&pack.origins),
             is_pure: footprints.iter().map(|footprint| footprint.acts_at.is_none()).collect(),
             plan: Plan::new(&pack, &footprints, &classes),
             role_fields: pack.events.iter().map(|event| RoleFields::of(&event.fields)).collect(),

@@ -53,9 +53,10 @@ impl Backlog {
     }
 
     /// Keeps the last command's outputs for all who follow the game, as they may need them to answer a prompt.
-    pub fn keep_for_all(&mut self, world: &World) {
+    /// The sender's have been kept already.
+    pub fn keep_for_all(&mut self, world: &World, sender: &Sender) {
         self.join(&Sender::Gm);
-        for viewer in Vec::from_iter(self.viewers.keys().cloned()) {
+        for viewer in Vec::from_iter(self.viewers.keys().filter(|viewer| *viewer != sender).cloned()) {
             self.latest(world, &viewer);
         }
     }

@@ -220,7 +220,7 @@ impl Hosted {
         let outputs = self.backlog.latest(world, sender).0;
         let waiting = result == Ok(Status::Waiting);
         if was_waiting || waiting {
-            self.backlog.keep_for_all(world);
+            self.backlog.keep_for_all(world, sender);
         }
         let value = result.map_err(|refusal| Error::refused(world, refusal)).map(|status| match status {
             Status::Done(value) => shown(world, value),

@@ -24,6 +24,7 @@ mod lifetimes;
 mod lookup;
 mod map;
 mod masks;
+mod modifiers;
 mod nearby;
 mod rays;
 mod region;
@@ -366,19 +367,6 @@ impl Store {
     pub fn tokens_with(&self, column: ColumnId) -> impl Iterator<Item = TokenId> {
         let rows = self.columns.tokens().iter().zip(self.columns.column(column));
         rows.filter(|&(_, &word)| word != 0).map(|(&token, _)| token)
-    }
-
-    /// Those of a token's conditions that alter the fields of items.
-    #[inline]
-    pub fn field_conditions(&self, token: TokenId) -> impl Iterator<Item = ClassId> {
-        let conditions = self.program.dependencies.field_conditions.iter();
-        conditions.filter(move |&&(column, _)| self.get(token, column) != 0).map(|&(_, class)| class)
-    }
-
-    /// Whether anything that a token has may alter the fields of its items.
-    #[inline]
-    pub fn alters_items(&self, token: TokenId) -> bool {
-        self.token(token).summary.alters_items || self.field_conditions(token).next().is_some()
     }
 
     #[inline]

@@ -76,7 +76,6 @@ impl<'a> Dirty<'a> {
             if self.is_all_reshown || self.reshown.contains(token) {
                 *parts = Selection::whole_token(store.pack());
             }
-            parts.columns.extend(&store.program().dependencies.rolled);
             parts.columns.sort_unstable();
             parts.columns.dedup();
             parts.variables.sort_unstable();
@@ -167,6 +166,7 @@ impl<'a> Dirty<'a> {
     /// Adds what is worked out when it is read, from things that have changed. The undo log has no record of it.
     fn add_dependents(&mut self, store: &Store) {
         self.add_affected_tokens(store);
+        self.add_rolled(store);
         self.add_attached(store);
         self.add_countdowns(store);
         self.add_linked(store);
@@ -175,16 +175,30 @@ impl<'a> Dirty<'a> {
         }
     }
 
+    fn may_have_changed(&self, store: &Store, input: Input) -> bool {
+        match input {
+            Input::Anything => !self.inputs.is_empty(),
+            Input::Column(column) if store.program().dependencies.rolled.binary_search(&column).is_ok() => {
+                !self.inputs.is_empty()
+            }
+            input => self.inputs.contains(&input),
+        }
+    }
+
+    /// On each selected token, the rolled stats that it may modify, or all if what their formulas read has changed.
+    fn add_rolled(&mut self, store: &Store) {
+        let dependencies = &store.program().dependencies;
+        let is_any_stale = dependencies.rolled_inputs.iter().any(|&input| self.may_have_changed(store, input));
+        for (&token, parts) in self.selection.tokens.iter_mut().filter(|(token, _)| store.knows(**token)) {
+            parts.columns.extend(dependencies.rolled.iter().filter(|&&it| is_any_stale || store.may_modify(token, it)));
+        }
+    }
+
     /// The tokens whose rolled stats, items' fields or dormant effects may read something that has changed.
     fn add_affected_tokens(&mut self, store: &Store) {
         let dependencies = &store.program().dependencies;
-        let has_changed = |input| match input {
-            Input::Anything => !self.inputs.is_empty(),
-            Input::Column(column) if dependencies.rolled.contains(&column) => !self.inputs.is_empty(),
-            input => self.inputs.contains(&input),
-        };
         let mut tokens = Vec::new();
-        for &(_, whose) in dependencies.unstored.iter().filter(|&&(input, _)| has_changed(input)) {
+        for &(_, whose) in dependencies.unstored.iter().filter(|&&(input, _)| self.may_have_changed(store, input)) {
             match whose {
                 Whose::Bearers(class) => tokens.extend(store.bearers(class)),
                 _ => tokens.extend(store.present()),

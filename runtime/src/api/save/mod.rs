@@ -208,7 +208,7 @@ impl World {
         let mut snapshot = Snapshot::of(&store, self.rules());
         let mut declared = Declared::of(self.rules(), &store);
         snapshot.drop_positions(self.rules(), &mut declared);
-        declared.origins = origins_in_use(self.rules().pack(), &snapshot);
+        declared.origins = origins_in_use(self.rules().program(), &snapshot);
         (snapshot, declared)
     }
 

@@ -1,24 +1,26 @@
 //! Follows a name that now has to be written in full, as another pack has taken it over, or that no longer has to be.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
-use turnwright_pack::{Origins, PACK_SEPARATOR, Pack, Rename};
+use turnwright_pack::{Origins, PACK_SEPARATOR, Rename};
 
 use super::snapshot::Snapshot;
 use crate::api::json::to_json;
+use crate::program::Program;
 
 /// What a save records of the pack's origins: the bare names that its state may mention, and every full name.
-pub(super) fn origins_in_use(pack: &Pack, state: &Snapshot) -> Origins {
-    if pack.origins.is_empty() {
-        return Origins::new();
+pub(super) fn origins_in_use(program: &Program, state: &Snapshot) -> Origins {
+    let mut in_use = Origins::from_iter(program.pack.origins.keys().map(|pack| (pack.clone(), BTreeSet::new())));
+    if in_use.is_empty() {
+        return in_use;
     }
     let json = to_json(state);
     let words = FxHashSet::from_iter(json.get().split(|it: char| !it.is_alphanumeric() && it != '_'));
-    let is_needed = |name: &str| name.contains(PACK_SEPARATOR) || name.split('.').all(|part| words.contains(part));
-    let needed = pack
-        .origins
-        .iter()
-        .map(|(pack, names)| (pack.clone(), names.iter().filter(|it| is_needed(it)).cloned().collect()));
-    needed.collect()
+    for (pack, name) in program.origins.full.iter().chain(program.origins.bare_names_of(&words)) {
+        in_use.entry(pack.clone()).or_default().insert(name.clone());
+    }
+    in_use
 }
 
 /// The `renamed` lines that keep each saved name with the pack that declared it.

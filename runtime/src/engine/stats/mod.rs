@@ -97,8 +97,8 @@ impl Reader<'_, '_> {
     pub(crate) fn derive(&mut self, token: TokenId, column: ColumnId, other: Option<TokenId>) -> Outcome<Word> {
         let dependencies = &self.program.dependencies.columns[column];
         if dependencies.rank.is_some()
-            && !self.may_modify(token, column)
-            && !other.is_some_and(|other| self.may_modify(other, column))
+            && !self.store.may_modify(token, column)
+            && !other.is_some_and(|other| self.store.may_modify(other, column))
         {
             if let Some(word) = self.store.token(token).given.get(&column).copied().or(dependencies.constant) {
                 return Ok(word);
@@ -109,20 +109,13 @@ impl Reader<'_, '_> {
         Ok(self.resolve(token, column, other)?.flat)
     }
 
-    /// False if the token has nothing with a modifier for the column.
-    #[inline]
-    fn may_modify(&self, token: TokenId, column: ColumnId) -> bool {
-        let (row, bearer) = (self.store.row(token), self.store.token(token));
-        let conditions = &self.program.dependencies.columns[column].conditions;
-        bearer.summary.targets.may_have(column)
-            || conditions.iter().any(|&(condition, _)| self.store.columns().get(row, condition) != 0)
-    }
-
     /// Works out a stat or a condition afresh.
     pub(crate) fn resolve(&mut self, token: TokenId, column: ColumnId, other: Option<TokenId>) -> Outcome<Dice> {
         self.as_condition(|reader| {
             let base = reader.base(token, column)?;
-            if !reader.may_modify(token, column) && !other.is_some_and(|other| reader.may_modify(other, column)) {
+            if !reader.store.may_modify(token, column)
+                && !other.is_some_and(|other| reader.store.may_modify(other, column))
+            {
                 return Ok(base);
             }
             let mut operands = Operands::new();
@@ -189,7 +182,7 @@ impl Reader<'_, '_> {
     }
 
     fn immunity(&mut self, token: TokenId, column: ColumnId) -> Outcome<Option<Attachment>> {
-        if !self.may_modify(token, column) {
+        if !self.store.may_modify(token, column) {
             return Ok(None);
         }
         Ok(self.modifiers_in_force(token, column)?.find(|it| it.1 == Operation::Cap).map(|(from, _)| from))
