@@ -97,6 +97,20 @@ fn armed(table: &mut Table, name: &str, side: &str) -> TokenId {
 }
 
 #[test]
+fn a_menu_tries_each_option_with_the_defaults_that_follow_from_it() {
+    let mut table = Table::new(
+        r#"
+action lift(weight: Int in [1, 2, 3] = 1, strain: Int = weight * 2) {
+    requires strain < 5 else "Too heavy."
+}
+"#,
+    );
+    let ash = table.token("ash", None);
+    let lift = entry(&mut table, &Sender::Gm, ash, "lift").unwrap();
+    assert_eq!(lift.parameters[0].options, Some(vec![Value::Int(1), Value::Int(2)]));
+}
+
+#[test]
 fn a_menu_shows_what_can_be_done_and_why_not() {
     let mut table = Table::new(RULES);
     let [ash, birch, cedar] = ["ash", "birch", "cedar"].map(|name| armed(&mut table, name, "red"));

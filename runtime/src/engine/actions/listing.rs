@@ -116,7 +116,7 @@ impl Reader<'_, '_> {
                 continue;
             };
             let options =
-                self.options(&usual, field)?.map(|options| self.viable(&usual, field, options)).transpose()?;
+                self.options(&usual, field)?.map(|options| self.viable(attempt, field, options)).transpose()?;
             let ty = option_type(&declared.ty);
             let most = options.as_ref().and_then(|options| options.most);
             let options = options.map(|options| self.decode_all(&options.words, ty)).transpose()?;
