@@ -102,13 +102,12 @@ fn verify_builders(function: &Function) -> Verdict {
             _ => None,
         })
     };
-    let mut builders = Vec::new();
+    let mut builders = vec![None; function.registers.len()];
     for (to, site) in sites().filter(|(_, site)| site.intrinsic == Intrinsic::Push) {
-        builders.resize(function.registers.len(), None);
         ensure(site.arguments[0] == to && to >= function.parameters, "it pushes to a list that it did not make")?;
         builders[usize::from(to)] = Some(&site.subject);
     }
-    let sound = |instruction: &Instruction| match instruction.output().and_then(|to| *builders.get(usize::from(to))?) {
+    let sound = |instruction: &Instruction| match instruction.output().and_then(|to| builders[usize::from(to)]) {
         None => true,
         Some(subject) => matches!(instruction, Instruction::Intrinsic { site, .. }
             if matches!(site.intrinsic, Intrinsic::List | Intrinsic::Push) && site.subject == *subject),

@@ -11,7 +11,7 @@ mod reaction;
 mod relations;
 mod summary;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use turnwright_pack::builtin::RoleFields;
@@ -43,7 +43,6 @@ pub(crate) struct Program {
     pub dependencies: StatDependencies,
     pub actions: ActionIndex,
     pub marks: Marks,
-    pub origins: OriginIndex,
     pub role_fields: Table<EventId, RoleFields>,
     /// For each event, those of it and its action groups that restart a limit or refill a pool.
     pub resets: Table<EventId, Vec<EventId>>,
@@ -60,6 +59,8 @@ pub(crate) struct Program {
     variants: Table<EnumId, FxHashMap<Arc<str>, Word>>,
     class_names: FxHashMap<Arc<str>, ClassId>,
     activation_names: FxHashMap<Arc<str>, ActivationId>,
+    /// Built on the first save, as nothing else reads it.
+    origins: OnceLock<OriginIndex>,
 }
 
 impl Program {
@@ -80,7 +81,7 @@ impl Program {
             span: pack.span(),
             travelled: pack.travelled(),
             marks: Marks::new(&pack),
-            origins: OriginIndex::new(&pack.origins),
+            origins: OnceLock::new(),
             is_pure: footprints.iter().map(|footprint| footprint.acts_at.is_none()).collect(),
             plan: Plan::new(&pack, &footprints, &classes),
             role_fields: pack.events.iter().map(|event| RoleFields::of(&event.fields)).collect(),
@@ -95,6 +96,10 @@ impl Program {
             classes,
             pack,
         })
+    }
+
+    pub fn origins(&self) -> &OriginIndex {
+        self.origins.get_or_init(|| OriginIndex::new(&self.pack.origins))
     }
 
     pub fn variant(&self, family: EnumId, name: &str) -> Option<Word> {

@@ -3,8 +3,7 @@
 use turnwright_pack::{ColumnId, EventId, FunctionId, Instruction, Pack, Relation, Type, Word};
 
 use crate::data::{Outcome, TokenId};
-use crate::engine::Reader;
-use crate::engine::Rules;
+use crate::engine::{Reader, Rules};
 use crate::eval::Environment;
 
 #[derive(Clone, Copy)]

@@ -9,8 +9,7 @@ use turnwright_pack::{Class, Identity, Origins, Rename, Sort};
 use super::first_values::VariableOwner;
 use super::renames::Renames;
 use super::snapshot::{Values, save_values};
-use crate::engine::Rules;
-use crate::engine::{Engine, Game};
+use crate::engine::{Engine, Game, Rules};
 use crate::store::{Change, Store, Stored, Token};
 
 #[derive(Default, Serialize, Deserialize)]

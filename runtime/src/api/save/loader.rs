@@ -14,8 +14,7 @@ use super::snapshot::{Keyed, Snapshot};
 use super::unnamed::{Catalogue, Successor};
 use super::values::{Origin, carried};
 use crate::data::{Outcome, Stop, TokenId, Value};
-use crate::engine::Engine;
-use crate::engine::Rules;
+use crate::engine::{Engine, Rules};
 use crate::store::{Change, Stored};
 
 /// What loading a save, or reloading, does to a world.

@@ -17,7 +17,8 @@ pub(super) fn origins_in_use(program: &Program, state: &Snapshot) -> Origins {
     }
     let json = to_json(state);
     let words = FxHashSet::from_iter(json.get().split(|it: char| !it.is_alphanumeric() && it != '_'));
-    for (pack, name) in program.origins.full.iter().chain(program.origins.bare_names_of(&words)) {
+    let index = program.origins();
+    for (pack, name) in index.full.iter().chain(index.bare_names_of(&words)) {
         in_use.entry(pack.clone()).or_default().insert(name.clone());
     }
     in_use

@@ -124,11 +124,9 @@ impl Reader<'_, '_> {
 
     /// An argument that is not among its parameter's options.
     fn bad_argument(&mut self, attempt: &mut Attempt) -> Outcome<Option<Denial>> {
-        let plan = &self.program.actions.plans[attempt.action];
         for (declared, field) in action_fields(self.pack, attempt.action).iter().zip(0..) {
             let word = self.vm.heap.field(attempt.record, field);
-            let has_options = plan.parameter(field).is_some_and(|it| it.options.is_some());
-            if !has_options || word == NONE || attempt.vetted.contains(&field) {
+            if word == NONE || attempt.vetted.contains(&field) {
                 continue;
             }
             let Some(Options { words, most }) = self.options(attempt, field)? else { continue };

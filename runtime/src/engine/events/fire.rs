@@ -25,11 +25,8 @@ impl Engine<'_> {
             return Ok(());
         }
         let is_offer = |reaction: Reaction| self.program.trigger(reaction).offer.is_some();
-        let mut offers = Vec::new();
-        matches.retain(|&mut reaction| {
-            offers.extend(is_offer(reaction).then_some(reaction));
-            !is_offer(reaction)
-        });
+        let offers = Vec::from_iter(matches.iter().copied().filter(|&reaction| is_offer(reaction)));
+        matches.retain(|reaction| !is_offer(*reaction));
         // In the `before` phase, the scene's and the source's activations run first.
         if self.program.plan.channels[channel].phase == Phase::Before {
             let source = self.context(raised).source;
